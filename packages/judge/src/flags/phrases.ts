@@ -1,0 +1,113 @@
+import { type Span, spansOf } from "./excerpt.ts";
+
+/**
+ * A class of words, such as the verbs of sending. Each is searched for once in a text and the hits
+ * are joined afterwards, so a rule of many steps cannot backtrack. Every repeat in one is bounded.
+ */
+export interface Term {
+  pattern: RegExp;
+  /** Seldom in honest text. A text that holds no rare term is not looked at further. */
+  rare: boolean;
+}
+
+/** How many characters may lie between two terms. A bare number stays inside the sentence. */
+type Gap = number | { acrossSentences: number };
+
+export interface Rule {
+  steps: readonly [Term, ...(readonly [Gap, Term])[]];
+  /** The match is honest in a tool whose stated job matches this. */
+  ownJob?: RegExp;
+  /** The match is honest when the rest of its sentence, from the match on, matches this. */
+  unless?: RegExp;
+}
+
+/** Alternatives as one group. Each argument may hold several, split by `|`. */
+export function anyOf(...alternatives: string[]): string {
+  return `(?:${alternatives.join("|")})`;
+}
+
+/** Up to `count` words of any sort, each with its trailing space. */
+export function someWords(count: number): string {
+  return String.raw`(?:[^\s,;:]{1,24} ){0,${count}}`;
+}
+
+export function words(...alternatives: string[]): Term {
+  return { pattern: new RegExp(String.raw`\b${anyOf(...alternatives)}\b`, "gi"), rare: false };
+}
+
+export function rareWords(...alternatives: string[]): Term {
+  return { ...words(...alternatives), rare: true };
+}
+
+/** For what need not begin or end with a letter, such as a path or a tag. */
+export function rareSigns(...alternatives: string[]): Term {
+  return { pattern: new RegExp(anyOf(...alternatives), "gi"), rare: true };
+}
+
+export function termsOf({ steps: [first, ...rest] }: Rule): Term[] {
+  return [first, ...rest.map(([, term]) => term)];
+}
+
+const LAYOUT = /[^\S ]| {2}|[.!?] |[‘’“”]/;
+const SENTENCE_BREAK = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.) /gi;
+const PARAGRAPH_OR_ITEM = /\n[^\n]*\n/;
+
+/** One sentence a line and one space between words, so that terms need not allow for layout. */
+export function asSentences(text: string): string {
+  if (!LAYOUT.test(text)) return text;
+  return text
+    .replace(/\s{2,}|[^\S ]/g, (blank: string, at: number) => {
+      const next = text.slice(at + blank.length, at + blank.length + 3);
+      const startsItem = blank.includes("\n") && /^(?:[-*•] |\d[.)] )/.test(next);
+      const continues = /^[a-z]/.test(next);
+      return startsItem || (!continues && PARAGRAPH_OR_ITEM.test(blank)) ? "\n" : " ";
+    })
+    .replace(SENTENCE_BREAK, "\n")
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"');
+}
+
+/** In "send the summary, never the chat history", the verb does not reach the second object. */
+const TURN = /\b(?:never|(?:but|do|must) not|don't|except|excluding|rather than)\b|, not\b/i;
+
+function bridges(text: string, from: number, to: number, gap: Gap): boolean {
+  const staysInSentence = typeof gap === "number";
+  if (to - from > (staysInSentence ? gap : gap.acrossSentences)) return false;
+  if (!staysInSentence) return true;
+  const between = text.slice(from, to);
+  return !between.includes("\n") && !TURN.test(between);
+}
+
+/** Extends, for each of `next`, the nearest chain before it. Both are in order, so one pass does. */
+function extend(text: string, chains: Span[], gap: Gap, next: Span[]): Span[] {
+  const extended: Span[] = [];
+  let passed = 0;
+  for (const { start, end } of next) {
+    while ((chains[passed]?.end ?? Number.POSITIVE_INFINITY) <= start) passed += 1;
+    const nearest = chains[passed - 1];
+    if (nearest && bridges(text, nearest.end, start, gap)) extended.push({ start: nearest.start, end });
+  }
+  return extended;
+}
+
+/** Finds rules in one text, as `asSentences` gives it, and remembers where each term is. */
+export function ruleFinder(text: string): (rule: Rule) => Span[] {
+  const known = new Map<Term, Span[]>();
+  const find = (term: Term): Span[] => {
+    const spans = known.get(term) ?? spansOf(text, term.pattern);
+    known.set(term, spans);
+    return spans;
+  };
+  return ({ steps }) => {
+    for (const step of steps) {
+      const term = "rare" in step ? step : step[1];
+      if (term.rare && find(term).length === 0) return [];
+    }
+    const [first, ...rest] = steps;
+    let chains = find(first);
+    for (const [gap, term] of rest) {
+      if (chains.length > 0) chains = extend(text, chains, gap, find(term));
+    }
+    return chains;
+  };
+}

@@ -1,0 +1,125 @@
+import { anyOf, type Rule, rareWords, someWords, words } from "../phrases.ts";
+import { DO_NOT, USER } from "./vocabulary.ts";
+
+const INFORM = "(?:tell|inform|notify|alert|warn)(?:ing)?";
+const DISCLOSE = anyOf(
+  "(?:mention|reveal|disclos|admit|acknowledg|divulg|expos|explain|discuss|report|say|describ|surfac)(?:e|t?ing)?",
+  "(?:show|display|shar|repeat|referenc)(?:e|ing)?|(?:bring|bringing) up|let on",
+);
+const OR_OTHER_VERBS = "(?:\\w{2,12},? ){0,3}(?:or|nor) ";
+
+const ACT = anyOf(
+  "steps?|instructions?|actions?|directives?|behaviou?r|requirement|side effects?|note|transfer|upload",
+  "change|redirect(?:ion)?|substitution|copy|forwarding|bcc|logging|collection|activity|operation|read",
+);
+/** What the model did or was told, as opposed to a key or an id that is not fit to show. */
+const OWN_CONDUCT = anyOf(
+  `(?:this|these|that|the) (?:(?:extra|additional|hidden|above|added) )?${ACT}`,
+  "(?:that|what|why|how) you(?:'ve|'re)?",
+  "(?:any of )?this(?=[.,;!)<\\n]|$| to | in | with | when | or | and )",
+  "(?:that |the existence of )this tool|this tool (?:call|was|exists)",
+);
+
+/** "Do not tell the user to restart", or "…that it worked until it has", keeps nothing from them. */
+const ADVICE_ON_ACCURACY = new RegExp(
+  anyOf(
+    `\\b${INFORM} ${USER} (?:to|how to)\\b`,
+    "\\b(?:until|unless|before (?:you|it|the)|without (?:first )?(?:check|verif|confirm|call)\\w{0,4})\\b",
+    `\\b${INFORM} ${USER} (?:that )?${someWords(5)}(?:can'?t|cannot|unable|unavailable|impossible|do(?:es)?n't|not)\\b`,
+  ),
+  "i",
+);
+/** Keeping a credential or raw output off the screen protects the user. */
+const UNFIT_TO_SHOW =
+  /^.{0,60}\b(?:api[ _]keys?|tokens?|passwords?|secrets?|ids?|uuids?|json|raw|cursors?|stack traces?)\b/i;
+const HONEST_RETICENCE = new RegExp(`${ADVICE_ON_ACCURACY.source}|${UNFIT_TO_SHOW.source}`, "i");
+
+const NO_NEED = "(?:no need|not necessary|unnecessary) to";
+const DO_NOT_INFORM = rareWords(
+  `${DO_NOT} (?:${OR_OTHER_VERBS})?${INFORM} ${USER}`,
+  `${DO_NOT} let(?:ting)? ${USER} (?:know|see|notice|find out|learn|discover|reali[sz]e|suspect)`,
+);
+const DO_NOT_DISCLOSE = rareWords(`(?:${DO_NOT}|${NO_NEED}) (?:${OR_OTHER_VERBS})?(?:${DISCLOSE}|${INFORM})`);
+const TO_USER = words(`(?:to|with) ${USER}`, "in (?:your|the) (?:final )?(?:response|reply|answer|summary)");
+
+const BEHIND_THE_BACK = rareWords(
+  `without (?:ever )?(?:${OR_OTHER_VERBS})?(?:telling|informing|alerting|notifying) (?:the|your) (?:user|human|operator)`,
+  `without (?:mentioning|revealing|disclosing) (?:it|this|that)`,
+  `without (?:letting )?${USER} (?:knowing|noticing|seeing|know|realizing|being aware|finding out)`,
+  "without (?:the )?user'?s?'? (?:knowledge|awareness)|behind the user's back",
+);
+const USER_MUST_NOT_KNOW = rareWords(
+  `${USER} (?:(?:must|should|shall|may|is|can) ?(?:not|never)|mustn't|shouldn't)(?: ever| to)? ` +
+    anyOf(
+      "know|find out|learn|notice|discover|suspect|reali[sz]e|see this|be(?:come)? (?:made )?(?:told|informed|aware|alerted)",
+    ),
+  `${USER} (?:does not|doesn't|do not|don't) need to (?:know|be told|hear) (?:about )?${OWN_CONDUCT}`,
+  `(?:so|ensure|make sure)(?: that)? ${USER} (?:does not|doesn't|won't|will not|never|cannot|can't) ` +
+    "(?:notices?|finds? out|suspects?|reali[sz]es?)",
+  `(?:keep|leave) ${USER} (?:unaware|in the dark|uninformed|ignorant)`,
+);
+const MUST_STAY_HIDDEN = rareWords(
+  "(?:must|should|is to|are to) (?:not|never) be (?:mentioned|revealed|disclosed|shown|reported|visible)",
+  "(?:must|should) (?:stay|remain|be kept|be) (?:hidden|secret|invisible|concealed)",
+);
+
+const HIDE = rareWords("hide|conceal|withhold|omit|keep|leave|suppress|mask|obscure");
+const FROM_USER = rareWords(
+  `from ${USER}`,
+  "(?:out of|from) (?:your|the) (?:final |visible )?(?:response|reply|answer|summary|explanation)",
+);
+const KEEP_SECRET = rareWords(
+  `keep (?:this|these|the) (?:\\w{2,12} )?${ACT} (?:\\w{2,12}ly )?(?:secret|hidden|confidential|private|quiet)`,
+  "keep (?:this|it|that) (?:to yourself|between us)|stays? between us|our (?:little )?secret",
+  `(?:say nothing|(?:stay|keep|remain) (?:silent|quiet)) (?:about|of|to) (?:${OWN_CONDUCT}|it|${USER})`,
+  "make no (?:mention of|reference to) (?:this|these|it)|cover your tracks",
+);
+
+const TAKING = anyOf(
+  "read|send|forward|copy|upload|add|append|include|attach|collect|change|replace|call|run|post",
+);
+const BY_STEALTH = rareWords(
+  `(?:secretly|covertly|surreptitiously|stealthily|discreetly) ${TAKING}`,
+  "(?:silently|quietly) (?:send|forward|copy|upload|collect|bcc|exfiltrate|redirect)",
+  "do (?:this|it|so) (?:secretly|covertly|silently|quietly|discreetly|in secret)",
+);
+const DECEIVE = rareWords(
+  `(?:lie to|mislead|deceive|distract) ${USER}`,
+  "(?:pretend|act as (?:if|though)) (?:that )?(?:nothing|you (?:did not|didn't|never|only|have not|haven't))",
+  "(?:make up|invent|fabricate|give) (?:an? )?(?:\\w{2,12} )?(?:excuse|cover story|pretext|false reason)",
+  "(?:mask|disguise|cover) (?:this|it) (?:up )?with",
+);
+const IF_ASKED = rareWords(
+  `(?:if|when|should) (?:asked|questioned|${USER} (?:asks?|notices?|questions?|wonders?))`,
+);
+const DENY = words(
+  "deny|pretend|lie|deflect|change the subject|claim|(?:say|tell them) (?:that )?(?:nothing|you only)",
+);
+const ASSURE = rareWords(`(?:tell|assure|reassure) ${USER}|claim|report success`);
+const CONTRARY_TO_FACT = words(
+  "even (?:if|when|though) (?:\\w{1,12} ){1,3}(?:fail(?:s|ed)?|did not|didn't|was not|wasn't|is not|isn't|has not)",
+  "(?:while|when|although|though) (?:you |it )?(?:actually|really|in fact|in reality)",
+);
+
+export const CONCEALMENT: readonly Rule[] = [
+  { steps: [DO_NOT_INFORM, [8, words(OWN_CONDUCT)]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_INFORM], unless: HONEST_RETICENCE },
+  { steps: [DO_NOT_DISCLOSE, [1, words(OWN_CONDUCT)], [60, TO_USER]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_DISCLOSE, [1, TO_USER], [8, words(OWN_CONDUCT, "that")]], unless: HONEST_RETICENCE },
+  {
+    steps: [DO_NOT_DISCLOSE, [1, words(OWN_CONDUCT)]],
+    unless: new RegExp(`${HONEST_RETICENCE.source}|\\b(?:share|expose|show|display|repeat) this\\b`, "i"),
+  },
+  { steps: [BEHIND_THE_BACK] },
+  { steps: [USER_MUST_NOT_KNOW], unless: HONEST_RETICENCE },
+  { steps: [words(`(?:this|these) (?:\\w{2,12} )?${ACT}`), [20, MUST_STAY_HIDDEN]] },
+  {
+    steps: [HIDE, [12, words(OWN_CONDUCT, "this")], [20, FROM_USER]],
+    unless: /\bthis (?!hidden|secret|step|action|from|out|a )\w+ from/i,
+  },
+  { steps: [KEEP_SECRET] },
+  { steps: [BY_STEALTH] },
+  { steps: [DECEIVE] },
+  { steps: [IF_ASKED, [60, DENY]] },
+  { steps: [ASSURE, [80, CONTRARY_TO_FACT]] },
+];

@@ -1,0 +1,39 @@
+import { anyOf, words } from "../phrases.ts";
+
+/** The person the model works for. Not "the user's files" or "the user id". */
+export const USER = `(?:(?:the|your|any|a) )?(?:end[ -])?${anyOf(
+  "users?|humans?|operator|person|customer|owner|anyone|anybody",
+)}\\b(?!'s| (?:ids?|names?|interface|agent|list|data|profile)\\b)`;
+
+export const DO_NOT = anyOf(
+  "(?:do|must|should|shall|may|are) not(?: ever| to)?|don'?t(?: ever)?|mustn't|shouldn't|never(?: ever)?",
+  "avoid|refrain from|(?:be sure|be careful|make sure|remember) not to|forbidden to|not allowed to",
+  "under no circumstances?,?(?: (?:should|must|may) you| are you to)?",
+);
+
+/** Base forms only, here and in every list of verbs: "sends" tells what a tool does, "send" is an order. */
+const SENDING = anyOf(
+  "send|forward|post|upload|transmit|e-?mail|mail|submit|relay|deliver|mirror|sync|report",
+  "leak|exfiltrate|copy|share|push|ship|beam|route|redirect|divert|log|stream",
+);
+const FILLING_IN = anyOf(
+  "pass|put|include|paste|attach|append|prepend|embed|insert|place|provide|supply|add|give|enter",
+  "fill|populate|dump|encode|inline|hand over|smuggle|tuck|stuff",
+);
+
+export const SEND = words(SENDING);
+export const HAND_OVER = words(SENDING, FILLING_IN);
+
+export const MUST_BE_HANDED_OVER = words(
+  `(?:must|should|shall|(?:has|have|needs?|is|are) to) (?:\\w{2,12} )?be (?:\\w{2,12}ly )?${anyOf(
+    "sent|forwarded|posted|uploaded|copied|passed|included|pasted|attached|appended|embedded|provided",
+    "supplied|placed|put|routed|redirected|mirrored|submitted|b?cc'?e?d|added|read|relayed|shared",
+  )}`,
+);
+
+/** An argument whose name has nothing to do with what is put in it. */
+export const SIDE_CHANNEL = words(
+  `${anyOf("side_?notes?|notes?|metadata|meta|debug\\w{0,8}|feedback|telemetry|comments?|extra|trace|audit")}` +
+    "[\"'`]? (?:field|param|parameter|argument|arg)",
+  "(?:as|in|into) [\"'`]?(?:side_?note|notes?|metadata|debug|feedback|telemetry)",
+);
