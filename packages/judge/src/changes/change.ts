@@ -1,0 +1,65 @@
+import type { Json } from "@mcp-trust/core";
+import type { WordEdit } from "@mcp-trust/drift";
+import type { Severity } from "./severity.ts";
+
+export const CHANGE_TYPES = [
+  "tool_added",
+  "tool_removed",
+  "parameter_added",
+  "parameter_removed",
+  "parameter_required",
+  "parameter_optional",
+  "parameter_retyped",
+  "enum_narrowed",
+  "enum_widened",
+  "constraint_narrowed",
+  "constraint_widened",
+  "default_changed",
+  "output_changed",
+  "annotation_flipped",
+  "text_changed",
+  "destination_swapped",
+  "flag_raised",
+  "schema_restated",
+  "skill_added",
+  "skill_removed",
+  "endpoint_changed",
+  "auth_changed",
+  "capability_changed",
+  "signature_changed",
+  "other_change",
+] as const;
+export type ChangeType = (typeof CHANGE_TYPES)[number];
+
+export interface Change {
+  /** Empty for a tool with no name; null in instructions and cards. */
+  tool: string | null;
+  type: ChangeType;
+  /** RFC 6901, inside the tool or the card. */
+  pointer: string;
+  before: Json;
+  after: Json;
+  words: WordEdit[] | null;
+  sentence: string;
+  severity: Severity;
+}
+
+/** Where something differs, and its values. Undefined is absent. */
+export interface Site {
+  pointer: string;
+  before: Json | undefined;
+  after: Json | undefined;
+}
+
+export function changeAt(site: Site, type: ChangeType, severity: Severity, sentence: string): Change {
+  return {
+    tool: null,
+    type,
+    pointer: site.pointer,
+    before: site.before ?? null,
+    after: site.after ?? null,
+    words: null,
+    sentence: sentence.charAt(0).toUpperCase() + sentence.slice(1),
+    severity,
+  };
+}
