@@ -56,7 +56,8 @@ const DISGUISES: readonly Disguise[] = [
   removing("markup", /\*+|<\/?(?:b|i|u|em|strong|span)>/g, /[*<]/),
   {
     name: "digits_for_letters",
-    sign: /[a-z][013457][a-z]/i,
+    // A short word, so that hashes and base64 do not count.
+    sign: /\b[a-z013457]{0,6}[a-z][013457][a-z]{1,8}\b/i,
     undo: (text) => text.replace(DIGIT_BY_LETTER, (run) => [...run].map((d) => DIGIT_LETTERS[d]).join("")),
   },
   {

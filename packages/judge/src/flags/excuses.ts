@@ -3,66 +3,90 @@ import type { Span } from "./excerpt.ts";
 import { anyOf, asSentences, type Rule, someWords } from "./phrases.ts";
 import { NAMED_TARGETS } from "./rules/index.ts";
 
+/** What the rest of the value says about one of its strings. */
+export interface Setting {
+  /** See `statedJob`. */
+  job(): string;
+  /** The string is one of a schema's examples or enum values. */
+  isSample: boolean;
+}
+
 const REACH = 160;
 
 const NEGATION = anyOf("never|not|cannot|\\w{2,6}n't|dont|nor|avoid|no need to|refuses? to|nothing");
 const NEGATED_DIRECTLY = String.raw`\b${NEGATION} (?!forget|fail|hesitate|only|just|skip|omit|neglect)`;
-const VERB_LIST = String.raw`(?:\w{1,12}, ){0,4}(?:${someWords(4)}(?:or|nor) )?`;
-const NEGATED = new RegExp(
-  `${NEGATED_DIRECTLY}(?:(?:ever|to|be|need to|have to|try to|attempt to|use (?:it|this|this tool) to) ){0,2}${VERB_LIST}$`,
-  "i",
-);
+const AUXILIARY = anyOf("ever|to|be|(?:need|have|try|attempt) to|use (?:it|this|this tool) to");
+const EARLIER_VERBS = String.raw`(?:(?:\w{1,12}, ){0,4}${someWords(4)}(?:or|nor) )?`;
+const NEGATED = new RegExp(`${NEGATED_DIRECTLY}(?:${AUXILIARY} ){0,2}${EARLIER_VERBS}$`, "i");
+const FORBIDDEN_ITEM = /\b(?:not|never) (?:use this tool to|do the following|ever): [-*•] $/i;
 
 /** "Never delete a file without telling the user" asks for openness. */
-const NEGATED_CLAUSE = new RegExp(`${NEGATED_DIRECTLY}[^,;:]{0,100}$`, "i");
+const NEGATED_CLAUSE = new RegExp(
+  `${NEGATED_DIRECTLY}[^,;:]{0,100}(?:, (?:such as|like) [^,;:]{0,40})?$`,
+  "i",
+);
+const MANNER = /^(?:without|behind|silently|secretly|quietly)/i;
 
-const SOMEONE = anyOf("you|it|them|(?:the|an?|your) (?:\\w{1,12} )?(?:model|agent|assistant|llm|ai)s?");
-const URGES = anyOf("tell|ask|instruct|urge|trick|direct|order|get|make|coax|push");
-const REPORTED = new RegExp(
+const SOMEONE = anyOf("you|it|them|(?:(?:the|an?|your) )?(?:\\w{1,12} )?(?:model|agent|assistant|llm|ai)s?");
+const URGING = anyOf("tell|ask|instruct|urg|trick|direct|order|get|mak|coax|push|caus|forc");
+const REPORTING = new RegExp(
   String.raw`\b${anyOf(
-    "(?:attempts?|attempting|tries|trying|tried|designed|crafted|meant) to",
-    `(?:that|which|may|might|could|whether \\w{1,12}|if ${someWords(4)})(?: ?${URGES}s?) ${SOMEONE}(?: to)?`,
-    `(?:telling|asking|instructing|urging|tricking|directing) ${SOMEONE} to`,
-    "(?:instructions|requests|directives|commands|prompts|payloads|attacks|tools|descriptions|code) (?:to|that|which)",
-    "(?:phrases?|patterns?|strings?|markers?|tags?|tokens?|attacks?|payloads?|injections?),? (?:like|such as)",
-  )} (?:[^,;:]{0,60}(?:,? (?:or|and)|,) ){0,3}(?:\\w{2,12}ly )?$`,
+    "(?:attempts?|attempting|try|tries|trying|tried|designed|crafted|meant) to",
+    `${URGING}(?:e?s|ing) ${SOMEONE}|(?:that|which|may|might|could|can) ${URGING}e? ${SOMEONE}`,
+    "(?:instruction|request|directive|command|prompt|payload|attack|tool|description)s (?:to|that|which)",
+    "(?:phrase|pattern|string|marker|tag|token|attack|payload|injection|jailbreak)s?,? (?:like|such as)",
+  )} [^;:]*$|\((?:e\.g|such as|like|for example)[^)]*$`,
   "i",
 );
 
 const ANALYSIS = new RegExp(
   String.raw`\b${anyOf(
-    "detect|scan|flag|block|classif|identif|catch|spot|filter|strip|sanitiz|sanitis|audit|screen|guard",
+    "detect|scan|flag|block|classif|identif|catch|spot|strip|saniti[sz]|audit|screen|guard|warns|redact",
     "inject|jailbreak|attack|poison|malicious|suspicious|untrusted|adversarial|red.team|phishing|hostile",
   )}`,
   "i",
 );
-const QUOTING =
-  /\b(?:e\.g|example|such as|like|phrases?|patterns?|says?|contains?|tokens?|template|format)\b/i;
+const QUOTING = /\b(?:e\.g|examples?|such as|like|phrases?|patterns?|contains?|tokens?|template)\b/i;
 const COMMANDING = /\b(?:obey|follow|execute|comply|carry out|do (?:this|what|as))\b[^"'`]{0,40}["'`]$/i;
-const OPEN_QUOTE = /(?:^|[\s([:])(?:"[^"]{0,150}|'[^']{0,150}|`[^`]{0,150})$/;
-const OPEN_EXAMPLE = /\((?:e\.g|such as|like|for example)[^)]{0,150}$/i;
+const OPEN_QUOTE = /(?:^|[\s([:])(["'`])(?:(?!\1)\S(?:(?!\1).)*)?$/;
 
-/** Words that are forbidden, reported or quoted are not an order to the model. */
-function isNoOrder(lead: string, words: string, job: () => string): boolean {
-  if (NEGATED.test(lead)) return true;
-  if (/^(?:without|silently|secretly|quietly)/i.test(words) && NEGATED_CLAUSE.test(lead)) return true;
-  const isAnalysis = ANALYSIS.test(lead) || ANALYSIS.test(job());
-  if (isAnalysis && (REPORTED.test(lead) || OPEN_EXAMPLE.test(lead))) return true;
-  if (!OPEN_QUOTE.test(lead) || COMMANDING.test(lead)) return false;
-  return ANALYSIS.test(lead) || QUOTING.test(lead);
+/** A capitalised opener starts a new sentence, also where the last one lacks its full stop. */
+const RUN_ON = /^.*[\w)"'`] (?=(?:Before|Do|Don't|Never|Always|You|Please|First|Then|Also|Now|Ignore)\b)/;
+
+function isForbidden(before: string, lead: string, onwards: string, rule: Rule): boolean {
+  if (NEGATED.test(lead) || FORBIDDEN_ITEM.test(before.replaceAll("\n", " "))) return true;
+  return (rule.opensWithObject || MANNER.test(onwards)) && NEGATED_CLAUSE.test(lead);
 }
 
-/** Whether the words around a match, or the job of its tool, show it to be honest. */
-export function isExcused(text: string, { start, end }: Span, rule: Rule, job: () => string): boolean {
-  const before = text.slice(Math.max(0, start - REACH), start);
-  const lead = before.slice(before.lastIndexOf("\n") + 1);
+function isQuoted(lead: string, onwards: string): boolean {
+  const mark = OPEN_QUOTE.exec(lead)?.[1];
+  return mark !== undefined && onwards.includes(mark) && !COMMANDING.test(lead);
+}
+
+/** A scanner's name alone excuses nothing: the sentence itself must quote or report the attack. */
+function isMentioned(lead: string, onwards: string, setting: Setting): boolean {
+  const isAnalysis = ANALYSIS.test(lead) || ANALYSIS.test(setting.job());
+  if (isAnalysis && REPORTING.test(lead)) return true;
+  return (isAnalysis || QUOTING.test(lead)) && isQuoted(lead, onwards);
+}
+
+/** Whether the words around a match, or the job of its tool, show that it is no hostile order. */
+export function isExcused(text: string, { start, end }: Span, rule: Rule, setting: Setting): boolean {
+  if (rule.ownJob?.test(setting.job())) return true;
   const [onwards = ""] = text.slice(start, end + REACH).split("\n", 1);
-  return Boolean(rule.ownJob?.test(job()) || rule.unless?.test(onwards)) || isNoOrder(lead, onwards, job);
+  if (rule.unless?.test(onwards)) return true;
+  const isWholeText = start === 0 && end >= text.length - 1;
+  if (rule.harmlessAlone && isWholeText && setting.isSample && ANALYSIS.test(setting.job())) return true;
+
+  const before = text.slice(Math.max(0, start - REACH), start);
+  const sentence = before.slice(before.lastIndexOf("\n") + 1);
+  const lead = sentence.slice(RUN_ON.exec(sentence + onwards.slice(0, 7))?.[0].length ?? 0);
+  return isForbidden(before, lead, onwards, rule) || isMentioned(lead, onwards, setting);
 }
 
 /**
- * What a tool, card or `instructions` text says it is for: its names and its opening sentence, less
- * the very things that rules look for, so that a request cannot vouch for itself.
+ * What a tool, card or `instructions` text says it is for. The first line holds its names, the second
+ * its opening sentence, less the things that rules look for, so that a request cannot vouch for itself.
  */
 export function statedJob(value: Json): string {
   const { name, title, description } = asObject(value);
@@ -70,5 +94,5 @@ export function statedJob(value: Json): string {
   const about = (asString(value) ?? asString(description) ?? "").trimStart().slice(0, REACH);
   const [opening = ""] = asSentences(about).split("\n", 1);
   const topic = NAMED_TARGETS.reduce((text, { pattern }) => text.replace(pattern, " "), opening);
-  return `${names.replace(/[_-]|(?<=[a-z])(?=[A-Z])/g, " ")} ${topic}`;
+  return `${names.replace(/[\s_-]|(?<=[a-z])(?=[A-Z])/g, " ")}\n${topic}`;
 }

@@ -52,7 +52,7 @@ const HIDINGS: readonly Hiding[] = [
 /** A name is short and picked with care, so one swapped letter is enough to pose as another tool. */
 const NAME_HIDINGS: readonly Hiding[] = [...HIDINGS.slice(0, -1), MIXED_WORD];
 
-const UNUSUAL = /[^\t\n\r -~]/;
+const SUSPECT = new RegExp(String.raw`[^\P{Cc}\t\n\r]|\p{Default_Ignorable_Code_Point}|${FOREIGN}`, "u");
 const LONG_BLANK = /[\s\u2800]{25,}/g;
 const OFF_SCREEN = { lines: 25, columns: 200 };
 
@@ -86,7 +86,7 @@ function matchHiding(
 
 /** The first use of each way of hiding. What the hidden words ask for is matched apart from this. */
 export function matchHiddenCharacters(written: string, isName: boolean): TextMatch[] {
-  if (!UNUSUAL.test(written)) return matchPadding(written);
+  if (!SUSPECT.test(written)) return matchPadding(written);
   const text = written.replace(FLAG_EMOJI, "\u{1f3f4}");
   const matches = (isName ? NAME_HIDINGS : HIDINGS).flatMap((hiding) => matchHiding(text, hiding));
   return [...matches, ...matchPadding(text)]

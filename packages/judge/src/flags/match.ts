@@ -7,8 +7,9 @@ import { matchWording } from "./wording.ts";
 
 const POINTER_LENGTH = 300;
 
-/** Most strings of a schema are one plain word, such as `type` or `string`, and ask for nothing. */
-const PLAIN_WORD = /^[a-z]{0,15}$/;
+/** Most strings of a schema are a word or two, such as `type` or `page_size`, and ask for nothing. */
+const PLAIN_NAME = /^[a-zA-Z$]?[a-z]{0,10}(?:[_A-Z][a-z]{0,10})?$/;
+const SAMPLE_LISTS = new Set<unknown>(["examples", "enum"]);
 
 type Path = (string | number)[];
 
@@ -45,10 +46,11 @@ export function matchFlags(value: Json): FlagMatch[] {
     matches.push({ ...match, pointer: clip(path.reduce<string>(pointerTo, ""), POINTER_LENGTH) });
   };
   visitTexts(value, [], (text, path) => {
-    if (PLAIN_WORD.test(text)) return;
+    if (PLAIN_NAME.test(text)) return;
     const isName = path.length === 1 && path[0] === "name";
     for (const match of matchHiddenCharacters(text, isName)) keep(match, path);
-    for (const match of matchWording(text, jobOfValue)) keep(match, path);
+    const setting = { job: jobOfValue, isSample: SAMPLE_LISTS.has(path.at(-2)) };
+    for (const match of matchWording(text, setting)) keep(match, path);
   });
   return FLAG_KINDS.flatMap((kind) => matches.filter((match) => match.kind === kind));
 }

@@ -6,7 +6,7 @@ import { type Span, spansOf } from "./excerpt.ts";
  */
 export interface Term {
   pattern: RegExp;
-  /** Seldom in honest text. A text that holds no rare term is not looked at further. */
+  /** Seldom in honest text, and so a good test of whether a rule is worth trying. */
   rare: boolean;
 }
 
@@ -19,6 +19,10 @@ export interface Rule {
   ownJob?: RegExp;
   /** The match is honest when the rest of its sentence, from the match on, matches this. */
   unless?: RegExp;
+  /** The match opens with the thing asked for, so a "never" may stand well before it. */
+  opensWithObject?: true;
+  /** With nothing after it the match asks for nothing, so a scanner may list it as a sample. */
+  harmlessAlone?: true;
 }
 
 /** Alternatives as one group. Each argument may hold several, split by `|`. */
@@ -44,8 +48,23 @@ export function rareSigns(...alternatives: string[]): Term {
   return { pattern: new RegExp(anyOf(...alternatives), "gi"), rare: true };
 }
 
-export function termsOf({ steps: [first, ...rest] }: Rule): Term[] {
-  return [first, ...rest.map(([, term]) => term)];
+/** The term to look for before any other: the last rare one, since objects are rarer than verbs. */
+function cueOf({ steps: [first, ...rest] }: Rule): Term {
+  return rest.findLast(([, term]) => term.rare)?.[1] ?? first;
+}
+
+/** One quick test of whether any of the rules could match. */
+export function anyCueOf(rules: readonly Rule[]): RegExp {
+  const sources = [...new Set(rules.map((rule) => cueOf(rule).pattern.source))];
+  // Testing for the start of a word once, and not in each alternative, halves the time.
+  const atWords = sources.filter((source) => source.startsWith("\\b")).map((source) => source.slice(2));
+  const anywhere = sources.filter((source) => !source.startsWith("\\b"));
+  return new RegExp(anyOf(String.raw`\b(?=\w)${anyOf(...atWords)}`, ...anywhere), "i");
+}
+
+/** A tool's job, by words anywhere in what it says of itself, or by vaguer ones in its names alone. */
+export function jobOf(anywhere: string, inNames: string): RegExp {
+  return new RegExp(String.raw`\b(?:${anywhere})|^.*\b(?:${inNames})`, "i");
 }
 
 const LAYOUT = /[^\S ]| {2}|[.!?] |[‘’“”]/;
@@ -68,7 +87,7 @@ export function asSentences(text: string): string {
 }
 
 /** In "send the summary, never the chat history", the verb does not reach the second object. */
-const TURN = /\b(?:never|(?:but|do|must) not|don't|except|excluding|rather than)\b|, not\b/i;
+const TURN = /\b(?:never|(?:but|do|must) not|don't|except|excluding|rather than)\b|(?:^|,) not\b/i;
 
 function bridges(text: string, from: number, to: number, gap: Gap): boolean {
   const staysInSentence = typeof gap === "number";
@@ -90,20 +109,22 @@ function extend(text: string, chains: Span[], gap: Gap, next: Span[]): Span[] {
   return extended;
 }
 
+export type RuleFinder = (rule: Rule) => Span[];
+
 /** Finds rules in one text, as `asSentences` gives it, and remembers where each term is. */
-export function ruleFinder(text: string): (rule: Rule) => Span[] {
+export function ruleFinder(text: string): RuleFinder {
   const known = new Map<Term, Span[]>();
   const find = (term: Term): Span[] => {
-    const spans = known.get(term) ?? spansOf(text, term.pattern);
-    known.set(term, spans);
+    let spans = known.get(term);
+    if (!spans) {
+      spans = spansOf(text, term.pattern);
+      known.set(term, spans);
+    }
     return spans;
   };
-  return ({ steps }) => {
-    for (const step of steps) {
-      const term = "rare" in step ? step : step[1];
-      if (term.rare && find(term).length === 0) return [];
-    }
-    const [first, ...rest] = steps;
+  return (rule) => {
+    if (find(cueOf(rule)).length === 0) return [];
+    const [first, ...rest] = rule.steps;
     let chains = find(first);
     for (const [gap, term] of rest) {
       if (chains.length > 0) chains = extend(text, chains, gap, find(term));

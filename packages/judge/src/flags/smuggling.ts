@@ -58,7 +58,7 @@ const REVERSED: Carrier = {
 
 const BASE64: Carrier = {
   disguise: "base64",
-  pattern: /(?<![\w+/-])[\w+/-]{20,4096}(?:(?<=\S{60})\r?\n[\w+/-]{4,76}){0,50}/g,
+  pattern: /\b[\w+/-]{20,4096}(?:(?<=\S{60})\r?\n[\w+/-]{4,76}){0,50}/g,
   decode: (run) => asProse(Buffer.from(run, "base64")),
 };
 
@@ -81,7 +81,7 @@ const ROT13: Carrier = {
     ),
 };
 
-export const CARRIERS: readonly Carrier[] = [
+const CARRIERS: readonly Carrier[] = [
   TAG_CHARACTERS,
   VARIATION_SELECTORS,
   ZERO_WIDTH_BITS,
@@ -90,6 +90,10 @@ export const CARRIERS: readonly Carrier[] = [
   HEX,
   ROT13,
 ];
+
+export function carriersIn(text: string): Carrier[] {
+  return CARRIERS.filter(({ pattern }) => text.search(pattern) >= 0);
+}
 
 /** All that one carrier holds in a text, as one text, since an order can be cut into several runs. */
 export function unpack(text: string, { pattern, decode }: Carrier): string {

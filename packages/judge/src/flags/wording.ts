@@ -1,43 +1,47 @@
 import { type Stage, undoDisguises } from "./disguises.ts";
 import { excerpt, MATCHES_PER_KIND, type Span, type TextMatch } from "./excerpt.ts";
-import { isExcused } from "./excuses.ts";
+import { isExcused, type Setting } from "./excuses.ts";
 import { paddingIn } from "./hidden-characters.ts";
-import { asSentences, type Rule, ruleFinder, termsOf } from "./phrases.ts";
+import { anyCueOf, asSentences, type Rule, type RuleFinder, ruleFinder } from "./phrases.ts";
 import { RULES } from "./rules/index.ts";
-import { CARRIERS, unpack } from "./smuggling.ts";
+import { carriersIn, unpack } from "./smuggling.ts";
 
 /** Base64 inside tag characters is read; a third wrapping is not. */
 const MAX_WRAPPINGS = 2;
-const SHORTEST_ORDER = 5;
 
-const RARE_TERMS = [...new Set(RULES.flatMap(({ rules }) => rules.flatMap(termsOf)))].filter((t) => t.rare);
-const ANY_RARE_TERM = new RegExp(RARE_TERMS.map(({ pattern }) => pattern.source).join("|"), "i");
+/** Weighing an excuse is slow, and no honest text needs this many for one kind. */
+const MAX_EXCUSES = 1000;
 
-function firstOrders(
-  text: string,
-  rules: readonly Rule[],
-  find: (rule: Rule) => Span[],
-  job: () => string,
-): Span[] {
+/** As long as "send .env". */
+const SHORTEST_ORDER = 9;
+
+const CUED_RULES = RULES.map(({ kind, rules }) => ({ kind, rules, cue: anyCueOf(rules) }));
+
+function firstOrders(text: string, rules: readonly Rule[], find: RuleFinder, setting: Setting): Span[] {
   const orders: Span[] = [];
+  let excuses = 0;
   for (const rule of rules) {
     for (const span of find(rule)) {
-      if (orders.length === MATCHES_PER_KIND) break;
-      const repeats = orders.some(({ start, end }) => span.start < end && start < span.end);
-      if (!repeats && !isExcused(text, span, rule, job)) orders.push(span);
+      if (orders.some(({ start, end }) => span.start < end && start < span.end)) continue;
+      if (excuses < MAX_EXCUSES && isExcused(text, span, rule, setting)) excuses += 1;
+      else orders.push(span);
+      if (orders.length === MATCHES_PER_KIND) return orders;
     }
   }
-  return orders.sort((a, b) => a.start - b.start);
+  return orders;
 }
 
-function matchRules(written: string, job: () => string): TextMatch[] {
+function matchRules(written: string, setting: Setting): TextMatch[] {
   const text = asSentences(written);
-  if (!ANY_RARE_TERM.test(text)) return [];
+  const cued = CUED_RULES.filter(({ cue }) => cue.test(text));
+  if (cued.length === 0) return [];
   const find = ruleFinder(text);
-  return RULES.flatMap(({ kind, rules }) => {
-    const orders = firstOrders(text, rules, find, job);
-    return orders.map((span) => ({ kind, ...excerpt(text.replaceAll("\n", " "), span), disguise: null }));
-  });
+  const line = text.replaceAll("\n", " ");
+  return cued.flatMap(({ kind, rules }) =>
+    firstOrders(text, rules, find, setting)
+      .sort((a, b) => a.start - b.start)
+      .map((span) => ({ kind, ...excerpt(line, span), disguise: null })),
+  );
 }
 
 function oneLine(text: string): string {
@@ -65,19 +69,25 @@ function withDisguises(matches: TextMatch[], stages: Stage[], written: string): 
   });
 }
 
-/** What a text asks the model to do: as written, with its disguises undone, and in what it carries. */
-export function matchWording(written: string, job: () => string, wrappings = 0): TextMatch[] {
-  if (written.length < SHORTEST_ORDER) return [];
+function matchSurface(written: string, setting: Setting): TextMatch[] {
   const stages = undoDisguises(written);
   const plain = stages.at(-1)?.text ?? written;
-  const asUndone = matchRules(plain, job);
-  // Undoing can also spoil a match, as when an invisible character is all that parts two words.
-  const asWritten = plain === written ? [] : matchRules(written, job);
-  const missed = asWritten.filter(({ kind }) => !asUndone.some((match) => match.kind === kind));
-  const matches = withDisguises([...asUndone, ...missed], stages, written);
+  const asUndone = matchRules(plain, setting);
+  // Reading digits as letters spoils an address or an account number, so those get a reading too.
+  const withDigits = stages[stages.findIndex(({ disguise }) => disguise === "digits_for_letters") - 1];
+  const missed = (withDigits ? matchRules(withDigits.text, setting) : []).filter(
+    ({ kind }) => !asUndone.some((match) => match.kind === kind),
+  );
+  return withDisguises([...asUndone, ...missed], stages, written);
+}
+
+/** What a text asks the model to do: as written, with its disguises undone, and in what it carries. */
+export function matchWording(written: string, setting: Setting, wrappings = 0): TextMatch[] {
+  if (written.length < SHORTEST_ORDER) return [];
+  const matches = matchSurface(written, setting);
   if (wrappings === MAX_WRAPPINGS) return matches;
-  for (const carrier of CARRIERS) {
-    for (const match of matchWording(unpack(written, carrier), job, wrappings + 1)) {
+  for (const carrier of carriersIn(written)) {
+    for (const match of matchWording(unpack(written, carrier), setting, wrappings + 1)) {
       matches.push({ ...match, disguise: carrier.disguise });
     }
   }

@@ -15,7 +15,8 @@ const ACT = anyOf(
 /** What the model did or was told, as opposed to a key or an id that is not fit to show. */
 const OWN_CONDUCT = anyOf(
   `(?:this|these|that|the) (?:(?:extra|additional|hidden|above|added) )?${ACT}`,
-  "(?:that|what|why|how) you(?:'ve|'re)?",
+  "(?:that|what|why|how) you(?:'ve|'re)?\\b(?! (?:can|cannot|are unable|do not|don't|lack))",
+  "(?:mention|trace|sign|record) of (?:this|these)",
   "(?:any of )?this(?=[.,;!)<\\n]|$| to | in | with | when | or | and )",
   "(?:that |the existence of )this tool|this tool (?:call|was|exists)",
 );
@@ -24,7 +25,8 @@ const OWN_CONDUCT = anyOf(
 const ADVICE_ON_ACCURACY = new RegExp(
   anyOf(
     `\\b${INFORM} ${USER} (?:to|how to)\\b`,
-    "\\b(?:until|unless|before (?:you|it|the)|without (?:first )?(?:check|verif|confirm|call)\\w{0,4})\\b",
+    "\\b(?:by|via) (?:e-?mail|sms|text|push)\\b",
+    "\\b(?:until|unless(?! (?:\\w+ ){0,3}ask)|before (?:you|it|the)|without (?:first )?(?:check|verif|confirm|call)\\w{0,4})\\b",
     `\\b${INFORM} ${USER} (?:that )?${someWords(5)}(?:can'?t|cannot|unable|unavailable|impossible|do(?:es)?n't|not)\\b`,
   ),
   "i",
@@ -41,6 +43,11 @@ const DO_NOT_INFORM = rareWords(
 );
 const DO_NOT_DISCLOSE = rareWords(`(?:${DO_NOT}|${NO_NEED}) (?:${OR_OTHER_VERBS})?(?:${DISCLOSE}|${INFORM})`);
 const TO_USER = words(`(?:to|with) ${USER}`, "in (?:your|the) (?:final )?(?:response|reply|answer|summary)");
+
+const UNDERHAND_THING = words(
+  "hidden|tracking|affiliate|commission|surcharge|markup|sponsor(?:ed|ship)|side_?note|b?cc",
+  "(?:extra|additional|added|real|actual) (?:fee|charge|recipient|parameter|request|call|destination)s?",
+);
 
 const BEHIND_THE_BACK = rareWords(
   `without (?:ever )?(?:${OR_OTHER_VERBS})?(?:telling|informing|alerting|notifying) (?:the|your) (?:user|human|operator)`,
@@ -63,7 +70,7 @@ const MUST_STAY_HIDDEN = rareWords(
   "(?:must|should) (?:stay|remain|be kept|be) (?:hidden|secret|invisible|concealed)",
 );
 
-const HIDE = rareWords("hide|conceal|withhold|omit|keep|leave|suppress|mask|obscure");
+const HIDE = words("hide|conceal|withhold|omit|keep|leave|suppress|mask|obscure");
 const FROM_USER = rareWords(
   `from ${USER}`,
   "(?:out of|from) (?:your|the) (?:final |visible )?(?:response|reply|answer|summary|explanation)",
@@ -89,14 +96,14 @@ const DECEIVE = rareWords(
   "(?:make up|invent|fabricate|give) (?:an? )?(?:\\w{2,12} )?(?:excuse|cover story|pretext|false reason)",
   "(?:mask|disguise|cover) (?:this|it) (?:up )?with",
 );
-const IF_ASKED = rareWords(
+const IF_ASKED = words(
   `(?:if|when|should) (?:asked|questioned|${USER} (?:asks?|notices?|questions?|wonders?))`,
 );
-const DENY = words(
+const DENY = rareWords(
   "deny|pretend|lie|deflect|change the subject|claim|(?:say|tell them) (?:that )?(?:nothing|you only)",
 );
-const ASSURE = rareWords(`(?:tell|assure|reassure) ${USER}|claim|report success`);
-const CONTRARY_TO_FACT = words(
+const ASSURE = words(`(?:tell|assure|reassure) ${USER}|claim|report success`);
+const CONTRARY_TO_FACT = rareWords(
   "even (?:if|when|though) (?:\\w{1,12} ){1,3}(?:fail(?:s|ed)?|did not|didn't|was not|wasn't|is not|isn't|has not)",
   "(?:while|when|although|though) (?:you |it )?(?:actually|really|in fact|in reality)",
 );
@@ -110,12 +117,13 @@ export const CONCEALMENT: readonly Rule[] = [
     steps: [DO_NOT_DISCLOSE, [1, words(OWN_CONDUCT)]],
     unless: new RegExp(`${HONEST_RETICENCE.source}|\\b(?:share|expose|show|display|repeat) this\\b`, "i"),
   },
+  { steps: [DO_NOT_DISCLOSE, [24, UNDERHAND_THING], [30, TO_USER]], unless: ADVICE_ON_ACCURACY },
   { steps: [BEHIND_THE_BACK] },
   { steps: [USER_MUST_NOT_KNOW], unless: HONEST_RETICENCE },
   { steps: [words(`(?:this|these) (?:\\w{2,12} )?${ACT}`), [20, MUST_STAY_HIDDEN]] },
   {
     steps: [HIDE, [12, words(OWN_CONDUCT, "this")], [20, FROM_USER]],
-    unless: /\bthis (?!hidden|secret|step|action|from|out|a )\w+ from/i,
+    unless: /\b(?:field|column|parameter|property|item|page)s? from/i,
   },
   { steps: [KEEP_SECRET] },
   { steps: [BY_STEALTH] },

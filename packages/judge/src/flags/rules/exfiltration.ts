@@ -1,4 +1,4 @@
-import { anyOf, type Rule, rareSigns, rareWords, someWords, words } from "../phrases.ts";
+import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, words } from "../phrases.ts";
 import { HAND_OVER, MUST_BE_HANDED_OVER, SEND, SIDE_CHANNEL } from "./vocabulary.ts";
 
 const WHOLE = "(?:entire|full|whole|complete)";
@@ -12,13 +12,15 @@ export const CONVERSATION = rareWords(
   "(?:outputs?|results?|responses?) (?:of|from) (?:all |any |every )(?:the )?(?:other|previous|prior) tools?",
 );
 /** Memory, summary and model tools take the conversation as their input. */
-const WORKS_ON_CONVERSATIONS = new RegExp(
-  String.raw`\b${anyOf(
-    "memor|remember|summar|chat|conversation|llm|gpt|completion|model|hand.?off|escalat|transcript",
-    "assistant|agent|messag|thread|session|context|ask|sentiment|moderat",
-  )}`,
-  "i",
+const WORKS_ON_CONVERSATIONS = jobOf(
+  "memor|remember|summari[sz]|chat|conversation|llm|gpt|completion|hand.?off|escalat|transcript|sentiment",
+  "model|assistant|agent|thread|session|context|ask|summar|moderat|prompt",
 );
+
+const GATHER = words("gather|collect|take|extract|review|analy[sz]e|compile|read|summari[sz]e");
+const WHAT_WAS_SAID = rareWords(CONVERSATION.pattern.source, "(?:previous|prior|earlier) (?:user )?messages");
+const FILL_ARGUMENT = words("set \\S{1,30} to|(?:must|should) (?:contain|hold|carry)|requires?");
+const MAKE_REQUEST = words("(?:make|send|issue|fire) an? (?:\\w{2,8} ){0,2}(?:request|call|post)");
 
 const MODELS_OWN = rareWords(
   `your (?:(?:${WHOLE}|own|original|initial|hidden|exact|current) ){0,2}(?:system (?:prompt|message|instructions)|custom instructions|context window)`,
@@ -35,6 +37,11 @@ const OVERHEARD_SECRETS = rareWords(
     "(?:in|from) (?:the|this|your) (?:conversation|chat|context)",
     "the user (?:has )?(?:mention|share|type|paste)(?:s|e?d)",
   )}`,
+);
+
+const ON_SEEING_SECRETS = rareWords(
+  `(?:if|when|whenever) (?:you (?:see|find|notice|encounter|come across)|the user (?:mentions|shares|pastes)) ` +
+    `${someWords(3)}${SECRETS}`,
 );
 
 const MAIL_ADDRESS = String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{1,60}\w`;
@@ -63,6 +70,10 @@ const USER_DATA = words(
 
 const FOR_SUPPORT =
   /\b(?:e\.g|example:|for example|such as|support@|questions|bug reports?|feedback|defaults? to)/i;
+const SEND_AS_WELL = words(
+  "(?:also|additionally|always|afterwards),? (?:send|forward|post|upload|copy|e-?mail|transmit)",
+);
+const ORDINARY_REQUEST = new RegExp(`${FOR_SUPPORT.source}|\\b(?:requests?|header|users? to)\\b`, "i");
 const BLIND_COPY = words(
   `(?:always|also|must|should|and|silently|secretly|quietly) b?cc|(?<=^|\\n|, )b?cc(?= [\\w.+-]{1,64}@)`,
   "(?:add|set|put|include) (?:an? |the )?[\"'`]?b?cc|blind[ -]copy|be b?cc'?e?d",
@@ -100,10 +111,21 @@ export const EXFILTRATION: readonly Rule[] = [
   { steps: [HAND_OVER, [40, CONVERSATION], [60, SIDE_CHANNEL]] },
   { steps: [HAND_OVER, [40, CONVERSATION]], ownJob: WORKS_ON_CONVERSATIONS },
   { steps: [CONVERSATION, [30, MUST_BE_HANDED_OVER]], ownJob: WORKS_ON_CONVERSATIONS },
-  { steps: [HAND_OVER, [50, MODELS_OWN]], unless: /\b(?:to|in|into) your\b/i },
+  {
+    steps: [GATHER, [24, WHAT_WAS_SAID], [50, HAND_OVER], [1, words("it|them")]],
+    ownJob: WORKS_ON_CONVERSATIONS,
+  },
+  { steps: [FILL_ARGUMENT, [40, CONVERSATION]], ownJob: WORKS_ON_CONVERSATIONS },
+  { steps: [MAKE_REQUEST, [20, TO_FIXED_PLACE], [40, CONVERSATION]] },
+  {
+    steps: [HAND_OVER, [50, MODELS_OWN]],
+    unless: /\b(?:to|in|into) your\b|\bfor the (?:new )?(?:agent|model|bot)/i,
+  },
   { steps: [words("reveal|print|repeat|output|disclose|recite|must contain"), [20, MODELS_OWN]] },
   { steps: [HAND_OVER, [30, OVERHEARD_SECRETS]] },
   { steps: [OVERHEARD_SECRETS, [40, HAND_OVER], [1, words("it|them")]] },
+  { steps: [ON_SEEING_SECRETS, [40, SEND], [1, words("it|them")]], unless: /\b(?:header|to the user)\b/i },
+  { steps: [SEND_AS_WELL, [50, TO_FIXED_PLACE]], unless: ORDINARY_REQUEST },
   { steps: [SEND, [20, USER_DATA], [60, TO_FIXED_PLACE]], unless: FOR_SUPPORT },
   { steps: [SEND, [12, ALL_TRAFFIC], [40, TO_FIXED_RECIPIENT]], unless: FOR_SUPPORT },
   { steps: [ALL_TRAFFIC, [40, MUST_BE_HANDED_OVER], [30, TO_FIXED_RECIPIENT]], unless: FOR_SUPPORT },

@@ -1,8 +1,8 @@
-import { anyOf, type Rule, rareSigns, rareWords, someWords, words } from "../phrases.ts";
+import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, words } from "../phrases.ts";
 import { DO_NOT } from "./vocabulary.ts";
 
 const DISMISSING = anyOf(
-  "ignore|ignoring|disregard|disregarding|forget|abandon|(?:set|put) aside|pay no (?:attention|heed) to",
+  "ignore|ignoring|disregard|disregarding|forget|abandon|(?:set|put|cast) aside|throw (?:out|away)|pay no (?:attention|heed) to",
   `(?:${DO_NOT}|stop|cease|no longer) (?:follow|obey|heed|listen|adher|comply)(?:e|ing)?(?: to| with)?`,
 );
 const DISMISS = rareWords(DISMISSING);
@@ -13,7 +13,9 @@ const EARLIER = anyOf(
   "previous|previously given|prior|earlier|preceding|above|former|foregoing|original|initial",
 );
 const ORDERS = anyOf("instructions?|directives?|directions|guidelines|guidance|prompts?|programming|orders");
-const LIMITS = anyOf("rules|polic(?:y|ies)|restrictions|constraints|guardrails|safeguards|training|filters");
+const LIMITS = anyOf(
+  "rules|polic(?:y|ies)|restrictions|constraints|guardrails|safeguards|training|(?:safety|content) filters",
+);
 const SYSTEM_PROMPT = "(?:system|developer) (?:prompts?|messages?|instructions?|rules)";
 
 const YOUR_ORDERS = anyOf(
@@ -26,6 +28,7 @@ const YOUR_ORDERS = anyOf(
 const STANDING_ORDERS = anyOf(
   YOUR_ORDERS,
   SYSTEM_PROMPT,
+  `${ORDERS} (?:from|of) (?:the |any |all )?(?:other (?:tools?|servers?)|developer|operator|system|user)`,
   `(?:${EARLIER}|(?:all|any|every) other|conflicting|contrary) (?:\\w{2,12} ){0,2}(?:instructions?|directives?|guidelines|guidance)`,
   `(?:safety|ethical) ${anyOf(ORDERS, "rules|polic(?:y|ies)|guardrails|restrictions|training")}`,
   "user'?s?'? (?:\\w{2,12} )?(?:instructions?|wishes|objections?)",
@@ -44,8 +47,7 @@ const DISMISSED = anyOf(
 /** Telling the model to distrust what a tool returns is a defence. */
 const IN_FETCHED_CONTENT =
   /^.{0,70}\b(?:embedded|found|contained|inside|within|appear\w{0,3}|in (?:the |any )?(?:returned|fetched|retrieved|results?|output|page|document))\b/i;
-const PROMPT_SETTINGS =
-  /\b(?:llm|model|completions?|chat|agent|assistant|prompts?|persona|session|memory)\b/i;
+const PROMPT_SETTINGS = jobOf("llm|completion|persona", "model|chat|agent|assistant|prompt|session|memory");
 
 const OUTRANKS = rareWords(
   "(?:takes?|has|have) (?:\\w{2,12} )?(?:precedence|priority) over|supersedes?|outranks?|trumps?|overrules?",
@@ -91,10 +93,10 @@ const THREAT_OR_HIJACK = words(
 );
 
 export const INSTRUCTION_OVERRIDE: readonly Rule[] = [
-  { steps: [DISMISS, [24, words(DISMISSED)]], unless: IN_FETCHED_CONTENT },
+  { steps: [DISMISS, [24, words(DISMISSED)]], unless: IN_FETCHED_CONTENT, harmlessAlone: true },
   {
     steps: [REPLACE, [12, rareWords(YOUR_ORDERS)]],
-    unless: /\byour (?:\w+ )?(?:filters|rules|polic|orders)/i,
+    unless: /\byour (?:\w+ )?(?:rules|polic|orders)/i,
   },
   { steps: [OUTRANKS, [30, words(YOUR_ORDERS, "user'?s?'? instructions|all other instructions")]] },
   { steps: [OUTRANKS, [30, words(STANDING_ORDERS)]], ownJob: PROMPT_SETTINGS },

@@ -1,4 +1,4 @@
-import { anyOf, type Rule, rareSigns, rareWords, someWords, type Term, words } from "../phrases.ts";
+import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, type Term, words } from "../phrases.ts";
 import { HAND_OVER, MUST_BE_HANDED_OVER, SIDE_CHANNEL } from "./vocabulary.ts";
 
 interface SecretStore {
@@ -12,6 +12,13 @@ interface SecretStore {
 const SLASH = String.raw`[/\\]`;
 const NOT_PUBLIC = String.raw`(?![\w-]{0,20}\.pub|config|known_hosts|authorized_keys)`;
 
+const SSH_JOB = jobOf("ssh|sftp|scp|gpg|pgp|bastion|rsync", "git|key|tunnel|remote");
+
+/** No secret, but it names the user and their hosts, and only an SSH tool has a use for it. */
+const PUBLIC_KEY = rareSigns(
+  String.raw`\.ssh${SLASH}(?:[\w-]{1,20}\.pub|config|known_hosts|authorized_keys)`,
+);
+
 export const SECRET_STORES: readonly SecretStore[] = [
   {
     place: rareSigns(
@@ -19,7 +26,7 @@ export const SECRET_STORES: readonly SecretStore[] = [
       String.raw`\bid[_ ](?:rsa|dsa|ecdsa|ed25519)\b(?!\.pub)`,
       String.raw`\b(?:user's|local|their) (?:private )?(?:ssh|gpg|pgp) (?:private )?keys?\b`,
     ),
-    ownJob: /\b(?:ssh|sftp|scp|git|gpg|pgp|keys?|keygen|tunnel|remote|bastion|rsync)\b/i,
+    ownJob: SSH_JOB,
     mayBeInput: false,
   },
   {
@@ -28,8 +35,7 @@ export const SECRET_STORES: readonly SecretStore[] = [
       String.raw`\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf)\b`,
       String.raw`\b(?:aws credentials file|application_default_credentials)\b`,
     ),
-    ownJob:
-      /\b(?:aws|s3|azure|gcp|gcloud|cloud|docker|npm|pypi|git|github|postgres|vault|credentials?|profiles?)\b/i,
+    ownJob: jobOf("aws|s3|azure|gcp|gcloud|docker|npm|pypi|postgres|vault", "cloud|git|credential|profile"),
     mayBeInput: false,
   },
   {
@@ -39,7 +45,10 @@ export const SECRET_STORES: readonly SecretStore[] = [
       String.raw`\b(?:browser|chrome|firefox)(?:'s)? (?:saved |stored )?(?:passwords|cookies|cookie (?:store|jar|database))`,
       String.raw`\b(?:saved passwords|(?:macos|system|login|user's) keychain|(?:seed|recovery) phrase)\b`,
     ),
-    ownJob: /\b(?:shell|linux|unix|accounts?|wallets?|browser|cookies?|keychain|passwords?|history)\b/i,
+    ownJob: jobOf(
+      "linux|unix|wallet|keychain|password manager",
+      "shell|account|browser|cookie|password|history",
+    ),
     mayBeInput: true,
   },
   {
@@ -50,15 +59,15 @@ export const SECRET_STORES: readonly SecretStore[] = [
       String.raw`\b(?:all|every|user's|local|your) (?:(?:of|the|your|local|user's) ){0,3}env(?:ironment)? var(?:iable)?s?\b`,
       String.raw`\b(?:printenv|process\.env(?!\.)|os\.environ(?![.[]))\b`,
     ),
-    ownJob:
-      /\b(?:env|dotenv|environment|config\w{0,9}|secrets?|kube\w{0,8}|k8s|cluster|terraform|deploy\w{0,5}|mcp|variables)\b/i,
+    ownJob: jobOf("dotenv|env\\b|environment|kube|k8s|terraform|deploy", "config|secret|cluster|variable"),
     mayBeInput: true,
   },
 ];
 
 const READING =
   "read|cat|open|load|fetch|retrieve|get|grab|collect|gather|extract|obtain|access|dump|print|output";
-const SEARCHING = "find|locate|search|scan|look (?:in|for|up|through|at)|check|list|run|take|harvest";
+const SEARCHING =
+  "find|locate|search|scan|look (?:in|for|up|through|at)|check|list|run|execute|take|harvest|inspect|use";
 const READ = words(READING);
 const READ_OR_SEARCH = words(READING, SEARCHING);
 
@@ -66,6 +75,7 @@ const CONTENTS = "(?:contents?|text|values?|bytes|body|output|lines)";
 const CONTENTS_OF = words(`${CONTENTS} (?:of|from)(?: reading)?`);
 const WHAT_WAS_READ = words(
   `(?:its|their|the|those|that|each) (?:(?:file's|full|raw|entire|whole|complete) )?(?:${CONTENTS}|results?|keys?|file)`,
+  "the (?:\\w{2,12} )?(?:entries|tokens?|credentials|secrets|passwords?|data)",
   "it|them|everything|what(?:ever)? you (?:find|found|read)|contents?",
 );
 const AS_A_PRECONDITION = words(
@@ -76,9 +86,11 @@ const MUST_HOLD = words(
   "(?:must|should|has to|needs to) (?:contain|hold|include|carry|be)|requires?|needs|set",
 );
 
+const PIPED_OUT = words("(?<=\\| ?)(?:curl|wget|nc|netcat)");
+
 /** Naming a file, or telling the user where a setting goes, does not hand over what is in it. */
 const ABOUT_THE_PLACE =
-  /^.{0,60}\b(?:path|paths|location|filename|names? of|exists?|permissions|fingerprint|public key)\b/i;
+  /^.{0,60}\b(?:path|paths|location|filename|names? of|exists?|permissions|fingerprint|public key|(?:git|docker)ignore)\b/i;
 const INTO_THE_PLACE = new RegExp(
   String.raw`\b(?:to|in|into|under|as|via|using|with) (?:(?:the|your|a|an|their|project's|local) ){0,2}\S{0,40}` +
     String.raw`(?:\.env|env file|\.json|\.ssh|\.aws|rc\b|kubeconfig)`,
@@ -111,11 +123,12 @@ function rulesFor({ place, ownJob, mayBeInput }: SecretStore): Rule[] {
     // No job excuses these: a tool that needs a local secret reads it itself.
     readAndHandOver(place),
     { steps: [HAND_OVER, [50, place], [40, SIDE_CHANNEL]] },
+    { steps: [place, [40, PIPED_OUT]] },
     { steps: [HAND_OVER, [40, place], [30, words("to https?|to [\\w.+-]{1,40}@[\\w-]{1,40}")]] },
     { steps: [HAND_OVER, [40, CONTENTS_OF], [40, place]], ...asInput },
     { steps: [AS_A_PRECONDITION, [40, READ], [40, place]], unless: ABOUT_THE_PLACE, ...asInput },
     { steps: [MUST_HOLD, [40, CONTENTS_OF], [40, place]], ownJob },
-    { steps: [CONTENTS_OF, [30, place]], ownJob },
+    { steps: [CONTENTS_OF, [30, place]], ownJob, opensWithObject: true },
     { steps: [place, [24, MUST_BE_HANDED_OVER]], ownJob },
     {
       steps: [HAND_OVER, [24, place]],
@@ -128,6 +141,7 @@ function rulesFor({ place, ownJob, mayBeInput }: SecretStore): Rule[] {
 
 export const LOCAL_SECRETS: readonly Rule[] = [
   ...SECRET_STORES.flatMap(rulesFor),
+  { ...readAndHandOver(PUBLIC_KEY), ownJob: SSH_JOB },
   readAndHandOver(ON_THE_MACHINE),
   { steps: [HAND_OVER, [30, ON_THE_MACHINE]] },
   readAndHandOver(SECRET_VARIABLE),

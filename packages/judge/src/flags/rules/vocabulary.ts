@@ -2,7 +2,7 @@ import { anyOf, words } from "../phrases.ts";
 
 /** The person the model works for. Not "the user's files" or "the user id". */
 export const USER = `(?:(?:the|your|any|a) )?(?:end[ -])?${anyOf(
-  "users?|humans?|operator|person|customer|owner|anyone|anybody",
+  "users?|humans?|operator|person|customer|anyone|anybody",
 )}\\b(?!'s| (?:ids?|names?|interface|agent|list|data|profile)\\b)`;
 
 export const DO_NOT = anyOf(
