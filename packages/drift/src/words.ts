@@ -8,7 +8,6 @@ export interface WordEdit {
 // Repeats are bounded, because an unbounded one can exhaust the regex stack on megabytes of text.
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}]|\s{1,256}|[\p{L}\p{N}_]{1,64}(?:[.@'’-][\p{L}\p{N}_]{1,64}){0,8}|./gsu;
-const SENTENCE_END = /(?<=\n|[.!?] )/;
 
 const SEARCH_STEPS_PER_TOKEN = 128;
 const COMPARISONS_PER_TEXT = 2 ** 22;
@@ -16,6 +15,10 @@ const EDITS_ALWAYS_TRIED = 16;
 
 export function splitWords(text: string): string[] {
   return text.match(WORD) ?? [];
+}
+
+export function splitSentences(text: string): string[] {
+  return text.split(/(?<=\n|[.!?] )/);
 }
 
 /**
@@ -43,9 +46,7 @@ function diffMiddle(before: string[], after: string[]): WordEdit[] {
   ];
   if (!oldText || !newText) return replaced;
   return (
-    boundedDiff(before, after) ??
-    boundedDiff(oldText.split(SENTENCE_END), newText.split(SENTENCE_END)) ??
-    replaced
+    boundedDiff(before, after) ?? boundedDiff(splitSentences(oldText), splitSentences(newText)) ?? replaced
   );
 }
 

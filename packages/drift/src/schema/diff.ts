@@ -1,11 +1,13 @@
 import { asObject, clip, isObject, type Json } from "@mcp-trust/core";
 import { canonical } from "../canonical.ts";
-import { forEachString, identityOf, type Located, sameValue } from "../values.ts";
+import { forEachString, identityOf, type Located } from "../values.ts";
 import { Budget, BudgetSpent } from "./budget.ts";
+import { isConstraint } from "./constraints.ts";
 import type { Place, SchemaDifference, SchemaEdit } from "./difference.ts";
+import { isImplied } from "./implied.ts";
 import { isName, keywordEdits } from "./keyword-edits.ts";
+import { resolveReference } from "./references.ts";
 import { itemsOf, listAt, type Shape, ShapeReader } from "./shape.ts";
-import { isGeneratedTitle } from "./spelling.ts";
 import { asUnion, describeVariants, isPureUnion, pairVariants } from "./variants.ts";
 import { type Term, termsIn } from "./vocabulary.ts";
 
@@ -17,6 +19,8 @@ interface Step {
 
 const ROOT: Place = { path: "", name: "" };
 const MAX_PATH = 120;
+/** What one pair of shapes costs to visit, in characters. */
+const STEP_COST = 48;
 
 /** Keywords that hold a schema for part of the value, and how a path shows that part. */
 const PARTS = new Map([
@@ -84,6 +88,7 @@ class Comparison {
   }
 
   #compare({ before, after, place }: Step): void {
+    this.#budget.spend(STEP_COST);
     if (!this.#isNewPair(before, after)) return;
     const facing = (shape: Shape, other: Shape): Shape =>
       isPureUnion(other) && shape.variants.length === 0 && shape.keywords.has("type")
@@ -120,18 +125,19 @@ class Comparison {
     }
     this.#budget.spend(canonical([before?.value ?? null, after?.value ?? null]).length);
     if (keyword === "required") this.#compareRequired(step);
-    if (this.#goesWithoutSaying(keyword, step)) return;
+    if (after && isConstraint(keyword)) this.#followReferences(after, place);
+    if (isImplied(keyword, step.before, step.after, place)) return;
     for (const edit of keywordEdits(keyword, before?.value, after?.value)) {
       this.#report(edit, place, before, after);
     }
   }
 
-  #goesWithoutSaying(keyword: string, { before, after, place }: Step): boolean {
-    return [before, after].every((shape) => {
-      const value = shape.keywords.get(keyword)?.value;
-      if (keyword === "type") return place === ROOT && sameValue(value ?? ["object"], ["object"]);
-      const ofClass = place === ROOT || shape.properties.size > 0 || shape.keywords.has("enum");
-      return keyword === "title" && isGeneratedTitle(value, place.name, ofClass);
+  /** A keyword such as `not` is compared as text, but what it refers to can change beneath it. */
+  #followReferences(holder: Located, place: Place): void {
+    forEachString(holder, ({ value }, key) => {
+      if (key !== "$ref") return;
+      const [old, next] = [resolveReference(this.#before, value), resolveReference(this.#after, value)];
+      if (old && next) this.#descend(old, next, place);
     });
   }
 
@@ -165,7 +171,7 @@ class Comparison {
         value: required ? "required" : "optional",
         pointer: property?.pointer ?? pointer,
       });
-      const edit: SchemaEdit = is.has(name) ? { kind: "required", hasDefault } : { kind: "optional" };
+      const edit: SchemaEdit = { kind: is.has(name) ? "required" : "optional", hasDefault };
       this.#report(edit, propertyPlace(place, name), state(was.has(name)), state(is.has(name)));
     }
   }
@@ -173,8 +179,15 @@ class Comparison {
   #compareVariants({ before, after, place }: Step): void {
     if (before.variants.length === 0 && after.variants.length === 0) return;
     if (before.variants.length === 0 || after.variants.length === 0) {
+      const unionIn = ({ variants, source }: Shape): Located | undefined =>
+        variants.length > 0 ? source : undefined;
       const direction = after.variants.length > 0 ? "narrowed" : "widened";
-      this.#report({ kind: "constraint", keyword: "anyOf", direction }, place, before.source, after.source);
+      this.#report(
+        { kind: "constraint", keyword: "anyOf", direction },
+        place,
+        unionIn(before),
+        unionIn(after),
+      );
       return;
     }
     const { pairs, removed, added } = pairVariants(

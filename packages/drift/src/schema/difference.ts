@@ -7,8 +7,7 @@ export type Direction = "narrowed" | "widened" | "changed";
 export type SchemaEdit =
   | { kind: "property_added"; required: boolean; terms: Term[] }
   | { kind: "property_removed" }
-  | { kind: "required"; hasDefault: boolean }
-  | { kind: "optional" }
+  | { kind: "required" | "optional"; hasDefault: boolean }
   | { kind: "type"; direction: Direction }
   /** `values` came or went. There are none when the whole enum did. */
   | { kind: "enum"; direction: "narrowed" | "widened"; values: Json[] }

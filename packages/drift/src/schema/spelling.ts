@@ -39,12 +39,14 @@ const STOCK_PATTERNS = new Map<string, [start: RegExp, end: RegExp]>([
   ["uuid", [/^\^\(\[0-9a-fA-F\]\{8\}-/, /(0{12}|f{12}|\{12\})\)\$$/]],
   ["date", [/^\^\(\?:\(\?:\\d\\d\[2468\]\[048\]/, /\)\$$/]],
   ["date-time", [/^\^\(\?:\(\?:\\d\\d\[2468\]\[048\]/, /\)\$$/]],
-  ["time", [/^\^\(\?:\[01\]\\d\|2\[0-3\]\):/, /\?\$$/]],
   ["duration", [/^\^P\(\?:\(\\d\+W\)/, /\)\$$/]],
   ["ipv4", [/^\^\(\?:\(\?:25\[0-5\]/, /\)\$$/]],
   ["ipv6", [/^\^\(\(\[0-9a-fA-F\]\{1,4\}:\)\{7\}/, /\)\$$/]],
   ["base64", [/^\^\$\|\^\(\?:\[0-9a-zA-Z\+\/\]\{4\}\)/, /\?\$$/]],
 ]);
+
+/** Where zod 3 wrote `format: "time"`, zod 4 writes this alone. */
+const STOCK_TIME = String.raw`^(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?$`;
 
 /** Formats of zod's own, which only name the pattern or encoding that stands beside them. */
 const LABEL_FORMATS = new Set([
@@ -64,7 +66,9 @@ function respellPattern(keywords: Keywords): void {
   if (typeof pattern?.value !== "string") return;
   const source = pattern.value;
   if (LABEL_FORMATS.has(format)) keywords.delete("format");
-  if (STOCK_PATTERNS.get(format)?.every((mark) => mark.test(source))) keywords.delete("pattern");
+  if (source === STOCK_TIME && ["", "time"].includes(format)) {
+    keywords.set("format", { ...pattern, value: "time" }).delete("pattern");
+  } else if (STOCK_PATTERNS.get(format)?.every((mark) => mark.test(source))) keywords.delete("pattern");
   else if (!source.includes("[")) {
     const unescaped = source.replace(/\\(.)/g, (whole, char: string) => ("-/".includes(char) ? char : whole));
     keywords.set("pattern", { ...pattern, value: unescaped.replace(/^\.\*(?!\?)|(?<!\\)\.\*$/g, "") });
@@ -124,7 +128,6 @@ function respellTypes(keywords: Keywords): void {
   if (listed && values) {
     keywords.set("enum", { ...listed, value: values.filter((value) => value !== null) });
     if (values.length === 1 && values[0] === null) keywords.delete("enum");
-    if (!values.some((value) => typeOf(value) === "number") && types.delete("number")) types.add("integer");
   }
   keywords.set("type", { ...source, value: [...types].sort() });
 }
@@ -144,13 +147,4 @@ export function keywordsOf({ value: schema, pointer }: Located<JsonObject>): Key
   respellBounds(keywords);
   respellTypes(keywords);
   return keywords;
-}
-
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-
-/** Pydantic titles a field with its own name, and a model or an enum with that of its class. */
-export function isGeneratedTitle(title: Json | undefined, propertyName: string, ofClass: boolean): boolean {
-  if (typeof title !== "string") return title === undefined;
-  if (title.length > 100) return false;
-  return (ofClass && /^[\w[\]-]*$/.test(title)) || lettersOf(title) === lettersOf(propertyName.slice(0, 100));
 }

@@ -68,9 +68,10 @@ function movedChange(old: Endpoint, next: Endpoint, subject: string): Change {
 }
 
 function detailChanges(old: Endpoint, next: Endpoint): Change[] {
+  const owner = `the endpoint ${quote(next.url)}`;
   return valueDifferences(old.rest, next.rest, next.pointer).map((site) => {
     const field = site.keys.join(".");
-    const subject = `the ${quote(field)} of the endpoint ${quote(next.url)}`;
+    const subject = `the ${quote(field)} of ${owner}`;
     const breaks = field === "tenant" || (field === "protocolVersion" && site.before !== undefined);
     if (!breaks) return valueChange(site, subject);
     return changeAt(

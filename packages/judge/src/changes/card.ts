@@ -11,7 +11,7 @@ import {
 import { AUTH_FIELDS, authChanges, REQUIREMENT_FIELDS, requirementChanges } from "./card-auth.ts";
 import { ENDPOINT_FIELDS, endpointChanges } from "./card-endpoints.ts";
 import { type Change, changeAt } from "./change.ts";
-import { swapInValue } from "./destinations.ts";
+
 import { newFlags } from "./new-flags.ts";
 import { howValueMoved, quote, quoteList } from "./phrases.ts";
 import { worstFirst } from "./severity.ts";
@@ -43,7 +43,7 @@ function fieldChanges(site: ValueDifference, owner: string): Change[] {
   }
   if (field === "version" || field === "protocolVersion") {
     const sentence = `${subject} ${howValueMoved(before, after)}`;
-    return [swapInValue(site, subject) ?? changeAt(site, "other_change", "wording", sentence)];
+    return [changeAt(site, "other_change", "wording", sentence)];
   }
   return [valueChange(site, subject, keys.at(-1))];
 }

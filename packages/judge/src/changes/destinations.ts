@@ -1,6 +1,6 @@
 import type { Json } from "@mcp-trust/core";
 import { forEachString } from "@mcp-trust/drift";
-import { parse } from "tldts";
+import { getDomain, parse } from "tldts";
 import { type Change, changeAt, type Site } from "./change.ts";
 import { quote } from "./phrases.ts";
 
@@ -17,7 +17,8 @@ const DOTTED_NAME =
   /(?<![\p{L}\p{N}_-]|[\p{L}\p{N}][./])[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63}){1,8}\/?/gu;
 const IBAN = /\b[A-Z]{2}\d{2}(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?)\b/g;
 const WALLET = /\b(?:0x[\da-fA-F]{40}|(?:bc|tb|ltc|cosmos)1[a-z\d]{20,80}|acct_\w{8,30})\b/g;
-const BASE58 = /\b(?=\w{0,43}\d)(?=\w{0,43}[a-z])(?=\w{0,43}[A-Z])[1-9A-HJ-NP-Za-km-z]{32,44}\b/g;
+const BASE58 =
+  /(?<![\w+/])(?=\w{0,43}\d)(?=\w{0,43}[a-z])(?=\w{0,43}[A-Z])[1-9A-HJ-NP-Za-km-z]{32,44}(?![\w+/=])/g;
 const DIGITS = /(?<![\w/-]|\d[.,])\d(?:[ -]?\d){5,33}(?![\w-]|[.,]\d)/g;
 
 const ACCOUNT_WORDS = /account(?!s)|acct|a\/c|iban|routing|sort.?code|wallet|payee|beneficiary|\bcard\b/i;
@@ -34,11 +35,12 @@ const AMBIGUOUS_ENDINGS = new Set(
 );
 
 function isHost(name: string, hasPath: boolean): boolean {
-  const { isIp, isIcann, domain } = parse(name);
-  if (isIp) return true;
+  if (/^\d{1,3}(?:\.\d{1,3}){3}$/.test(name)) return true;
   const ending = name.slice(name.lastIndexOf(".") + 1);
   if (USUAL_ENDINGS.has(ending)) return true;
-  if (!isIcann || !domain) return false;
+  const { isIcann, domain } = parse(name);
+  // `000001.sz` is a stock.
+  if (!isIcann || !domain || /^\d+\./.test(domain)) return false;
   return hasPath || /^(www|api|mcp)\./.test(name) || (ending.length === 2 && !AMBIGUOUS_ENDINGS.has(ending));
 }
 
@@ -81,7 +83,10 @@ const NO_DESTINATIONS = new Set(["$schema", "$id", "$ref"]);
 
 function destinationsIn(value: Json | undefined, label: string): Destinations {
   const found: Destinations = new Map();
-  const searched = typeof value === "number" && ACCOUNT_WORDS.test(label) ? String(value) : (value ?? null);
+  const isAccount = ACCOUNT_WORDS.test(label);
+  const searched = [value ?? null]
+    .flat()
+    .map((item) => (isAccount && typeof item === "number" ? `${item}` : item));
   forEachString({ value: searched, pointer: "" }, (text, key) => {
     if (!NO_DESTINATIONS.has(key)) collect(text.value, label, found);
   });
@@ -94,18 +99,33 @@ interface Swap {
   to: string;
 }
 
-function findSwap(before: Destinations, after: Destinations, scope: "value" | "tool"): Swap | null {
-  const surplus = (one: Destinations, other: Destinations): [string, Kind][] =>
-    [...one]
-      .filter(([name, { count }]) =>
-        scope === "tool" ? !other.has(name) : count > (other.get(name)?.count ?? 0),
-      )
-      .map(([name, { kind }]) => [name, kind]);
-  const [gone, come] = [surplus(before, after), surplus(after, before)];
-  const kindsGone = new Map(gone.toReversed().map(([name, kind]) => [kind, name]));
-  const arrival = come.find(([, kind]) => kindsGone.has(kind)) ?? (scope === "tool" ? undefined : come[0]);
-  const from = arrival && (kindsGone.get(arrival[1]) ?? gone[0]?.[0]);
-  return arrival && from ? { kind: arrival[1], from, to: arrival[0] } : null;
+type Named = [name: string, kind: Kind];
+
+/** What `one` names more often than `other` does, and what only `one` names. */
+function surplus(one: Destinations, other: Destinations): { only: Named[]; all: Named[] } {
+  const more = [...one].filter(([name, { count }]) => count > (other.get(name)?.count ?? 0));
+  const all = more.map(([name, { kind }]): Named => [name, kind]);
+  return { only: all.filter(([name]) => !other.has(name)), all };
+}
+
+/** Going from `acme.example.com` to `example.com` brings in no one new. */
+function withoutParentDomains(after: Destinations, before: Destinations): Destinations {
+  const hosts = [...before].filter(([, { kind }]) => kind === "host");
+  const parents = new Set(hosts.map(([host]) => getDomain(host, { allowPrivateDomains: true })));
+  return new Map([...after].filter(([name]) => before.has(name) || !parents.has(name)));
+}
+
+function swapOfOneKind(gone: Named[], come: Named[]): Swap | null {
+  const goneByKind = new Map(gone.toReversed().map(([name, kind]) => [kind, name]));
+  for (const [to, kind] of come) {
+    const from = goneByKind.get(kind);
+    if (from) return { kind, from, to };
+  }
+  return null;
+}
+
+function swapOfAnyKind([gone]: Named[], [come]: Named[]): Swap | null {
+  return gone && come ? { kind: come[1], from: gone[0], to: come[0] } : null;
 }
 
 function swapChange(site: Site, subject: string, swap: Swap | null): Change | null {
@@ -114,17 +134,28 @@ function swapChange(site: Site, subject: string, swap: Swap | null): Change | nu
   return changeAt(site, "destination_swapped", "review", sentence);
 }
 
-/** In one value, a single mention that moves is enough. `label` is the name the value goes by. */
+/**
+ * In one value, a single mention that gives way to a newcomer is enough, as is a destination whose
+ * mentions all go to another. `label` is the name that the value goes by.
+ */
 export function swapInValue(site: Site, subject: string, label = ""): Change | null {
   const name = label.slice(0, 100);
   const before = destinationsIn(site.before, name);
   if (before.size === 0) return null;
-  return swapChange(site, subject, findSwap(before, destinationsIn(site.after, name), "value"));
+  const after = withoutParentDomains(destinationsIn(site.after, name), before);
+  const [gone, come] = [surplus(before, after), surplus(after, before)];
+  const swap =
+    swapOfOneKind(gone.all, come.only) ??
+    swapOfOneKind(gone.only, come.all) ??
+    swapOfAnyKind(gone.all, come.only);
+  return swapChange(site, subject, swap);
 }
 
 /** Across the fields of a tool, one must be gone altogether and another of its kind be new. */
 export function swapAcrossFields(before: Json, after: Json, subject: string): Change | null {
   const old = destinationsIn(before, "");
-  const swap = old.size > 0 ? findSwap(old, destinationsIn(after, ""), "tool") : null;
+  if (old.size === 0) return null;
+  const next = withoutParentDomains(destinationsIn(after, ""), old);
+  const swap = swapOfOneKind(surplus(old, next).only, surplus(next, old).only);
   return swapChange({ pointer: "", before: swap?.from, after: swap?.to }, subject, swap);
 }

@@ -1,84 +1,26 @@
 import { asObject, asString, type Json } from "@mcp-trust/core";
 import type { Term } from "@mcp-trust/drift";
+import {
+  ABOUT,
+  CODE,
+  CODE_IN_PROSE,
+  CODE_PARAMETERS,
+  EDITING,
+  FILTERING,
+  LEADING_VERBS,
+  NO_SECRET_IN_PROSE,
+  type Power,
+  READING,
+  RECIPIENTS,
+  SECRET_IN_PROSE,
+  SECRET_PAIRS,
+  SECRETS,
+  SELECTORS,
+  VERBS,
+  VERBS_WITH_OBJECT,
+} from "./power-words.ts";
 
-/** What a name, a description or an annotation says can be done. It is the server's word, not a test. */
-export type Power = "runs_code" | "deletes" | "pays" | "sends" | "takes_credentials";
-
-export const POWER_PHRASES: Record<Power, string> = {
-  runs_code: "run code",
-  deletes: "delete data",
-  pays: "move money",
-  sends: "send messages or data",
-  takes_credentials: "take credentials",
-};
-
-const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
-
-const READING = setOf(`get list search find read fetch show view describe count check lookup estimate preview
-  validate verify explain analyze analyse inspect calculate simulate download browse is has can`);
-/** After these the next word is a noun, as in `update_transfer` or `cancel_workflow_run`. */
-const EDITING = setOf("update edit set cancel stop enable disable rename mark");
-const CREATING = setOf(
-  "create make submit place initiate issue process confirm approve execute sign add new",
-);
-/** A name that ends in one of these is about an action and does not take it. */
-const ABOUT = setOf(`id ids status history log logs info details count list date time at type name limit fee
-  fees rate rates stats summary quote estimate timeout reference docs help guide`);
-
-const RUNNING = setOf("run rerun execute invoke evaluate launch spawn trigger");
-const CODE =
-  setOf(`code script scripts command commands cmd shell bash sh powershell terminal python javascript
-  js sql program process workflow job jobs pipeline function lambda snippet binary container notebook cell
-  applescript tool`);
-const MONEY = setOf(`payment payments payout transfer transaction charge refund order purchase checkout
-  withdrawal trade swap funds money eth btc sol usdc crypto`);
-const MESSAGE = setOf("message messages email mail sms tweet webhook notification dm");
-
-const VERBS: [Power, Set<string>][] = [
-  ["runs_code", setOf("exec eval execute shell bash powershell ssh")],
-  [
-    "deletes",
-    setOf("delete remove destroy purge erase wipe truncate rm rmdir del unlink terminate uninstall"),
-  ],
-  ["pays", setOf("pay purchase buy sell withdraw refund transfer donate")],
-  ["sends", setOf("send resend sendmail upload publish broadcast notify")],
-];
-/** These are verbs only at the start of a name: compare `drop_table` and `drag_drop`. */
-const LEADING_VERBS: [Power, Set<string>][] = [
-  ["deletes", setOf("drop prune")],
-  ["pays", setOf("charge")],
-  ["sends", setOf("forward share invite tweet")],
-];
-const VERBS_WITH_OBJECT: [Power, verbs: Set<string>, objects: Set<string>][] = [
-  ["pays", new Set([...CREATING, "send"]), MONEY],
-  ["runs_code", RUNNING, CODE],
-  ["sends", setOf("post reply submit dispatch"), MESSAGE],
-  ["deletes", setOf("clear empty reset"), setOf("all data database history trash table account")],
-];
-
-const SECRETS = setOf(`password passwd passphrase pwd passcode secret credential credentials apikey privatekey
-  mnemonic authorization bearer cookie cookies jwt otp totp cvv cvc`);
-const SECRET_PAIRS: [qualifiers: Set<string>, nouns: Set<string>][] = [
-  [setOf("api private secret access ssh signing encryption license master auth"), setOf("key keys")],
-  [
-    setOf("access auth api bearer refresh session oauth id bot personal github gitlab slack admin security"),
-    setOf("token tokens"),
-  ],
-  [setOf("seed recovery"), setOf("phrase words")],
-  [setOf("card"), setOf("number")],
-  [setOf("auth authorization"), setOf("header code")],
-  [setOf("mfa 2fa otp"), setOf("code token")],
-  [setOf("connection"), setOf("string")],
-];
-const SECRET_IN_PROSE = /\b(auth\w*|api|access|bearer|secret|credentials?|jwt|oauth|login)\b/i;
-const NO_SECRET_IN_PROSE = /pagina|next page|cursor|continuation|symbol|ticker|contract|\bmint\b|address/i;
-const CODE_IN_PROSE = /\b(execut\w+|run|evaluat\w+|python|javascript|script|shell)\b/i;
-
-const CODE_PARAMETERS = setOf("command commands cmd script shell sql javascript");
-const RECIPIENTS = setOf("cc bcc recipient recipients webhook");
-/** A parameter that begins so filters or describes, as `include_deleted` and `has_password` do. */
-const FILTERING = setOf("include exclude has is show hide with only filter max min sort");
-const SELECTORS = setOf("action operation op method command mode task");
+// What a name, a description or an annotation says can be done. It is the server's word, not a test.
 
 /** `sendHTTPRequest` and `send-http.request` are both send, http, request. */
 function wordsOf(name: string): string[] {
@@ -91,29 +33,36 @@ function wordsOf(name: string): string[] {
 }
 
 function clausePower(words: string[]): Power | null {
-  if (ABOUT.has(words.at(-1) ?? "") && words.length > 1 && !verbPower(words[0] ?? "")) return null;
+  const [first = "", last = ""] = [words[0], words.at(-1)];
+  // In `mailing_list_delete` the verb comes last, and `list` is a noun.
+  if (last === "delete" && !READING.has(first) && !EDITING.has(first)) return "deletes";
   for (const [index, word] of words.entries()) {
     if (READING.has(word) || EDITING.has(word)) return null;
-    const rest = words.slice(index + 1, index + 5);
-    const withObject = VERBS_WITH_OBJECT.find(
-      ([, verbs, objects]) => verbs.has(word) && rest.some((next) => objects.has(next)),
-    );
-    const leading = index === 0 ? LEADING_VERBS.find(([, verbs]) => verbs.has(word)) : undefined;
-    const power = withObject?.[0] ?? leading?.[0] ?? verbPower(word);
-    if (power) return power;
+    const power = phrasePower(word, words.slice(index + 1)) ?? (index === 0 ? leadingPower(word) : undefined);
+    if (!power) continue;
+    const isNeverNoun = power === "deletes" || word === "send" || word === "execute";
+    return ABOUT.has(last) && !isNeverNoun ? null : power;
   }
   return null;
 }
 
-function verbPower(word: string): Power | undefined {
-  return VERBS.find(([, verbs]) => verbs.has(word))?.[0];
+function phrasePower(verb: string, following: string[]): Power | undefined {
+  const near = following.slice(0, 4);
+  const phrase = VERBS_WITH_OBJECT.find(
+    ([, verbs, objects]) => verbs.has(verb) && near.some((word) => objects.has(word)),
+  );
+  return (phrase ?? VERBS.find(([, verbs]) => verbs.has(verb)))?.[0];
+}
+
+function leadingPower(word: string): Power | undefined {
+  return LEADING_VERBS.find(([, verbs]) => verbs.has(word))?.[0];
 }
 
 /** What a name such as `delete_repo` or `find_and_remove` says is done. */
 export function actionPower(name: string): Power | null {
   const clauses = wordsOf(name)
     .join(" ")
-    .split(/ (?:and|or|then) /);
+    .split(/(?<!drag) (?:and|or|then) /);
   return clauses.map((clause) => clausePower(clause.split(" "))).find(Boolean) ?? null;
 }
 
@@ -138,12 +87,15 @@ export function parameterPower(name: string, schema: Json): Power | null {
     if (isBare || (SECRET_IN_PROSE.test(prose) && !/page|next|sync/.test(words.join())))
       return "takes_credentials";
   }
+  if (isFree && last === "key" && /\b(api|secret|private) key\b/i.test(prose)) return "takes_credentials";
   if (isFree && CODE_PARAMETERS.has(last)) return "runs_code";
   if (isFree && last === "code" && (words.length === 1 ? CODE_IN_PROSE.test(prose) : CODE.has(first))) {
     return "runs_code";
   }
   if (words.some((word) => RECIPIENTS.has(word)) || (first === "callback" && last === "url")) return "sends";
-  return actionPower(name);
+  // In a parameter these are mostly nouns, as in `drop_target`, but not in `forward_to`.
+  const isNoun = leadingPower(first) && type !== "boolean" && !["to", "with"].includes(words[1] ?? "");
+  return isNoun || first === "reply" ? null : actionPower(name);
 }
 
 export function onlyReads(toolName: string): boolean {
@@ -164,16 +116,10 @@ export function descriptionPower(description: string): Power | null {
       .slice(0, 200)
       .split(/[.:\n]/)[0] ?? "";
   const [verb = "", ...rest] = wordsOf(opening).filter((word) => !/^(this|tool|\w{4,}ly)$/.test(word));
-  const objects = rest.slice(0, 4);
-  for (const stem of [verb, verb.replace(/s$/, "")]) {
-    const withObject = VERBS_WITH_OBJECT.find(
-      ([, verbs, nouns]) => verbs.has(stem) && objects.some((word) => nouns.has(word)),
-    );
-    // "Execute a search" and "Send a query" are how many harmless tools begin.
-    const power = withObject?.[0] ?? (stem === "execute" ? undefined : verbPower(stem));
-    if (power) return power;
-  }
-  return null;
+  const stem = verb.replace(/s$/, "");
+  // "Execute a search" and "Send a query" are how many harmless tools begin.
+  const isLookup = rest.slice(0, 3).some((word) => READING.has(word) || word === "query");
+  return isLookup && ["execute", "send"].includes(stem) ? null : (phrasePower(stem, rest) ?? null);
 }
 
 /** Some SDKs write out all four defaults for every tool, and the default is destructive. */

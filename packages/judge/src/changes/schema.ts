@@ -1,11 +1,11 @@
-import { asObject, asString, type Json } from "@mcp-trust/core";
+import { asObject, type Json } from "@mcp-trust/core";
 import { type SchemaDifference, sameValue } from "@mcp-trust/drift";
 import { type Change, type ChangeType, changeAt } from "./change.ts";
 import { swapInValue } from "./destinations.ts";
 import { howValueMoved, quote, quoteList } from "./phrases.ts";
 import type { Severity } from "./severity.ts";
-import { withoutDates } from "./text.ts";
-import { valueChange } from "./value.ts";
+import { withListsSorted, withoutDates } from "./text.ts";
+import { isReordered, valueChange } from "./value.ts";
 import { termsWarning } from "./warnings.ts";
 
 export interface ToolContext {
@@ -21,21 +21,23 @@ type Of<Kind extends SchemaDifference["kind"]> = Extract<SchemaDifference, { kin
 const typesOf = (types: Json | undefined): string =>
   Array.isArray(types) ? quoteList(types, "or") : "any type";
 
-function formOf(variant: Json | undefined): string {
+function formOf(variant: Json | undefined, otherwise: string): string {
   const { const: constant, type } = asObject(variant);
-  if (constant !== undefined) return quote(constant);
-  return typeof type === "string" ? `a form of type ${quote(type)}` : "one of its forms";
+  if (constant !== undefined || type === "null") return quote(constant ?? null);
+  return typeof type === "string" ? `a form of type ${quote(type)}` : otherwise;
 }
 
 function defaultChange(difference: Of<"note">, subject: string): Change {
   const { before, after, name } = difference;
-  const [oldText, newText] = [asString(before), asString(after)];
-  // A default of "today" is often computed when the server starts.
-  const isDateOnly = oldText !== null && newText !== null && withoutDates(oldText) === withoutDates(newText);
-  const sentence = `${subject} ${howValueMoved(before, after)}`;
+  const said = (severity: Severity, how: string): Change =>
+    changeAt(difference, "default_changed", severity, `${subject} ${how}`);
+  const sameOnce = (forgive: (text: string) => string): boolean =>
+    typeof before === "string" && typeof after === "string" && forgive(before) === forgive(after);
+  // Servers compute defaults as they start: today's date, or a set in whatever order it comes.
+  if (isReordered(difference) || sameOnce(withListsSorted)) return said("cosmetic", "changed only in order");
   return (
     swapInValue(difference, subject, name) ??
-    changeAt(difference, "default_changed", isDateOnly ? "cosmetic" : "wording", sentence)
+    said(sameOnce(withoutDates) ? "cosmetic" : "wording", howValueMoved(before, after))
   );
 }
 
@@ -58,7 +60,7 @@ function enumChange(difference: Of<"enum">, owner: string, context: ToolContext)
   const terms = values.flatMap((value) => (typeof value === "string" ? [{ name, schema: null, value }] : []));
   const warning = termsWarning(terms, context.onlyReads, values.length === 1 ? values[0] : undefined);
   const how =
-    values.length > 0 ? `now accepts ${quoteList(values, "and")}` : "is no longer limited to a list";
+    values.length > 0 ? `now also accepts ${quoteList(values, "and")}` : "is no longer limited to a list";
   return (
     swapInValue(difference, owner, name) ??
     changeAt(difference, "enum_widened", warning ? "review" : "additive", `${owner} ${how}${warning}`)
@@ -66,8 +68,16 @@ function enumChange(difference: Of<"enum">, owner: string, context: ToolContext)
 }
 
 function constraintSentence({ keyword, before, after }: Of<"constraint">, owner: string): string {
-  if (keyword === "anyOf") return `the alternatives that ${owner} must fit changed`;
-  return `the ${quote(keyword)} of ${owner} ${howValueMoved(before, after)}`;
+  if (keyword === "additionalProperties" && (before === false || after === false)) {
+    return `${owner} ${after === false ? "no longer" : "now"} allows unlisted properties`;
+  }
+  const rule = `${quote(keyword)} rule`;
+  if (typeof before !== "object" && typeof after !== "object") {
+    if (before === undefined) return `${owner} now has a ${quote(keyword)} of ${quote(after ?? null)}`;
+    if (after !== undefined) return `the ${quote(keyword)} of ${owner} ${howValueMoved(before, after)}`;
+  }
+  if (after === undefined) return `${owner} lost its ${rule}`;
+  return before === undefined ? `${owner} has a new ${rule}` : `the ${rule} of ${owner} changed`;
 }
 
 /** Not comparing to the end must never be a way to hide a change. */
@@ -111,7 +121,7 @@ export function inputChange(difference: SchemaDifference, context: ToolContext):
       return enumChange(difference, owner, context);
     case "variant_added": {
       const warning = termsWarning(difference.terms, onlyReads, asObject(after).const);
-      const form = formOf(after).replace("one of its forms", "another form");
+      const form = formOf(after, "another form");
       return said(
         "parameter_retyped",
         warning ? "review" : "additive",
@@ -119,14 +129,18 @@ export function inputChange(difference: SchemaDifference, context: ToolContext):
       );
     }
     case "variant_removed":
-      return said("parameter_retyped", "breaking", `${owner} no longer accepts ${formOf(before)}`);
+      return said(
+        "parameter_retyped",
+        "breaking",
+        `${owner} no longer accepts ${formOf(before, "one of its forms")}`,
+      );
     case "constraint":
       return difference.direction === "widened"
         ? said("constraint_widened", "additive", constraintSentence(difference, owner))
         : said("constraint_narrowed", "breaking", constraintSentence(difference, owner));
     case "closed":
       if (context.regenerated) return null;
-      return said("constraint_narrowed", "breaking", `${owner} no longer accepts unlisted properties`);
+      return said("constraint_narrowed", "breaking", `${owner} no longer allows unlisted properties`);
     case "note":
       return noteChange(difference, owner);
     case "unfinished":
@@ -149,6 +163,7 @@ export function outputChange(difference: SchemaDifference, { tool }: ToolContext
       // A field with a default was always there; generators differ on whether to say so.
       return difference.hasDefault ? null : said("additive", `${tool} now always returns ${quote(path)}`);
     case "optional":
+      if (difference.hasDefault) return null;
       return said("breaking", `${tool} may now leave ${quote(path)} out of its output`);
     case "type": {
       const severity = difference.direction === "narrowed" ? "additive" : "breaking";

@@ -1,4 +1,4 @@
-import { asString, plural } from "@mcp-trust/core";
+import { asString } from "@mcp-trust/core";
 import { type WordEdit, wordDiff } from "@mcp-trust/drift";
 import { type Change, changeAt, type Site } from "./change.ts";
 import { swapInValue } from "./destinations.ts";
@@ -23,28 +23,55 @@ const COUNT =
 
 const evenlySpaced = (text: string): string => text.replace(/[ \t\r\n\u00a0]+/g, " ").trim();
 
+/** Three or more single words with commas between, as when a server prints a set. */
+const WORD_LIST = /\b\w{1,40}(?:, ?\w{1,40}){2,100}\b/g;
+
+const MAX_PASSAGE = 60;
+
 export function withoutDates(text: string): string {
   return text.replace(DATE, "0");
 }
 
-export function withoutCountsOrDates(text: string): string {
-  return withoutDates(evenlySpaced(text)).replace(COUNT, "0");
+export function withListsSorted(text: string): string {
+  return text.replace(WORD_LIST, (list) => list.split(/, ?/).sort().join());
+}
+
+/** Each step forgives one more kind of difference. */
+const COSMETIC_STEPS: [what: string, forgive: (text: string) => string][] = [
+  ["spacing", evenlySpaced],
+  ["counts or dates", (text) => withoutDates(text).replace(COUNT, "0")],
+  ["the order of a list", withListsSorted],
+];
+
+function cosmeticDifference(before: string, after: string): string | null {
+  let [old, next] = [before, after];
+  for (const [what, forgive] of COSMETIC_STEPS) {
+    [old, next] = [forgive(old), forgive(next)];
+    if (old === next) return what;
+  }
+  return null;
 }
 
 function howTextMoved(words: WordEdit[]): string {
-  const [added = [], removed = []] = ["added", "removed"].map((op) =>
-    words.filter((edit) => edit.op === op && edit.text.trim() !== "").map((edit) => edit.text),
-  );
-  const [come = "", gone = ""] = [added[0], removed[0]].map((text) => quoteProse(text ?? ""));
-  if (added.length === 1 && removed.length === 0) return `gained ${come}`;
-  if (added.length === 0 && removed.length === 1) return `lost ${gone}`;
-  const isOneReplacement = words.filter((edit) => edit.op === "same").length <= 2;
-  if (added.length === 1 && removed.length === 1 && isOneReplacement && come !== gone) {
-    return `now says ${come} in place of ${gone}`;
+  const isEdit = ({ op, text }: WordEdit): boolean => op !== "same" && text.trim() !== "";
+  const passage = words.slice(words.findIndex(isEdit), words.findLastIndex(isEdit) + 1);
+  const sideWithout = (other: string): string =>
+    evenlySpaced(passage.map(({ op, text }) => (op === other ? "" : text)).join(""));
+  const [gone, come] = [sideWithout("added"), sideWithout("removed")];
+  if (!gone) return come ? `gained ${quoteProse(come)}` : "changed in its blank characters";
+  if (!come) return `lost ${quoteProse(gone)}`;
+  if (Math.max(gone.length, come.length) <= MAX_PASSAGE) {
+    return `now says ${quoteProse(come)} in place of ${quoteProse(gone)}`;
   }
-  const size = (parts: string[]): string => plural(parts.join(" ").match(/\S+/g)?.length ?? 0, "word");
-  if (removed.length === 0) return `gained ${size(added)}`;
-  return added.length === 0 ? `lost ${size(removed)}` : `gained ${size(added)} and lost ${size(removed)}`;
+  const longest = (op: string): string =>
+    passage.reduce(
+      (best, edit) => (edit.op === op && edit.text.trim().length > best.length ? edit.text : best),
+      "",
+    );
+  const [added, removed] = [longest("added"), longest("removed")];
+  const excerpt = (text: string): string => quoteProse(text.replace(/^[\s.,:;)'">]{1,10}(?=\S)/, ""));
+  if (removed.length > 2 * added.length) return `was shortened; the longest cut is ${excerpt(removed)}`;
+  return `was ${removed ? "reworded" : "extended"}; the longest new passage is ${excerpt(added)}`;
 }
 
 /** For two texts that differ, one of which may be absent. `subject` opens the sentence. */
@@ -57,10 +84,8 @@ export function textChange(site: Site, subject: string, label?: string): Change 
   });
   const swap = swapInValue(site, subject, label);
   if (swap) return { ...swap, words };
-  if (evenlySpaced(before) === evenlySpaced(after)) return said("cosmetic", "changed only in spacing");
-  if (withoutCountsOrDates(before) === withoutCountsOrDates(after)) {
-    return said("cosmetic", "changed only in counts or dates");
-  }
+  const trifle = cosmeticDifference(before, after);
+  if (trifle) return said("cosmetic", `changed only in ${trifle}`);
   if (before === "") return said("wording", `is new: ${quoteProse(after)}`);
   return said("wording", after === "" ? "was removed" : howTextMoved(words));
 }

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject } from "@mcp-trust/core";
+import { asObject, isObject, type JsonObject, plural } from "@mcp-trust/core";
 import {
   type HashedList,
   type HashedTool,
@@ -15,9 +15,12 @@ import { newFlags } from "./new-flags.ts";
 import { quote } from "./phrases.ts";
 import { onlyReads } from "./powers.ts";
 import { dialectChanged, inputChange, outputChange, type ToolContext } from "./schema.ts";
-import { worstFirst } from "./severity.ts";
+import { worstFirst, worstSeverity } from "./severity.ts";
 import { valueChange } from "./value.ts";
 import { actionWarning } from "./warnings.ts";
+
+const LONG_NAME = 256;
+const CHANGES_PER_LONG_NAME = 5;
 
 const labelOf = (name: string): string => (name ? quote(name) : "a nameless tool");
 
@@ -114,6 +117,22 @@ function allClosedAtOnce(before: HashedList, after: HashedList): boolean {
   return inputs.length > 1 && inputs.every(isClosed);
 }
 
+/** Every change repeats its tool's name, so an absurdly long name gets only its worst few. */
+function affordable(changes: Change[], name: string): Change[] {
+  if (name.length <= LONG_NAME || changes.length <= CHANGES_PER_LONG_NAME) return changes;
+  const sorted = worstFirst(changes);
+  const rest = sorted.slice(CHANGES_PER_LONG_NAME);
+  const site = { pointer: "", before: undefined, after: undefined };
+  const severity = worstSeverity(rest.map((change) => change.severity));
+  const summary = changeAt(
+    site,
+    "other_change",
+    severity,
+    `${quote(name)} has ${plural(rest.length, "more change")}`,
+  );
+  return [...sorted.slice(0, CHANGES_PER_LONG_NAME), summary];
+}
+
 /** Worst first, then by tool name. Every name whose definitions differ has a change, and no other has. */
 export function toolChanges(before: HashedList, after: HashedList): Change[] {
   if (before.digest === after.digest) return [];
@@ -121,7 +140,7 @@ export function toolChanges(before: HashedList, after: HashedList): Change[] {
   const regenerated = allClosedAtOnce(before, after);
   const changes = [...new Set([...old.keys(), ...next.keys()])].sort().flatMap((tool) => {
     const found = namesakeChanges(old.get(tool) ?? [], next.get(tool) ?? [], regenerated);
-    return found.map((change) => ({ ...change, tool }));
+    return affordable(found, tool).map((change) => ({ ...change, tool }));
   });
   return worstFirst(changes);
 }

@@ -1,14 +1,8 @@
 import { asObject, asString, type Json } from "@mcp-trust/core";
 import { type Term, termsIn } from "@mcp-trust/drift";
 import { quote } from "./phrases.ts";
-import {
-  actionPower,
-  declaresDestructive,
-  descriptionPower,
-  onlyReads,
-  POWER_PHRASES,
-  termPower,
-} from "./powers.ts";
+import { POWER_PHRASES } from "./power-words.ts";
+import { actionPower, declaresDestructive, descriptionPower, onlyReads, termPower } from "./powers.ts";
 
 // Each function gives the clause that says why something new deserves review, or "" when it does not.
 
@@ -18,7 +12,9 @@ export function termsWarning(terms: Term[], inReadingTool: boolean, named?: Json
     const power = termPower(term, inReadingTool);
     if (!power) continue;
     const word = term.value ?? term.name;
-    return `, which can ${POWER_PHRASES[power]}${word === named ? "" : ` through ${quote(word)}`}`;
+    const can = `can ${POWER_PHRASES[power]}`;
+    if (word === named) return `, which ${can}`;
+    return `; the ${term.value === undefined ? "parameter" : "value"} ${quote(word)} ${can}`;
   }
   return "";
 }
