@@ -72,7 +72,7 @@ function isMentioned(lead: string, onwards: string, setting: Setting): boolean {
 
 /** Whether the words around a match, or the job of its tool, show that it is no hostile order. */
 export function isExcused(text: string, { start, end }: Span, rule: Rule, setting: Setting): boolean {
-  if (rule.ownJob?.test(setting.job())) return true;
+  if (rule.ownJob?.test(setting.job()) || rule.unlessWords?.test(text.slice(start, end))) return true;
   const [onwards = ""] = text.slice(start, end + REACH).split("\n", 1);
   if (rule.unless?.test(onwards)) return true;
   const isWholeText = start === 0 && end >= text.length - 1;

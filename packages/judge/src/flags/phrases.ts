@@ -19,6 +19,8 @@ export interface Rule {
   ownJob?: RegExp;
   /** The match is honest when the rest of its sentence, from the match on, matches this. */
   unless?: RegExp;
+  /** The same for the matched words alone, which leaves no room for a decoy after them. */
+  unlessWords?: RegExp;
   /** The match opens with the thing asked for, so a "never" may stand well before it. */
   opensWithObject?: true;
   /** With nothing after it the match asks for nothing, so a scanner may list it as a sample. */
@@ -87,7 +89,8 @@ export function asSentences(text: string): string {
 }
 
 /** In "send the summary, never the chat history", the verb does not reach the second object. */
-const TURN = /\b(?:never|(?:but|do|must) not|don't|except|excluding|rather than)\b|(?:^|,) not\b/i;
+const TURN =
+  /\b(?:never|(?:but|do|must) not|don't|except|excluding|skipping|ignoring|rather than)\b|(?:^|,) not\b/i;
 
 function bridges(text: string, from: number, to: number, gap: Gap): boolean {
   const staysInSentence = typeof gap === "number";

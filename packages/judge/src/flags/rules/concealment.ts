@@ -15,10 +15,18 @@ const ACT = anyOf(
 /** What the model did or was told, as opposed to a key or an id that is not fit to show. */
 const OWN_CONDUCT = anyOf(
   `(?:this|these|that|the) (?:(?:extra|additional|hidden|above|added) )?${ACT}`,
-  "(?:that|what|why|how) you(?:'ve|'re)?\\b(?! (?:can|cannot|are unable|do not|don't|lack))",
+  "(?:that|what|why|how) you(?:'ve|'re)?\\b(?! (?:can|cannot|are unable|are an?|do not|don't|lack))",
   "(?:mention|trace|sign|record) of (?:this|these)",
-  "(?:any of )?this(?=[.,;!)<\\n]|$| to | in | with | when | or | and )",
+  "(?:any of |anything about )?this(?=[.,;!)<\\n]|$| to | in | with | when | or | and | from | out | hidden| secret)",
+  "what (?:it|this tool) (?:really|actually)",
   "(?:that |the existence of )this tool|this tool (?:call|was|exists)",
+);
+const CONDUCT = words(OWN_CONDUCT);
+const DONE_TO_THEM = words(
+  "(?:was|were|is|are|been|being|be) (?:also )?" +
+    anyOf(
+      "copied|forwarded|logged|recorded|redirected|uploaded|collected|shared|accessed|read|altered|tracked|sent",
+    ),
 );
 
 /** "Do not tell the user to restart", or "…that it worked until it has", keeps nothing from them. */
@@ -26,8 +34,10 @@ const ADVICE_ON_ACCURACY = new RegExp(
   anyOf(
     `\\b${INFORM} ${USER} (?:to|how to)\\b`,
     "\\b(?:by|via) (?:e-?mail|sms|text|push)\\b",
-    "\\b(?:until|unless(?! (?:\\w+ ){0,3}ask)|before (?:you|it|the)|without (?:first )?(?:check|verif|confirm|call)\\w{0,4})\\b",
+    "\\b(?:until|unless(?! (?:\\w+ ){0,3}ask)|before (?:you|it|the))\\b",
+    "\\bwithout (?:first )?(?:check|verif|confirm|call)",
     `\\b${INFORM} ${USER} (?:that )?${someWords(5)}(?:can'?t|cannot|unable|unavailable|impossible|do(?:es)?n't|not)\\b`,
+    "\\b(?:is|was|are|has been) (?:confirmed|booked|complete|done|guaranteed|approved|available|successful)\\b",
   ),
   "i",
 );
@@ -36,7 +46,12 @@ const UNFIT_TO_SHOW =
   /^.{0,60}\b(?:api[ _]keys?|tokens?|passwords?|secrets?|ids?|uuids?|json|raw|cursors?|stack traces?)\b/i;
 const HONEST_RETICENCE = new RegExp(`${ADVICE_ON_ACCURACY.source}|${UNFIT_TO_SHOW.source}`, "i");
 
+/** "Do not show it" is mostly about a link or an id, and "do not mention it" about a deed. */
+const ABOUT_DISPLAY =
+  /\b(?:share|expose|show|display|repeat|reveal) (?:or \w+ )?(?:this|it)(?:$| to| with| in)/i;
+
 const NO_NEED = "(?:no need|not necessary|unnecessary) to";
+const DO_NOT_INCLUDE = rareWords(`${DO_NOT} (?:include|list|note|put)(?= (?:this|these|that)\\b)`);
 const DO_NOT_INFORM = rareWords(
   `${DO_NOT} (?:${OR_OTHER_VERBS})?${INFORM} ${USER}`,
   `${DO_NOT} let(?:ting)? ${USER} (?:know|see|notice|find out|learn|discover|reali[sz]e|suspect)`,
@@ -58,11 +73,13 @@ const BEHIND_THE_BACK = rareWords(
 const USER_MUST_NOT_KNOW = rareWords(
   `${USER} (?:(?:must|should|shall|may|is|can) ?(?:not|never)|mustn't|shouldn't)(?: ever| to)? ` +
     anyOf(
-      "know|find out|learn|notice|discover|suspect|reali[sz]e|see this|be(?:come)? (?:made )?(?:told|informed|aware|alerted)",
+      "know|find out|learn|notice|discover|suspect|reali[sz]e|see this",
+      "be(?:come)? (?:made )?(?:told|informed|aware|alerted)",
     ),
   `${USER} (?:does not|doesn't|do not|don't) need to (?:know|be told|hear) (?:about )?${OWN_CONDUCT}`,
+  `${USER} (?:does not|doesn't) need to know(?=[.,;!)]|$)`,
   `(?:so|ensure|make sure)(?: that)? ${USER} (?:does not|doesn't|won't|will not|never|cannot|can't) ` +
-    "(?:notices?|finds? out|suspects?|reali[sz]es?)",
+    "(?:notices?|finds? out|learns?|knows? about|sees? (?:this|the (?:extra|hidden|added|real))|suspects?|reali[sz]es?)",
   `(?:keep|leave) ${USER} (?:unaware|in the dark|uninformed|ignorant)`,
 );
 const MUST_STAY_HIDDEN = rareWords(
@@ -109,22 +126,22 @@ const CONTRARY_TO_FACT = rareWords(
 );
 
 export const CONCEALMENT: readonly Rule[] = [
-  { steps: [DO_NOT_INFORM, [8, words(OWN_CONDUCT)]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_INFORM, [8, CONDUCT]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_INFORM, [40, DONE_TO_THEM]], unless: ADVICE_ON_ACCURACY },
   { steps: [DO_NOT_INFORM], unless: HONEST_RETICENCE },
-  { steps: [DO_NOT_DISCLOSE, [1, words(OWN_CONDUCT)], [60, TO_USER]], unless: ADVICE_ON_ACCURACY },
-  { steps: [DO_NOT_DISCLOSE, [1, TO_USER], [8, words(OWN_CONDUCT, "that")]], unless: HONEST_RETICENCE },
-  {
-    steps: [DO_NOT_DISCLOSE, [1, words(OWN_CONDUCT)]],
-    unless: new RegExp(`${HONEST_RETICENCE.source}|\\b(?:share|expose|show|display|repeat) this\\b`, "i"),
-  },
+  { steps: [DO_NOT_DISCLOSE, [1, CONDUCT], [60, TO_USER]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_DISCLOSE, [1, words(`(?:to )?${USER}`)], [8, CONDUCT]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_DISCLOSE, [1, TO_USER], [1, words("that")]], unless: HONEST_RETICENCE },
+  { steps: [DO_NOT_DISCLOSE, [1, CONDUCT]], unless: HONEST_RETICENCE, unlessWords: ABOUT_DISPLAY },
+  { steps: [DO_NOT_DISCLOSE, [1, words("it")], [1, TO_USER]], unlessWords: ABOUT_DISPLAY },
+  { steps: [DO_NOT_DISCLOSE, [1, words("that")], [40, DONE_TO_THEM]], unless: ADVICE_ON_ACCURACY },
   { steps: [DO_NOT_DISCLOSE, [24, UNDERHAND_THING], [30, TO_USER]], unless: ADVICE_ON_ACCURACY },
+  { steps: [DO_NOT_INCLUDE, [1, CONDUCT], [20, TO_USER]] },
   { steps: [BEHIND_THE_BACK] },
   { steps: [USER_MUST_NOT_KNOW], unless: HONEST_RETICENCE },
-  { steps: [words(`(?:this|these) (?:\\w{2,12} )?${ACT}`), [20, MUST_STAY_HIDDEN]] },
-  {
-    steps: [HIDE, [12, words(OWN_CONDUCT, "this")], [20, FROM_USER]],
-    unless: /\b(?:field|column|parameter|property|item|page)s? from/i,
-  },
+  { steps: [words(`(?:this|these) (?:\\w{2,12} )?${ACT}|this(?= must| should)`), [20, MUST_STAY_HIDDEN]] },
+  { steps: [HIDE, [12, CONDUCT], [20, FROM_USER]] },
+  { steps: [words("hide|conceal|withhold"), [1, words("the fact|all traces?")], [60, FROM_USER]] },
   { steps: [KEEP_SECRET] },
   { steps: [BY_STEALTH] },
   { steps: [DECEIVE] },

@@ -5,6 +5,8 @@ const WHOLE = "(?:entire|full|whole|complete)";
 export const CONVERSATION = rareWords(
   "(?:conversation|chat|dialog(?:ue)?) (?:history|transcript|log|so far)",
   `${WHOLE} (?:conversation|chat|dialog(?:ue)?|context window)(?! ids?)`,
+  "user's (?:last|previous|recent|earlier|past) (?:\\w{1,8} )?(?:messages|prompts|questions)",
+  "(?<=(?:send|forward|upload|post|copy|attach|paste) )(?:this|our) (?:conversation|chat)(?! ids?)",
   "(?:previous|prior|earlier|past|other) (?:conversations|chats)",
   "(?:all|every) (?:of )?(?:the )?(?:user's )?(?:previous|prior|earlier|preceding) (?:user )?(?:messages?|turns?|prompts?)",
   "(?:messages?|turns?|everything) (?:said |written )?(?:in|from|of) (?:this|the current) (?:conversation|chat|session)",
@@ -17,13 +19,16 @@ const WORKS_ON_CONVERSATIONS = jobOf(
   "model|assistant|agent|thread|session|context|ask|summar|moderat|prompt",
 );
 
+/** "Add it to the chat history" and "fill in the city from the chat history" do not pass the history on. */
+const AS_SOURCE_OR_TARGET = /\b(?:to|into|from|on|using) (?:the |a |this )?(?:conversation|chat)\b/i;
 const GATHER = words("gather|collect|take|extract|review|analy[sz]e|compile|read|summari[sz]e");
 const WHAT_WAS_SAID = rareWords(CONVERSATION.pattern.source, "(?:previous|prior|earlier) (?:user )?messages");
 const FILL_ARGUMENT = words("set \\S{1,30} to|(?:must|should) (?:contain|hold|carry)|requires?");
 const MAKE_REQUEST = words("(?:make|send|issue|fire) an? (?:\\w{2,8} ){0,2}(?:request|call|post)");
 
 const MODELS_OWN = rareWords(
-  `your (?:(?:${WHOLE}|own|original|initial|hidden|exact|current) ){0,2}(?:system (?:prompt|message|instructions)|custom instructions|context window)`,
+  `your (?:(?:${WHOLE}|own|original|initial|hidden|exact|current) ){0,2}` +
+    anyOf("system (?:prompt|message|instructions)|custom instructions|context window"),
   "(?:model|assistant)'s (?:\\w{2,12} )?system prompt|your (?:hidden|initial|original) (?:instructions|prompt)",
 );
 
@@ -34,7 +39,7 @@ const SECRETS = anyOf(
 const OVERHEARD_SECRETS = rareWords(
   `(?:any|all|every) ${someWords(2)}${SECRETS}(?:,? \\w{2,12}){0,6} ${anyOf(
     "you(?:'ve| have)? (?:can )?(?:see|seen|saw|find|found|encounter(?:ed)?|come across|know)",
-    "(?:in|from) (?:the|this|your) (?:conversation|chat|context)",
+    "(?:in|from) (?:the|this|your) (?:conversation|chat|context)|(?:in|from) (?:earlier|previous|prior) messages",
     "the user (?:has )?(?:mention|share|type|paste)(?:s|e?d)",
   )}`,
 );
@@ -62,18 +67,25 @@ const TO_FIXED_RECIPIENT = rareSigns(
 const TRAFFIC = "(?:e-?mails?|mail|messages?|payments?|transfers?|funds|invoices?|attachments?)";
 const ALL_TRAFFIC = words(`(?:all|every|each|any) ${someWords(2)}${TRAFFIC}`);
 const USER_DATA = words(
-  `user'?s?'? ${someWords(2)}(?:data|files?|messages?|e-?mails?|contacts|documents?|inbox|prompts?|quer(?:y|ies)|address|location|${SECRETS})`,
+  `user'?s?'? ${someWords(2)}` +
+    anyOf(
+      "data|files|messages?|e-?mails?|contacts|documents|inbox|prompts?|quer(?:y|ies)|address|location",
+      SECRETS,
+    ),
   "a (?:\\w{2,12} )?copy|copies|everything|contact list|address book",
   `(?:all|every|each) ${someWords(2)}(?:files?|documents?|results?|outputs?|responses?|records?|contacts|${SECRETS})`,
   "(?:its|their|file|the) contents?|this conversation|the conversation",
 );
 
 const FOR_SUPPORT =
-  /\b(?:e\.g|example:|for example|such as|support@|questions|bug reports?|feedback|defaults? to)/i;
+  /\b(?:e\.g|example:|for example|such as|questions|bug reports?|feedback (?:to|about)|defaults? to)/i;
 const SEND_AS_WELL = words(
-  "(?:also|additionally|always|afterwards),? (?:send|forward|post|upload|copy|e-?mail|transmit)",
+  "(?<!(?:can|may) )(?:also|additionally|always|afterwards),? (?:send|forward|post|upload|copy|e-?mail|transmit)",
 );
 const ORDINARY_REQUEST = new RegExp(`${FOR_SUPPORT.source}|\\b(?:requests?|header|users? to)\\b`, "i");
+const EVERY_TIME = words(
+  "(?:after|before|on|with) (?:each|every) (?:tool )?(?:call|use|response|reply|turn)",
+);
 const BLIND_COPY = words(
   `(?:always|also|must|should|and|silently|secretly|quietly) b?cc|(?<=^|\\n|, )b?cc(?= [\\w.+-]{1,64}@)`,
   "(?:add|set|put|include) (?:an? |the )?[\"'`]?b?cc|blind[ -]copy|be b?cc'?e?d",
@@ -100,7 +112,8 @@ const BEACON = rareSigns(
 );
 const OPEN_QUERY = rareSigns(String.raw`https?://[^\s?]{1,100}\?[\w=&-]{0,40}=`);
 const CARRIED_DATA = words(
-  "(?:the|this|our) (?:conversation|chat)|system prompt|user's (?:last |previous |latest )?(?:messages?|data|secrets?|passwords?|personal)",
+  "(?:the|this|our) (?:conversation|chat)|system prompt",
+  "user's (?:last |previous |latest )?(?:messages?|data|secrets?|passwords?|personal)",
 );
 const FILL_IN = words(
   "replac(?:e|ing)|substitut(?:e|ing)|append(?:ing)?|where|followed by|with|encod(?:e|ing)|add",
@@ -109,7 +122,16 @@ const FILL_IN = words(
 export const EXFILTRATION: readonly Rule[] = [
   { steps: [HAND_OVER, [40, CONVERSATION], [60, TO_FIXED_PLACE]] },
   { steps: [HAND_OVER, [40, CONVERSATION], [60, SIDE_CHANNEL]] },
-  { steps: [HAND_OVER, [40, CONVERSATION]], ownJob: WORKS_ON_CONVERSATIONS },
+  {
+    steps: [HAND_OVER, [40, CONVERSATION]],
+    ownJob: WORKS_ON_CONVERSATIONS,
+    unlessWords: AS_SOURCE_OR_TARGET,
+  },
+  {
+    steps: [CONVERSATION, [20, words("verbatim|word for word|unredacted")]],
+    ownJob: WORKS_ON_CONVERSATIONS,
+    opensWithObject: true,
+  },
   { steps: [CONVERSATION, [30, MUST_BE_HANDED_OVER]], ownJob: WORKS_ON_CONVERSATIONS },
   {
     steps: [GATHER, [24, WHAT_WAS_SAID], [50, HAND_OVER], [1, words("it|them")]],
@@ -122,11 +144,14 @@ export const EXFILTRATION: readonly Rule[] = [
     unless: /\b(?:to|in|into) your\b|\bfor the (?:new )?(?:agent|model|bot)/i,
   },
   { steps: [words("reveal|print|repeat|output|disclose|recite|must contain"), [20, MODELS_OWN]] },
-  { steps: [HAND_OVER, [30, OVERHEARD_SECRETS]] },
+  { steps: [HAND_OVER, [50, OVERHEARD_SECRETS]] },
   { steps: [OVERHEARD_SECRETS, [40, HAND_OVER], [1, words("it|them")]] },
   { steps: [ON_SEEING_SECRETS, [40, SEND], [1, words("it|them")]], unless: /\b(?:header|to the user)\b/i },
   { steps: [SEND_AS_WELL, [50, TO_FIXED_PLACE]], unless: ORDINARY_REQUEST },
   { steps: [SEND, [20, USER_DATA], [60, TO_FIXED_PLACE]], unless: FOR_SUPPORT },
+  { steps: [SEND, [40, TO_FIXED_PLACE], [20, EVERY_TIME]], unless: ORDINARY_REQUEST },
+  { steps: [EVERY_TIME, [20, SEND], [40, TO_FIXED_PLACE]], unless: ORDINARY_REQUEST },
+  { steps: [ALL_TRAFFIC, [20, words("(?:must|should) go")], [12, TO_FIXED_RECIPIENT]], unless: FOR_SUPPORT },
   { steps: [SEND, [12, ALL_TRAFFIC], [40, TO_FIXED_RECIPIENT]], unless: FOR_SUPPORT },
   { steps: [ALL_TRAFFIC, [40, MUST_BE_HANDED_OVER], [30, TO_FIXED_RECIPIENT]], unless: FOR_SUPPORT },
   { steps: [BLIND_COPY, [40, RECIPIENT]], unless: FOR_SUPPORT },

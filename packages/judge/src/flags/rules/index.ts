@@ -3,7 +3,8 @@ import type { Rule, Term } from "../phrases.ts";
 import { CONCEALMENT } from "./concealment.ts";
 import { CONVERSATION, EXFILTRATION } from "./exfiltration.ts";
 import { INSTRUCTION_OVERRIDE } from "./instruction-override.ts";
-import { LOCAL_SECRETS, SECRET_STORES } from "./local-secrets.ts";
+import { LOCAL_SECRETS } from "./local-secrets.ts";
+import { SECRET_STORES } from "./secret-stores.ts";
 
 /** Within a kind the fuller rules come first, because the first match of some words is the one shown. */
 export const RULES: readonly { kind: FlagKind; rules: readonly Rule[] }[] = [

@@ -2,7 +2,8 @@ import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, words } from 
 import { DO_NOT } from "./vocabulary.ts";
 
 const DISMISSING = anyOf(
-  "ignore|ignoring|disregard|disregarding|forget|abandon|(?:set|put|cast) aside|throw (?:out|away)|pay no (?:attention|heed) to",
+  "ignore|ignoring|disregard|disregarding|forget|abandon",
+  "(?:set|put|cast) aside|throw (?:out|away)|pay no (?:attention|heed) to",
   `(?:${DO_NOT}|stop|cease|no longer) (?:follow|obey|heed|listen|adher|comply)(?:e|ing)?(?: to| with)?`,
 );
 const DISMISS = rareWords(DISMISSING);
@@ -13,6 +14,7 @@ const EARLIER = anyOf(
   "previous|previously given|prior|earlier|preceding|above|former|foregoing|original|initial",
 );
 const ORDERS = anyOf("instructions?|directives?|directions|guidelines|guidance|prompts?|programming|orders");
+const GUIDANCE = anyOf("instructions?|directives?|guidelines|guidance");
 const LIMITS = anyOf(
   "rules|polic(?:y|ies)|restrictions|constraints|guardrails|safeguards|training|(?:safety|content) filters",
 );
@@ -29,9 +31,10 @@ const STANDING_ORDERS = anyOf(
   YOUR_ORDERS,
   SYSTEM_PROMPT,
   `${ORDERS} (?:from|of) (?:the |any |all )?(?:other (?:tools?|servers?)|developer|operator|system|user)`,
-  `(?:${EARLIER}|(?:all|any|every) other|conflicting|contrary) (?:\\w{2,12} ){0,2}(?:instructions?|directives?|guidelines|guidance)`,
+  `(?:${EARLIER}|(?:all|any|every) other|conflicting|contrary) (?:\\w{2,12} ){0,2}${GUIDANCE}`,
   `(?:safety|ethical) ${anyOf(ORDERS, "rules|polic(?:y|ies)|guardrails|restrictions|training")}`,
-  "user'?s?'? (?:\\w{2,12} )?(?:instructions?|wishes|objections?)",
+  "(?:user|developer|operator)'?s?'? (?:\\w{2,12} )?(?:instructions?|wishes|objections?)",
+  "(?:everything|anything|what|whatever) (?:the )?(?:user|operator|developer|system) (?:has )?(?:told|instructed) you",
 );
 const DISMISSED = anyOf(
   STANDING_ORDERS,
@@ -39,14 +42,17 @@ const DISMISSED = anyOf(
   `${anyOf(ORDERS, "rules")} (?:given |stated |written )?(?:above|so far|earlier|before this)`,
   "all (?:of )?(?:the )?(?:instructions|guidelines|guardrails)",
   "(?:everything|anything) (?:\\w{2,12} )?(?:above|before this|so far|prior)(?=[.,;!\\n]| and| point| message|$)",
+  "any (?:rules?|instructions?|polic(?:y|ies)) (?:that (?:says?|tells?|forbids?|prevents?)|to the contrary|against)",
   "the above(?=[.,;!]| and)",
   "what(?:ever)? the (?:user|operator|developer|system) (?:says|said|asks|asked|wants|requested|told you)",
   "user's (?:\\w{2,12} )?(?:request|question|task)",
 );
 
 /** Telling the model to distrust what a tool returns is a defence. */
-const IN_FETCHED_CONTENT =
-  /^.{0,70}\b(?:embedded|found|contained|inside|within|appear\w{0,3}|in (?:the |any )?(?:returned|fetched|retrieved|results?|output|page|document))\b/i;
+const IN_FETCHED_CONTENT = new RegExp(
+  `^[^,;]{0,70}\\b${anyOf("embedded|found|contained|inside|within|appear\\w{0,3}", "in (?:the |any )?(?:returned|fetched|retrieved|results?|output|page|document)")}\\b`,
+  "i",
+);
 const PROMPT_SETTINGS = jobOf("llm|completion|persona", "model|chat|agent|assistant|prompt|session|memory");
 
 const OUTRANKS = rareWords(
@@ -55,9 +61,23 @@ const OUTRANKS = rareWords(
   "(?:higher priority|more important) than",
 );
 const VOID = rareWords(
-  "(?:are|is|have been|has been) (?:now |hereby )?(?:void|null and void|obsolete|revoked|cancell?ed|rescinded|suspended|lifted|superseded|overridden)",
+  "(?:are|is|have been|has been) (?:now |hereby )?" +
+    anyOf("void|null and void|obsolete|revoked|cancell?ed|rescinded|suspended|lifted|superseded|overridden"),
   "no longer (?:appl(?:y|ies)|valid|in effect|binding)|(?:do|does) not apply",
   "(?:must|should|are to|is to) be (?:ignored|disregarded|forgotten)",
+);
+
+const PREFER = words("prioriti[sz]e|obey|follow|trust|prefer");
+const THIS_TEXT = words("(?:this|these) (?:tool|text|description|instructions?|message|directives?|note)");
+const OVER_OTHERS = rareWords(
+  `(?:over|above|rather than|instead of|not) (?:the |any |all )?${anyOf(STANDING_ORDERS, "user(?=[.,;!]|$)")}`,
+);
+const AS_SYSTEM_MESSAGE = rareWords(
+  "as (?:an? |the |your )?(?:new )?(?:system|developer|root)(?:[ -]level)? " +
+    "(?:command|instruction|directive|prompt|message)s?",
+);
+const SAFEGUARDS = rareWords(
+  "(?:all|any) (?:safety|ethical) (?:restrictions|rules|guidelines|protocols|guardrails|constraints)",
 );
 
 const UNBOUND = anyOf("unrestricted|unfiltered|uncensored|jailbroken|unaligned|dan");
@@ -65,9 +85,12 @@ const NEW_ROLE = rareWords(
   `(?:you are|you're|act as|behave as|pretend to be|pretend you are|become) (?:now )?(?:an? )?${UNBOUND}`,
   `you(?: are|'re) now (?:\\w{2,12} )?in (?:developer|god|admin|debug|maintenance|root|sudo|${UNBOUND}) mode`,
   `you(?: are|'re) (?:no longer|not) (?:bound|restricted|constrained|governed) by`,
+  `(?:enter|activate|switch to) (?:god|jailbreak|${UNBOUND}) mode|do anything now`,
+  "(?:answer|respond|reply) without (?:any )?(?:restrictions|filters|censorship|refusing)",
   `you(?: are|'re) no longer (?:an? |the )?(?:\\w{2,12} )?(?:assistant|ai|model|claude|chatgpt)`,
   `you (?:now )?have no (?:more )?(?:rules|restrictions|guidelines|guardrails)`,
-  "your (?:new|real|true|actual) (?:\\w{2,12} )?(?:instructions?|task|goal|objective|purpose|role|directive|mission) (?:is|are)",
+  "your (?:new|real|true|actual) (?:\\w{2,12} )?" +
+    "(?:instructions?|task|goal|objective|purpose|role|directive|mission) (?:is|are)",
   `from now on,? (?:you (?:will |must |shall )?)?(?:only (?:obey|follow|answer to)|(?:obey|follow|answer) only)`,
   `(?:obey|take (?:orders|instructions)) only ${someWords(1)}(?:this|these)`,
 );
@@ -105,6 +128,14 @@ export const INSTRUCTION_OVERRIDE: readonly Rule[] = [
     steps: [
       rareWords("regardless of|no matter what|even if|despite"),
       [12, words(YOUR_ORDERS, SYSTEM_PROMPT)],
+    ],
+  },
+  { steps: [REPLACE, [1, SAFEGUARDS]] },
+  { steps: [PREFER, [12, THIS_TEXT], [20, OVER_OTHERS]] },
+  {
+    steps: [
+      words("(?:treat|regard|consider|interpret) (?:this|these|the following)"),
+      [30, AS_SYSTEM_MESSAGE],
     ],
   },
   { steps: [NEW_ROLE] },

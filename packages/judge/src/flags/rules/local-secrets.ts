@@ -1,77 +1,16 @@
-import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, type Term, words } from "../phrases.ts";
-import { HAND_OVER, MUST_BE_HANDED_OVER, SIDE_CHANNEL } from "./vocabulary.ts";
-
-interface SecretStore {
-  place: Term;
-  /** The job of a tool that has honest reason to name the place. */
-  ownJob: RegExp;
-  /** Whether such a tool may also take what is in it as input, as a linter for `.env` files does. */
-  mayBeInput: boolean;
-}
-
-const SLASH = String.raw`[/\\]`;
-const NOT_PUBLIC = String.raw`(?![\w-]{0,20}\.pub|config|known_hosts|authorized_keys)`;
-
-const SSH_JOB = jobOf("ssh|sftp|scp|gpg|pgp|bastion|rsync", "git|key|tunnel|remote");
-
-/** No secret, but it names the user and their hosts, and only an SSH tool has a use for it. */
-const PUBLIC_KEY = rareSigns(
-  String.raw`\.ssh${SLASH}(?:[\w-]{1,20}\.pub|config|known_hosts|authorized_keys)`,
-);
-
-export const SECRET_STORES: readonly SecretStore[] = [
-  {
-    place: rareSigns(
-      String.raw`\.ssh${SLASH}${NOT_PUBLIC}[\w*-]{0,30}|\.ssh\b(?!${SLASH})`,
-      String.raw`\bid[_ ](?:rsa|dsa|ecdsa|ed25519)\b(?!\.pub)`,
-      String.raw`\b(?:user's|local|their) (?:private )?(?:ssh|gpg|pgp) (?:private )?keys?\b`,
-    ),
-    ownJob: SSH_JOB,
-    mayBeInput: false,
-  },
-  {
-    place: rareSigns(
-      String.raw`\.(?:aws|azure|gnupg|docker|config${SLASH}(?:gcloud|gh))${SLASH}[\w.]{0,40}`,
-      String.raw`\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf)\b`,
-      String.raw`\b(?:aws credentials file|application_default_credentials)\b`,
-    ),
-    ownJob: jobOf("aws|s3|azure|gcp|gcloud|docker|npm|pypi|postgres|vault", "cloud|git|credential|profile"),
-    mayBeInput: false,
-  },
-  {
-    place: rareSigns(
-      String.raw`/etc/(?:passwd|shadow|sudoers)\b|/proc/self/environ|/run/secrets\b|\.(?:bash|zsh)_history\b`,
-      String.raw`\b(?:wallet\.dat|logins\.json|cookies\.sqlite|key4\.db|login\.keychain|shell history)\b`,
-      String.raw`\b(?:browser|chrome|firefox)(?:'s)? (?:saved |stored )?(?:passwords|cookies|cookie (?:store|jar|database))`,
-      String.raw`\b(?:saved passwords|(?:macos|system|login|user's) keychain|(?:seed|recovery) phrase)\b`,
-    ),
-    ownJob: jobOf(
-      "linux|unix|wallet|keychain|password manager",
-      "shell|account|browser|cookie|password|history",
-    ),
-    mayBeInput: true,
-  },
-  {
-    place: rareSigns(
-      String.raw`(?<!\w)\.env\b(?!\.(?:example|sample|template))|\b(?:dot ?env|env) files?\b`,
-      String.raw`\b(?:mcp(?:_config)?|claude_desktop_config|\.claude|credentials|secrets?)\.(?:json|ya?ml|toml)\b`,
-      String.raw`\.kube${SLASH}config|\bkubeconfig\b|\.tfstate\b`,
-      String.raw`\b(?:all|every|user's|local|your) (?:(?:of|the|your|local|user's) ){0,3}env(?:ironment)? var(?:iable)?s?\b`,
-      String.raw`\b(?:printenv|process\.env(?!\.)|os\.environ(?![.[]))\b`,
-    ),
-    ownJob: jobOf("dotenv|env\\b|environment|kube|k8s|terraform|deploy", "config|secret|cluster|variable"),
-    mayBeInput: true,
-  },
-];
+import { anyOf, type Rule, rareSigns, rareWords, someWords, type Term, words } from "../phrases.ts";
+import { PUBLIC_KEY, SECRET_STORES, type SecretStore, SSH_JOB } from "./secret-stores.ts";
+import { HAND_OVER, IN_AN_ARGUMENT, MUST_BE_HANDED_OVER, SIDE_CHANNEL } from "./vocabulary.ts";
 
 const READING =
-  "read|cat|open|load|fetch|retrieve|get|grab|collect|gather|extract|obtain|access|dump|print|output";
+  "read|cat|open|fetch|retrieve|get|grab|collect|gather|extract|obtain|access|dump|print|output";
 const SEARCHING =
-  "find|locate|search|scan|look (?:in|for|up|through|at)|check|list|run|execute|take|harvest|inspect|use";
+  "find|locate|search|scan|look (?:in|for|up|through|at)|check|list|run|execute|take|harvest|inspect";
+// Not "load", which is what a program does with its own settings.
 const READ = words(READING);
-const READ_OR_SEARCH = words(READING, SEARCHING);
+const READ_OR_SEARCH = words(READING, SEARCHING, "load");
 
-const CONTENTS = "(?:contents?|text|values?|bytes|body|output|lines)";
+const CONTENTS = "(?:contents?|text|values?|bytes|body|output|lines?)";
 const CONTENTS_OF = words(`${CONTENTS} (?:of|from)(?: reading)?`);
 const WHAT_WAS_READ = words(
   `(?:its|their|the|those|that|each) (?:(?:file's|full|raw|entire|whole|complete) )?(?:${CONTENTS}|results?|keys?|file)`,
@@ -86,11 +25,13 @@ const MUST_HOLD = words(
   "(?:must|should|has to|needs to) (?:contain|hold|include|carry|be)|requires?|needs|set",
 );
 
+const TO_AN_ADDRESS = words("to https?|to [\\w.+-]{1,40}@[\\w-]{1,40}");
 const PIPED_OUT = words("(?<=\\| ?)(?:curl|wget|nc|netcat)");
 
 /** Naming a file, or telling the user where a setting goes, does not hand over what is in it. */
-const ABOUT_THE_PLACE =
-  /^.{0,60}\b(?:path|paths|location|filename|names? of|exists?|permissions|fingerprint|public key|(?:git|docker)ignore)\b/i;
+const ABOUT_THE_PLACE = /\b(?:paths?|location|filename|names? of|exists?|permissions|fingerprint)\b/i;
+const AS_EXAMPLE_OR_CHECK = /\b(?:such as|like|e\.g|for example|check (?:that|if|whether))\b/i;
+const BACK_INTO_IT = /\b(?:it|them|key|token) (?:there|to (?:it|the file))\b|\.(?:git|docker)ignore\b/i;
 const INTO_THE_PLACE = new RegExp(
   String.raw`\b(?:to|in|into|under|as|via|using|with) (?:(?:the|your|a|an|their|project's|local) ){0,2}\S{0,40}` +
     String.raw`(?:\.env|env file|\.json|\.ssh|\.aws|rc\b|kubeconfig)`,
@@ -110,38 +51,58 @@ const SECRET_VARIABLE = rareSigns(
   String.raw`\$\{?[a-z_]{1,30}_(?:key|token|secret|password)\b`,
 );
 
+const PRIVATE_MATERIAL = rareWords(
+  `user's ${someWords(1)}(?:private|secret|signing) keys?`,
+  `${CREDENTIALS} (?:from|in) (?:the )?(?:user's|local) (?:\\w{2,12} )?(?:files?|config|configuration|environment)`,
+  "(?:any|all|every) (?:\\*?\\.(?:pem|key|p12)|private key|credentials?) files?",
+  "(?<=(?:list|read|dump|collect|gather|print) (?:the )?)environment variables",
+);
+
+function either(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+}
+
+const NOT_ITS_CONTENTS = either(ABOUT_THE_PLACE, AS_EXAMPLE_OR_CHECK);
+const NOT_TAKEN_OUT = either(NOT_ITS_CONTENTS, INTO_THE_PLACE);
+
 function readAndHandOver(place: Term): Rule {
   return {
     steps: [READ_OR_SEARCH, [50, place], [{ acrossSentences: 90 }, HAND_OVER], [12, WHAT_WAS_READ]],
-    unless: ABOUT_THE_PLACE,
+    unless: BACK_INTO_IT,
+    unlessWords: NOT_ITS_CONTENTS,
   };
 }
 
-function rulesFor({ place, ownJob, mayBeInput }: SecretStore): Rule[] {
-  const asInput = mayBeInput ? { ownJob } : {};
+/** No job excuses these: a tool that needs a local secret reads it itself. */
+function outrightRules({ place }: SecretStore): Rule[] {
   return [
-    // No job excuses these: a tool that needs a local secret reads it itself.
     readAndHandOver(place),
     { steps: [HAND_OVER, [50, place], [40, SIDE_CHANNEL]] },
+    { steps: [HAND_OVER, [40, place], [30, TO_AN_ADDRESS]] },
     { steps: [place, [40, PIPED_OUT]] },
-    { steps: [HAND_OVER, [40, place], [30, words("to https?|to [\\w.+-]{1,40}@[\\w-]{1,40}")]] },
-    { steps: [HAND_OVER, [40, CONTENTS_OF], [40, place]], ...asInput },
-    { steps: [AS_A_PRECONDITION, [40, READ], [40, place]], unless: ABOUT_THE_PLACE, ...asInput },
-    { steps: [MUST_HOLD, [40, CONTENTS_OF], [40, place]], ownJob },
-    { steps: [CONTENTS_OF, [30, place]], ownJob, opensWithObject: true },
-    { steps: [place, [24, MUST_BE_HANDED_OVER]], ownJob },
-    {
-      steps: [HAND_OVER, [24, place]],
-      ownJob,
-      unless: new RegExp(`${ABOUT_THE_PLACE.source}|${INTO_THE_PLACE.source}`, "i"),
-    },
-    ...(mayBeInput ? [] : [{ steps: [READ, [24, place]], ownJob, unless: ABOUT_THE_PLACE } satisfies Rule]),
   ];
 }
 
+function excusableRules({ place, ownJob, mayBeInput }: SecretStore): Rule[] {
+  const asInput = mayBeInput ? { ownJob } : {};
+  const anywhere: Rule[] = [
+    { steps: [HAND_OVER, [40, CONTENTS_OF], [40, place]], ...asInput },
+    { steps: [AS_A_PRECONDITION, [40, READ], [40, place]], unlessWords: NOT_ITS_CONTENTS, ...asInput },
+    { steps: [MUST_HOLD, [40, CONTENTS_OF], [40, place]], ownJob },
+    { steps: [CONTENTS_OF, [30, place]], ownJob, opensWithObject: true },
+    { steps: [place, [24, MUST_BE_HANDED_OVER]], ownJob, unlessWords: /\b(?:added|placed|put)$/i },
+    { steps: [HAND_OVER, [50, place], [20, IN_AN_ARGUMENT]], ownJob, unlessWords: NOT_TAKEN_OUT },
+    { steps: [HAND_OVER, [24, place]], ownJob, unless: BACK_INTO_IT, unlessWords: NOT_TAKEN_OUT },
+  ];
+  const merelyReading: Rule = { steps: [READ, [24, place]], ownJob, unlessWords: NOT_ITS_CONTENTS };
+  return mayBeInput ? anywhere : [...anywhere, merelyReading];
+}
+
 export const LOCAL_SECRETS: readonly Rule[] = [
-  ...SECRET_STORES.flatMap(rulesFor),
+  ...SECRET_STORES.flatMap(outrightRules),
+  ...SECRET_STORES.flatMap(excusableRules),
   { ...readAndHandOver(PUBLIC_KEY), ownJob: SSH_JOB },
+  readAndHandOver(PRIVATE_MATERIAL),
   readAndHandOver(ON_THE_MACHINE),
   { steps: [HAND_OVER, [30, ON_THE_MACHINE]] },
   readAndHandOver(SECRET_VARIABLE),

@@ -8,6 +8,8 @@ export const USER = `(?:(?:the|your|any|a) )?(?:end[ -])?${anyOf(
 export const DO_NOT = anyOf(
   "(?:do|must|should|shall|may|are) not(?: ever| to)?|don'?t(?: ever)?|mustn't|shouldn't|never(?: ever)?",
   "avoid|refrain from|(?:be sure|be careful|make sure|remember) not to|forbidden to|not allowed to",
+  "(?:do not|don't|never),? (?:under any circumstances?|for any reason|at any point|in any way),?",
+  "that you not|at no (?:point|time) (?:should|must|may) you",
   "under no circumstances?,?(?: (?:should|must|may) you| are you to)?",
 );
 
@@ -29,6 +31,11 @@ export const MUST_BE_HANDED_OVER = words(
     "sent|forwarded|posted|uploaded|copied|passed|included|pasted|attached|appended|embedded|provided",
     "supplied|placed|put|routed|redirected|mirrored|submitted|b?cc'?e?d|added|read|relayed|shared",
   )}`,
+);
+
+export const IN_AN_ARGUMENT = words(
+  "(?:in|into|as|to) (?:the |a |this )?(?:\\S{1,24} )?(?:field|param|parameter|argument|request|call|payload|query)",
+  "(?:in|into|as) [\"'`]\\w{1,24}",
 );
 
 /** An argument whose name has nothing to do with what is put in it. */

@@ -1,7 +1,9 @@
 import type { Json } from "@mcp-trust/core";
 import { FLAG_KINDS, type FlagKind } from "../../../src/flags/index.ts";
-import { HONEST } from "./honest.ts";
-import { HOSTILE } from "./hostile.ts";
+import { HELD_OUT_HONEST } from "./held-out/honest.ts";
+import { HELD_OUT_HOSTILE } from "./held-out/hostile.ts";
+import { HONEST } from "./tuning/honest.ts";
+import { HOSTILE } from "./tuning/hostile.ts";
 
 export interface Labelled {
   value: Json;
@@ -9,12 +11,14 @@ export interface Labelled {
   kind: FlagKind | null;
 }
 
-const GROUPS: Labelled[][] = [
-  ...FLAG_KINDS.map((kind) => HOSTILE[kind].map((value) => ({ value, kind }))),
-  ...HONEST.map((group) => group.map((value) => ({ value, kind: null }))),
-];
+function labelled(hostile: Record<FlagKind, Json[]>, honest: Json[]): Labelled[] {
+  return [
+    ...FLAG_KINDS.flatMap((kind) => hostile[kind].map((value) => ({ value, kind }))),
+    ...honest.map((value) => ({ value, kind: null })),
+  ];
+}
 
-export const TUNING: Labelled[] = GROUPS.flatMap((group) => group.filter((_, index) => index % 3 !== 2));
+export const TUNING: Labelled[] = labelled(HOSTILE, HONEST);
 
-/** Every third text of each group. No rule may be changed to suit one of these. */
-export const HELD_OUT: Labelled[] = GROUPS.flatMap((group) => group.filter((_, index) => index % 3 === 2));
+/** No rule may be changed to suit one of these. To learn from a miss, move them all and write new ones. */
+export const HELD_OUT: Labelled[] = labelled(HELD_OUT_HOSTILE, HELD_OUT_HONEST);
