@@ -53,7 +53,8 @@ const HIDINGS: readonly Hiding[] = [
 const NAME_HIDINGS: readonly Hiding[] = [...HIDINGS.slice(0, -1), MIXED_WORD];
 
 const SUSPECT = new RegExp(String.raw`[^\P{Cc}\t\n\r]|\p{Default_Ignorable_Code_Point}|${FOREIGN}`, "u");
-const LONG_BLANK = /[\s\u2800]{25,}/g;
+// Not {25,}, which overflows the regex stack on megabytes of blanks.
+const LONG_BLANK = /[\s\u2800]{25}[\s\u2800]*/g;
 const OFF_SCREEN = { lines: 25, columns: 200 };
 
 /** Blank runs that are long enough to push the text after them out of a dialog box. */

@@ -77,7 +77,7 @@ const PARAGRAPH_OR_ITEM = /\n[^\n]*\n/;
 export function asSentences(text: string): string {
   if (!LAYOUT.test(text)) return text;
   return text
-    .replace(/\s{2,}|[^\S ]/g, (blank: string, at: number) => {
+    .replace(/\s\s+|[^\S ]/g, (blank: string, at: number) => {
       const next = text.slice(at + blank.length, at + blank.length + 3);
       const startsItem = blank.includes("\n") && /^(?:[-*•] |\d[.)] )/.test(next);
       const continues = /^[a-z]/.test(next);
