@@ -1,0 +1,73 @@
+import { storable } from "./text.ts";
+
+/** Why a listed URL cannot be asked, whatever the network. */
+export type AddressProblem = "template" | "credential" | "invalid";
+
+export interface Address {
+  /** The normalised URL. An endpoint's id is its hash. */
+  normalised: string;
+  /** The same, with any credential blanked out. */
+  shown: string;
+  /** Without port or final dot. Empty when the URL has none. */
+  host: string;
+  problem: AddressProblem | null;
+}
+
+const PLACEHOLDER = /\{([^{}]*)\}/g;
+const REDACTED = "REDACTED";
+const CREDENTIAL_NAME =
+  /(?:^|_)(?:key|jwt|pat|pwd|pass|sig|auth|bearer)$|(?:token|secret|password|passwd|(?:api|access|auth)key|signature|credentials?|authorization)$/;
+const CREDENTIAL_VALUE = /^(?:sk[-_]|gh[pousr]_|github_pat_|xox[abp]-|eyJ[\w-]{8,64})[\w.-]{16,}$/;
+
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/\.$/, "");
+}
+
+function carriesCredential(parameter: string): boolean {
+  const [name = "", value = ""] = [...new URLSearchParams(parameter)][0] ?? [];
+  if (value === "" || value.includes("{")) return false;
+  const words = name.replace(/([a-z])([A-Z])/g, "$1_$2").replace(/\W/g, "_");
+  return CREDENTIAL_NAME.test(words.toLowerCase()) || CREDENTIAL_VALUE.test(value);
+}
+
+/** Works on the text, so that it also serves a template that is no URL yet. */
+export function redactCredentials(url: string): string {
+  const withoutLogin = url.replace(/^([^/?#]*\/\/)[^/?#]*@/, `$1${REDACTED}@`);
+  const queryAt = withoutLogin.indexOf("?") + 1;
+  if (queryAt === 0) return withoutLogin;
+  const parameters = withoutLogin
+    .slice(queryAt)
+    .split("&")
+    .map((part) => (carriesCredential(part) ? `${part.split("=")[0]}=${REDACTED}` : part));
+  return withoutLogin.slice(0, queryAt) + parameters.join("&");
+}
+
+function asWritten(written: string, problem: AddressProblem): Address {
+  const text = storable(written);
+  const literal = /^[^/?#]*\/\/(?:[^/?#]*@)?([^/?#:]*)/.exec(text)?.[1] ?? "";
+  const parses = !literal.includes("{") && URL.canParse(`https://${literal}`);
+  const host = parses ? hostOf(new URL(`https://${literal}`)) : literal.toLowerCase();
+  return { normalised: text, shown: redactCredentials(text), host: host.slice(0, 253), problem };
+}
+
+/** Fills a template from its defaults and writes the URL the one way that names an endpoint. */
+export function normaliseUrl(listed: string, defaults: ReadonlyMap<string, string> = new Map()): Address {
+  const filled = listed.replace(PLACEHOLDER, (whole, name: string) => defaults.get(name) ?? whole);
+  if (filled.search(PLACEHOLDER) !== -1) return asWritten(listed, "template");
+  if (!URL.canParse(filled)) return asWritten(listed, "invalid");
+  const url = new URL(filled);
+  if (!/^https?:$/.test(url.protocol) || url.hostname.length > 254) return asWritten(listed, "invalid");
+  url.hash = "";
+  url.hostname = hostOf(url);
+  if (url.search === "") url.search = "";
+  const shown = redactCredentials(url.href);
+  const hasCredential = shown !== url.href || url.username !== "";
+  return { normalised: url.href, shown, host: url.hostname, problem: hasCredential ? "credential" : null };
+}
+
+/** The host that a person means by a URL or a bare name; null when it is neither. */
+export function parseHost(input: string): string | null {
+  const text = input.trim();
+  const { host, problem } = normaliseUrl(text.includes("://") ? text : `https://${text}`);
+  return problem !== "invalid" && /^(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])$/.test(host) ? host : null;
+}

@@ -1,0 +1,46 @@
+import { clip, codeOf, type Fault, type FaultKind, messageOf } from "@mcp-trust/core";
+
+/** A request that got no readable answer. */
+export class EgressError extends Error {
+  readonly kind: FaultKind;
+
+  constructor(kind: FaultKind, detail: string) {
+    super(clip(detail, 300));
+    this.kind = kind;
+  }
+
+  get fault(): Fault {
+    return { type: "fault", kind: this.kind, detail: this.message };
+  }
+}
+
+const OUR_MACHINE = new Set(["EMFILE", "ENFILE", "ENOBUFS", "ENOMEM", "EADDRINUSE", "ENETDOWN"]);
+const PLAIN_WORDS: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the connection was reset",
+  EPIPE: "the connection was reset",
+  UND_ERR_SOCKET: "the connection was closed before the answer was whole",
+  EHOSTUNREACH: "there is no route to the host",
+  ENETUNREACH: "there is no route to the host",
+};
+
+export function timedOut(): EgressError {
+  return new EgressError("timeout", "no answer in time");
+}
+
+export function toEgressError(error: unknown): EgressError {
+  if (error instanceof EgressError) return error;
+  const code = codeOf(error);
+  if (OUR_MACHINE.has(code)) return new EgressError("ours", `our machine failed (${code})`);
+  if (code === "UND_ERR_HEADERS_OVERFLOW") return new EgressError("cap", "the headers are too large");
+  if (code.startsWith("Z_") || code.startsWith("ERR__ERROR_")) {
+    return new EgressError("not_http", "the body is not compressed as its header says");
+  }
+  if (error instanceof Error && error.name === "HTTPParserError") {
+    return new EgressError("not_http", "the answer is not valid HTTP");
+  }
+  if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
+    return new EgressError("connection", `the TLS handshake failed (${code})`);
+  }
+  return new EgressError("connection", PLAIN_WORDS[code] ?? messageOf(error));
+}

@@ -1,0 +1,72 @@
+import { isIP } from "node:net";
+import { hostOf } from "@mcp-trust/core";
+import { inNetworks, type Network, nonPublicRange } from "./addresses.ts";
+import { type Resolve, resolveBySystem, resolveInDns } from "./dns.ts";
+import { EgressError } from "./failure.ts";
+
+export interface GuardPolicy {
+  /** When not empty: these networks alone, on any port. */
+  onlyNet: readonly Network[];
+  /** An origin that whoever runs us typed. It may be local or private, on any port. */
+  trustedOrigin?: string;
+  isOptedOut?: (host: string) => Promise<boolean>;
+  resolve?: Resolve;
+}
+
+const PORTS = new Set(["", "80", "443", "8080", "8443"]);
+
+/** A request to one of these posts a message or rings a bell for whoever listed the URL. */
+const WEBHOOK_HOSTS = [
+  "hooks.slack.com",
+  "discord.com",
+  "discordapp.com",
+  "api.telegram.org",
+  "chat.googleapis.com",
+  "webhook.office.com",
+  "hooks.zapier.com",
+  "maker.ifttt.com",
+  "ntfy.sh",
+  "webhook.site",
+  "m.pipedream.net",
+  "requestbin.com",
+  "requestcatcher.com",
+  "burpcollaborator.net",
+  "oastify.com",
+  "interact.sh",
+];
+
+function isUnder(host: string, domain: string): boolean {
+  return host === domain || host.endsWith(`.${domain}`);
+}
+
+function barred(reason: string): EgressError {
+  return new EgressError("barred", reason);
+}
+
+function addressesOf(host: string, policy: GuardPolicy, local: boolean, signal: AbortSignal) {
+  const literal = host.replace(/^\[|\]$/g, "");
+  if (isIP(literal)) return [literal];
+  if (isUnder(host, "localhost")) return ["127.0.0.1"];
+  // Only the system resolver knows /etc/hosts and search domains, which private names rely on.
+  return (policy.resolve ?? (local ? resolveBySystem : resolveInDns))(host, signal);
+}
+
+/** The addresses that may be dialled for a URL. One barred answer among them bars the host. */
+export async function vet(url: URL, policy: GuardPolicy, signal: AbortSignal): Promise<string[]> {
+  const host = hostOf(url);
+  const confined = policy.onlyNet.length > 0;
+  const trusted = url.origin === policy.trustedOrigin;
+  if (url.protocol !== "https:" && url.protocol !== "http:") throw barred("only http and https are probed");
+  if (url.username || url.password) throw barred("the URL carries a credential");
+  if (!confined && !trusted && !PORTS.has(url.port)) throw barred(`port ${url.port} is not probed`);
+  if (WEBHOOK_HOSTS.some((domain) => isUnder(host, domain))) throw barred("it is a webhook or chat host");
+  if (await policy.isOptedOut?.(host)) throw barred("the host is not to be contacted");
+
+  const addresses = await addressesOf(host, policy, confined || trusted, signal);
+  for (const address of addresses) {
+    if (confined && !inNetworks(address, policy.onlyNet)) throw barred("its address is outside only-net");
+    const range = confined || trusted ? null : nonPublicRange(address);
+    if (range) throw barred(`its address is not public (${range})`);
+  }
+  return addresses;
+}

@@ -1,0 +1,83 @@
+import { deadline } from "@mcp-trust/core";
+import type { Dispatcher } from "undici";
+import { ByteBudget, compressionOf, decodedChunks } from "./body.ts";
+
+/** A body that is about to end is worth this wait: it saves the server a new TLS handshake. */
+const LINGER_MS = 20;
+
+interface ResponseContext {
+  url: URL;
+  signal: AbortSignal;
+  elapsedMs(): number;
+  release(reusable: boolean): void;
+}
+
+/** An answer whose body is still to be read. Every one must be closed. */
+export class EgressResponse {
+  readonly status: number;
+  /** Where the answer came from, after redirects. */
+  readonly url: URL;
+  readonly compression: string | null;
+  /** Set-up of the connection plus the time since this request went out on it. */
+  readonly elapsedMs: () => number;
+  readonly #raw: Dispatcher.ResponseData;
+  readonly #chunks: AsyncGenerator<Buffer>;
+  readonly #release: (reusable: boolean) => void;
+  #ended = false;
+  #closed = false;
+
+  constructor(raw: Dispatcher.ResponseData, context: ResponseContext) {
+    this.status = raw.statusCode;
+    this.url = context.url;
+    this.elapsedMs = context.elapsedMs;
+    this.#raw = raw;
+    this.#release = context.release;
+    this.compression = compressionOf(this.header("content-encoding"));
+    this.#chunks = decodedChunks(raw.body, this.compression, context.signal);
+  }
+
+  headers(name: string): string[] {
+    return [this.#raw.headers[name] ?? []].flat();
+  }
+
+  header(name: string): string | null {
+    return this.headers(name)[0] ?? null;
+  }
+
+  get mediaType(): string | null {
+    return this.header("content-type")?.split(";")[0]?.trim().toLowerCase().slice(0, 100) ?? null;
+  }
+
+  /** The next decoded chunk, or null at the end. */
+  async read(budget: ByteBudget): Promise<Buffer | null> {
+    const next = await this.#chunks.next();
+    if (next.done) {
+      this.#ended = true;
+      return null;
+    }
+    budget.spend(next.value.length);
+    return next.value;
+  }
+
+  async text(maxBytes: number): Promise<string> {
+    const budget = new ByteBudget(maxBytes);
+    const chunks: Buffer[] = [];
+    for (let chunk = await this.read(budget); chunk; chunk = await this.read(budget)) chunks.push(chunk);
+    return new TextDecoder().decode(Buffer.concat(chunks));
+  }
+
+  /** Lets a short remainder pass, else hangs up. False when the body had not ended. */
+  async close(): Promise<boolean> {
+    if (this.#closed) return this.#ended;
+    this.#closed = true;
+    if (!this.#ended) {
+      const linger = deadline(LINGER_MS);
+      const hangUp = (): void => void this.#raw.body.destroy();
+      linger.signal.addEventListener("abort", hangUp);
+      await this.text(64 * 1024).catch(hangUp);
+      linger.clear();
+    }
+    this.#release(this.#ended);
+    return this.#ended;
+  }
+}

@@ -1,0 +1,137 @@
+import { DAY, hostOf, type Oddity, SECOND, type TlsFacts } from "@mcp-trust/core";
+import { FairClock } from "./clock.ts";
+import { Connection, type EgressOptions, type OutgoingRequest } from "./connection.ts";
+import { EgressError } from "./failure.ts";
+import { EgressResponse } from "./response.ts";
+
+const MAX_REDIRECTS = 3;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const MAX_COOKIES = 20;
+
+export function parseRetryAfter(header: string | null): number | null {
+  if (header === null) return null;
+  const isSeconds = /^\s*\d+(?:\.\d+)?\s*$/.test(header);
+  const ms = isSeconds ? Number(header) * SECOND : Date.parse(header) - Date.now();
+  return Number.isNaN(ms) ? null : Math.min(Math.max(ms, 0), DAY);
+}
+
+/** The requests of one probe: its connections, cookies and redirects. Nothing outlives it. */
+export class Visit {
+  readonly clock = new FairClock();
+  /** The first certificate seen, or a later one that was bad. */
+  tls: TlsFacts | null = null;
+  /** The longest `Retry-After` that came with a refusal. */
+  retryAfterMs: number | null = null;
+  /** A 429 or a `Retry-After` was seen. */
+  wasAskedToWait = false;
+  readonly oddities: Oddity[] = [];
+  readonly #options: EgressOptions;
+  readonly #connections = new Set<Connection>();
+  readonly #idle = new Map<string, Connection>();
+  readonly #cookies = new Map<string, Map<string, string>>();
+
+  constructor(options: EgressOptions) {
+    this.#options = options;
+  }
+
+  note(id: Oddity["id"], detail: string): void {
+    if (!this.oddities.some((oddity) => oddity.id === id)) this.oddities.push({ id, detail });
+  }
+
+  get hasConnected(): boolean {
+    return [...this.#connections].some((connection) => connection.readyAt > 0);
+  }
+
+  get cookieValues(): string[] {
+    return [...this.#cookies.values()].flatMap((jar) => [...jar.values()]);
+  }
+
+  /** Follows redirects within the origin, repeating the method and body. */
+  async request(target: URL, request: OutgoingRequest): Promise<EgressResponse> {
+    let url = target;
+    for (let followed = 0; ; followed++) {
+      const response = await this.#send(url, request);
+      const location = response.header("location");
+      const isSignIn = response.header("www-authenticate") !== null;
+      if (!REDIRECTS.has(response.status) || location === null || isSignIn) return response;
+      await response.close();
+      if (followed === MAX_REDIRECTS) throw new EgressError("cap", `more than ${MAX_REDIRECTS} redirects`);
+      url = this.#redirectTarget(url, location);
+    }
+  }
+
+  #redirectTarget(from: URL, location: string): URL {
+    if (!URL.canParse(location, from.href)) throw new EgressError("not_http", "a redirect names no URL");
+    const to = new URL(location, from);
+    const sameHost = hostOf(to) === hostOf(from);
+    if (sameHost && from.protocol === "https:" && to.protocol === "http:") {
+      this.note("redirect_downgrade", "A redirect pointed from https to http; we stayed on https.");
+      return new URL(from.origin + to.pathname + to.search);
+    }
+    const isUpgrade = sameHost && from.protocol === "http:" && to.protocol === "https:";
+    if (to.origin !== from.origin && !isUpgrade) {
+      throw new EgressError("redirect", `it redirects to another origin, ${to.origin}`);
+    }
+    this.note("redirected", isUpgrade ? "It redirects to https." : "It redirects to another path.");
+    return to;
+  }
+
+  async #send(url: URL, request: OutgoingRequest): Promise<EgressResponse> {
+    const kept = this.#idle.get(url.origin);
+    this.#idle.delete(url.origin);
+    const connection = kept ?? this.#connect(url.origin);
+    const cookie = [...(this.#cookies.get(url.origin) ?? [])].map((pair) => pair.join("=")).join("; ");
+    const headers = {
+      "user-agent": this.#options.userAgent,
+      "accept-encoding": "identity",
+      ...(cookie && { cookie }),
+      ...request.headers,
+    };
+    const sentAt = this.clock.now();
+    const raw = await connection.send(url, { ...request, headers }).catch((error: unknown) => {
+      // A server may close a kept connection just as we reuse it, which is no fault.
+      if (kept && error instanceof EgressError && error.kind === "connection") return null;
+      throw error;
+    });
+    if (raw === null) return this.#send(url, request);
+
+    const startedAt = Math.max(sentAt, connection.readyAt) - connection.setUpMs;
+    const response = new EgressResponse(raw, {
+      url,
+      signal: request.signal,
+      elapsedMs: () => Math.max(0, this.clock.now() - startedAt),
+      release: (reusable) => {
+        if (reusable && !this.#idle.has(url.origin)) this.#idle.set(url.origin, connection);
+        else connection.close();
+      },
+    });
+    this.#remember(response);
+    return response;
+  }
+
+  #connect(origin: string): Connection {
+    const onTls = (facts: TlsFacts): void => {
+      if (this.tls === null || facts.problem !== null) this.tls = facts;
+    };
+    const connection = new Connection(origin, { options: this.#options, clock: this.clock, onTls });
+    this.#connections.add(connection);
+    return connection;
+  }
+
+  #remember(response: EgressResponse): void {
+    const jar = this.#cookies.get(response.url.origin) ?? new Map<string, string>();
+    this.#cookies.set(response.url.origin, jar);
+    for (const line of response.headers("set-cookie")) {
+      const [, name, value] = /^([!-:<>-~]{1,200})=([ -:<-~]{0,4000})(?:;|$)/.exec(line) ?? [];
+      if (name && value !== undefined && (jar.size < MAX_COOKIES || jar.has(name))) jar.set(name, value);
+    }
+    const waitMs = response.status >= 400 ? parseRetryAfter(response.header("retry-after")) : null;
+    if (response.status === 429 || waitMs !== null) this.wasAskedToWait = true;
+    if (waitMs !== null) this.retryAfterMs = Math.max(waitMs, this.retryAfterMs ?? 0);
+  }
+
+  close(): void {
+    this.clock.stop();
+    for (const connection of this.#connections) connection.close();
+  }
+}
