@@ -1,0 +1,10 @@
+export { type CardUpdate, followCard } from "./card-drift.ts";
+export * from "./changes/index.ts";
+export * from "./events.ts";
+export * from "./flagging.ts";
+export * from "./flags/index.ts";
+export * from "./grade.ts";
+export * from "./round.ts";
+export { COUNTED_ROUNDS, type Round, RUBRIC, RUBRIC_VERSION } from "./rubric.ts";
+export { type Finding, LEVELS } from "./rules/rule.ts";
+export * from "./state.ts";

@@ -1,0 +1,138 @@
+import type { Observation } from "@mcp-trust/core";
+import { type HashedList, hashTools, hashValue, sha256 } from "@mcp-trust/drift";
+import { instructionChanges } from "./changes/index.ts";
+import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events.ts";
+import { type Flag, flagTexts, settleFlags, type Waiver } from "./flagging.ts";
+import { FLAG_RULES_VERSION } from "./flags/index.ts";
+import { type Grading, gradeOf } from "./grade.ts";
+import { COUNTED_ROUNDS, type Round } from "./rubric.ts";
+import { findingsOf } from "./rules/index.ts";
+import type { Finding } from "./rules/rule.ts";
+import { countsAs, type Standing, standingOf } from "./state.ts";
+import { followTools, type ToolMemory } from "./tool-drift.ts";
+
+/** What one round concludes about an endpoint, and all that the next one needs of it. */
+export interface Verdict extends Standing {
+  /** From the last counted round, with the flags as they were then. */
+  grading: (Grading & { at: string; flags: Flag[] }) | null;
+  findings: Finding[];
+  flags: Flag[];
+  /** A hash of the texts, rules and waivers behind `flags`, so that unchanged ones are not matched again. */
+  flagged: string | null;
+  tools: ToolMemory | null;
+  /** Null until a live round; then its `digest` is null if the server had none. */
+  instructions: { digest: string | null } | null;
+  /** Oldest first. */
+  rounds: Round[];
+}
+
+export interface RoundInput {
+  observation: Observation;
+  /** The hash of `observation.list`, if already known. */
+  hashed?: HashedList | null;
+  previous?: Verdict | null;
+  /** The texts that `previous` names by digest. Each is needed only if it has changed. */
+  baseline?: { list: HashedList | null; instructions: string | null };
+  waivers?: readonly Waiver[];
+  excusePlainHttp?: boolean;
+}
+
+export interface Judged {
+  verdict: Verdict;
+  events: EventDraft[];
+  list: HashedList | null;
+  confirmingList: HashedList | null;
+}
+
+export function instructionsDigest({ handshake }: Observation): string | null {
+  const text = handshake?.instructions ?? null;
+  return text === null ? null : hashValue(text).digest;
+}
+
+function flagsFor(input: RoundInput, lists: HashedList[]): Pick<Verdict, "flags" | "flagged"> {
+  const { observation, previous, waivers = [] } = input;
+  const { handshake, list } = observation;
+  const texts = [
+    list?.complete,
+    handshake !== null,
+    instructionsDigest(observation),
+    lists.map((l) => l.digest),
+  ];
+  const flagged = sha256(JSON.stringify([FLAG_RULES_VERSION, texts, waivers]));
+  if (previous?.flagged === flagged) return { flags: previous.flags, flagged };
+
+  const tools = lists.flatMap((one) => one.tools);
+  const found = flagTexts(tools, handshake?.instructions ?? null);
+  // A flag stays until the text that raised it has been read again, so an outage clears none.
+  const reread = new Set(tools.map((tool) => toolLabel(tool.name)));
+  const carried = (previous?.flags ?? []).filter(({ tool }) =>
+    tool === null ? handshake === null : !list?.complete && !reread.has(tool),
+  );
+  return { flags: settleFlags([...found, ...carried], waivers), flagged };
+}
+
+function followInstructions({ observation, previous, baseline }: RoundInput): EventDraft | null {
+  const [before, after] = [previous?.instructions, instructionsDigest(observation)];
+  if (!before || before.digest === after) return null;
+  const changes = instructionChanges(
+    baseline?.instructions ?? null,
+    observation.handshake?.instructions ?? null,
+  );
+  const hashes = { oldHash: hashOrNull(before.digest), newHash: hashOrNull(after) };
+  return draftOf("instructions", changes, { ...hashes, added: [], removed: [], changed: [] });
+}
+
+export function countedRounds(rounds: readonly Round[]): Round[] {
+  return rounds.filter((round) => countsAs(round.state) !== null).slice(-COUNTED_ROUNDS);
+}
+
+/** The latest rounds of any kind, and the counted ones however many unknown rounds came after. */
+function keptRounds(rounds: Round[]): Round[] {
+  const counted = new Set(countedRounds(rounds));
+  return rounds.filter((round, at) => counted.has(round) || at >= rounds.length - COUNTED_ROUNDS);
+}
+
+/** Judges one observation against what was known. Pure: no clock, network or database. */
+export function judgeRound(input: RoundInput): Judged {
+  const { observation, previous = null, excusePlainHttp = false } = input;
+  const standing = standingOf(observation);
+  const outcome = countsAs(standing.state);
+  const list = observation.list && (input.hashed ?? hashTools(observation.list.tools));
+  const confirmingList = observation.confirmingList && hashTools(observation.confirmingList.tools);
+  const lists = [list, confirmingList].filter((one) => one !== null);
+  const { flags, flagged } = flagsFor(input, lists);
+
+  const isLive = standing.state === "live";
+  const drift =
+    isLive && list && observation.list?.complete
+      ? followTools({
+          memory: previous?.tools ?? null,
+          baseline: input.baseline?.list ?? null,
+          list,
+          confirming: observation.confirmingList?.complete ? confirmingList : null,
+        })
+      : null;
+  const tools = drift?.memory ?? previous?.tools ?? null;
+
+  const latencyMs = outcome === "success" ? observation.latencyMs : null;
+  const round: Round = { at: observation.at, state: standing.state, latencyMs, score: null };
+  const rounds = keptRounds([...(previous?.rounds ?? []), round]);
+  const grading =
+    outcome && gradeOf({ ...standing, observation, rounds: countedRounds(rounds), flags, excusePlainHttp });
+  round.score = grading?.score ?? null;
+  const lastGrading = standing.state === "unknown" ? (previous?.grading ?? null) : null;
+
+  const unstableTools = tools?.unstable.map((tool) => tool.name) ?? [];
+  const verdict: Verdict = {
+    ...standing,
+    grading: grading ? { ...grading, at: observation.at, flags } : lastGrading,
+    findings: findingsOf({ observation, flags, unstableTools }),
+    flags,
+    flagged,
+    tools,
+    instructions: isLive ? { digest: instructionsDigest(observation) } : (previous?.instructions ?? null),
+    rounds,
+  };
+  const events = [drift?.event, isLive && followInstructions(input)].filter((event) => !!event);
+  return { verdict, events, list, confirmingList };
+}
