@@ -1,0 +1,116 @@
+import { createHash } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import { gunzipSync } from "node:zlib";
+import {
+  clip,
+  codeOf,
+  decodeText,
+  isObject,
+  type Json,
+  messageOf,
+  normaliseUrl,
+  UserError,
+} from "@mcp-trust/core";
+import { type ParseError, parse as parseLenient, printParseErrorCode } from "jsonc-parser";
+import { type Listing, type OddEntry, readEntry } from "./listing.ts";
+
+const MAX_BYTES = 256 * 1024 * 1024;
+
+type Entry = Listing | OddEntry;
+
+async function readText(path: string): Promise<string> {
+  try {
+    if ((await stat(path)).size > MAX_BYTES) throw new Error("it is over 256 MiB");
+    const bytes = await readFile(path);
+    const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
+    return decodeText(isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_BYTES }) : bytes);
+  } catch (error) {
+    const cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
+    throw new UserError(`the registry file ${path} cannot be read: ${cause}`);
+  }
+}
+
+function strictJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function fromUrl(text: string): Entry {
+  const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
+  const isBareHost = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:\/|$)/.test(text);
+  const url = hasScheme || !isBareHost ? text : `https://${text}`;
+  const { problem, shown, normalised } = normaliseUrl(url);
+  if (problem === "invalid" || /\s/.test(url) || !url.includes("://")) {
+    return { name: null, problem: `"${clip(shown, 60)}" is not an http(s) URL` };
+  }
+  const listing = readEntry({ name: "url", remotes: [{ type: "streamable-http", url }] });
+  if ("problem" in listing) return { ...listing, name: null };
+  return {
+    ...listing,
+    name: `url:${createHash("sha256").update(normalised).digest("hex").slice(0, 20)}`,
+    isLatest: true,
+    isBareUrl: true,
+  };
+}
+
+function fromJson(value: Json): Entry[] {
+  const rows = isObject(value) && Array.isArray(value.servers) ? value.servers : [value].flat();
+  return rows.flatMap((row) => {
+    if (typeof row === "string") return fromUrl(row.trim());
+    return isObject(row) && Array.isArray(row.servers) ? row.servers.map(readEntry) : readEntry(row);
+  });
+}
+
+function fromLines(lines: { text: string; number: number }[]): Entry[] {
+  return lines.flatMap(({ text, number }) => {
+    const isJson = /^[{[]/.test(text);
+    const value = isJson ? strictJson(text) : text.replace(/\s#.*/, "").replace(/^["'<]|["'>]?[,;]?$/g, "");
+    const entries = value === undefined ? [{ name: null, problem: "it is not valid JSON" }] : fromJson(value);
+    return entries.map((entry) =>
+      "problem" in entry ? { ...entry, problem: `line ${number}: ${entry.problem}` } : entry,
+    );
+  });
+}
+
+function fromDocument(path: string, text: string): Entry[] {
+  const errors: ParseError[] = [];
+  const blanked = text.replace(/^[ \t]*#.*/gm, "");
+  const value: Json = parseLenient(blanked, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return fromJson(value);
+  const line = blanked.slice(0, error.offset).split("\n").length;
+  throw new UserError(`${path}, line ${line}: this is not valid JSON (${printParseErrorCode(error.error)})`);
+}
+
+function parseText(path: string, text: string): Entry[] {
+  const whole = strictJson(text);
+  if (whole !== undefined) return fromJson(whole);
+  const lines = text
+    .split(/\r\n|\r|\n/)
+    .map((line, at) => ({ text: line.trim(), number: at + 1 }))
+    .filter((line) => line.text !== "" && !/^(?:#|\/\/)/.test(line.text));
+  const opensDocument = /^(?:[{[]|\/\*)/.test(lines[0]?.text ?? "");
+  const holdsWholeValues = lines.slice(0, 2).some((line) => isObject(strictJson(line.text)));
+  const isJsonLines = holdsWholeValues && lines[0]?.text !== "[";
+  return opensDocument && !isJsonLines ? fromDocument(path, text) : fromLines(lines);
+}
+
+/** Reads a saved listing (JSON or JSON Lines), a `server.json` or a list of URLs, gzipped or not. */
+export async function readRegistryFile(path: string): Promise<Entry[]> {
+  const text = await readText(path);
+  let entries: Entry[];
+  try {
+    entries = parseText(path, text);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new UserError(`${path} is nested too deep to be a registry file`);
+  }
+  if (entries.some((entry) => !("problem" in entry))) return entries;
+  // Taking this for an empty registry would empty the index.
+  const [first] = entries;
+  const why = first && "problem" in first ? ` (${first.problem})` : "";
+  throw new UserError(`${path} holds no server entry and no URL${why}`);
+}
