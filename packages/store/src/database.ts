@@ -1,0 +1,101 @@
+import { randomBytes } from "node:crypto";
+import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
+import type { Pool, PoolClient, QueryResultRow } from "pg";
+
+export type Orm = NodePgDatabase;
+
+/** What queries run on: the pool, or one transaction. */
+export interface Queries {
+  orm: Orm;
+  /** For the statements that every probe runs, where planning would cost more than running. */
+  prepared<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]>;
+}
+
+const WRITE_LOCK = 7_265_626;
+
+/** A cached plan assumes the table sizes of its day, and a new index grows a thousandfold in minutes. */
+const USES_PER_PLAN = 500;
+
+// Processes that share an embedded database share its one session, and so its statement names.
+const PROCESS_TAG = randomBytes(4).toString("hex");
+const statementNames = new Map<string, string>();
+
+function ormOn(client: Pool | PoolClient): Orm {
+  return drizzle(client, { casing: "snake_case" });
+}
+
+function queriesOn(client: PoolClient): Queries {
+  let uses = 0;
+  return {
+    orm: ormOn(client),
+    async prepared(text, values) {
+      if (++uses % USES_PER_PLAN === 0) await client.query("discard plans");
+      const name = statementNames.get(text) ?? `${PROCESS_TAG}_${statementNames.size}`;
+      statementNames.set(text, name);
+      return (await client.query({ name, text, values })).rows;
+    },
+  };
+}
+
+export interface Backing {
+  pool: Pool;
+  /** True when this process runs the embedded database, so that no other can be probing. */
+  isOwner: boolean;
+  stop?(waitForGuestsMs: number): Promise<void>;
+}
+
+export class Database implements Queries {
+  readonly orm: Orm;
+  readonly isOwner: boolean;
+  readonly #backing: Backing;
+  readonly #queries = new WeakMap<PoolClient, Queries>();
+
+  constructor(backing: Backing) {
+    this.#backing = backing;
+    this.orm = ormOn(backing.pool);
+    this.isOwner = backing.isOwner;
+    // A lost connection fails the query that was using it; unheard, it would end the process.
+    backing.pool.on("error", () => {});
+    backing.pool.on("connect", (client) => client.on("error", () => {}));
+  }
+
+  async #using<Result>(begin: string | null, work: (queries: Queries) => Promise<Result>): Promise<Result> {
+    const client = await this.#backing.pool.connect();
+    const queries = this.#queries.get(client) ?? queriesOn(client);
+    this.#queries.set(client, queries);
+    try {
+      if (begin) await client.query(begin);
+      const result = await work(queries);
+      if (begin) await client.query("commit");
+      client.release();
+      return result;
+    } catch (error) {
+      // Dropping the connection rolls back, and works even when the server no longer answers.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  prepared<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]> {
+    return this.#using(null, (queries) => queries.prepared<Row>(text, values));
+  }
+
+  /**
+   * One writer at a time, over all processes. That is what makes the limits global and event ids
+   * grow in commit order; writes are short, and an index makes some tens a second.
+   */
+  write<Result>(work: (tx: Queries) => Promise<Result>): Promise<Result> {
+    return this.#using(`begin; select pg_advisory_xact_lock(${WRITE_LOCK})`, work);
+  }
+
+  /** Reads that must agree with each other. In embedded mode everyone else waits meanwhile. */
+  snapshot<Result>(work: (tx: Queries) => Promise<Result>): Promise<Result> {
+    return this.#using("begin isolation level repeatable read read only", work);
+  }
+
+  /** An owner first lets other commands that are using its embedded database finish. */
+  async close(waitForGuestsMs = 60_000): Promise<void> {
+    await this.#backing.pool.end();
+    await this.#backing.stop?.(waitForGuestsMs);
+  }
+}

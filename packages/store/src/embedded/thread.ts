@@ -1,0 +1,59 @@
+// PGlite blocks the thread that it runs on, which would falsify probe latency. This is its own.
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { parentPort, workerData } from "node:worker_threads";
+import { PGlite } from "@electric-sql/pglite";
+import { messageOf, pause } from "@mcp-trust/core";
+import { tryLock } from "./lock.ts";
+import { WireServer } from "./wire-server.ts";
+
+export type ThreadReport = { socketPath: string } | { problem: string } | "contested";
+
+/** The Postgres inside the pinned PGlite. It cannot open another version's directory. */
+const POSTGRES_VERSION = "19";
+
+// With no background processes, nothing else keeps the write-ahead log small.
+const postgresqlconf = ["max_wal_size=64MB", "min_wal_size=32MB", "default_statistics_target=20"];
+
+async function start(folder: string): Promise<PGlite> {
+  if (!existsSync(folder)) {
+    // Built aside, so that a kill during the first start leaves no half-made database.
+    const fresh = `${folder}.new`;
+    rmSync(fresh, { recursive: true, force: true });
+    await (await PGlite.create(fresh, { postgresqlconf })).close();
+    renameSync(fresh, folder);
+  }
+  const found = readFileSync(join(folder, "PG_VERSION"), "utf8").trim();
+  if (found !== POSTGRES_VERSION) {
+    const age = Number(found) > Number(POSTGRES_VERSION) ? "a newer" : "an older";
+    throw new Error(
+      `it is from ${age} mcp-trust (Postgres ${found}): back it up with that one, restore with this`,
+    );
+  }
+  return PGlite.create(folder, { postgresqlconf });
+}
+
+async function serve(dataDir: string): Promise<ThreadReport> {
+  const lock = await tryLock(dataDir);
+  if (!lock) return "contested";
+  const wire = new WireServer();
+  lock.server.on("connection", (client) => wire.accept(client));
+  const pglite = await start(join(dataDir, "db")).catch((error: unknown) => {
+    wire.stop();
+    lock.release();
+    throw error;
+  });
+  wire.start((request) => pglite.execProtocolRawSync(request));
+  parentPort?.once("message", async (waitForGuestsMs: number) => {
+    const until = Date.now() + waitForGuestsMs;
+    while (wire.clients.size > 0 && Date.now() < until) await pause(10);
+    wire.stop();
+    lock.server.removeAllListeners("connection").on("connection", (client) => client.destroy());
+    await pglite.close();
+    lock.release();
+    process.exit(0);
+  });
+  return { socketPath: lock.path };
+}
+
+parentPort?.postMessage(await serve(workerData).catch((error: unknown) => ({ problem: messageOf(error) })));

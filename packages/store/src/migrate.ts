@@ -1,0 +1,40 @@
+import { UserError } from "@mcp-trust/core";
+import { sql } from "drizzle-orm";
+import { readMigrationFiles } from "drizzle-orm/migrator";
+import type { Database, Queries } from "./database.ts";
+import { packageFile } from "./package-file.ts";
+import { newEpoch } from "./state.ts";
+
+/** The statements of each migration. A schema's version is the number of them applied. */
+export function migrations(): string[][] {
+  return readMigrationFiles({ migrationsFolder: packageFile("migrations") }).map((file) => file.sql);
+}
+
+export async function schemaVersion({ orm }: Queries): Promise<number> {
+  const table = await orm.execute(sql`select to_regclass('schema_version') as name`);
+  if (!table.rows[0]?.name) return 0;
+  return Number((await orm.execute(sql`select version from schema_version`)).rows[0]?.version);
+}
+
+export async function applyMigrations(tx: Queries, from: number, to: number): Promise<void> {
+  for (const statement of migrations().slice(from, to).flat()) await tx.orm.execute(sql.raw(statement));
+  await tx.orm.execute(sql`create table if not exists schema_version (version integer not null)`);
+  await tx.orm.execute(sql`delete from schema_version`);
+  await tx.orm.execute(sql`insert into schema_version values (${to})`);
+}
+
+/** Safe to start from several processes at once, which drizzle's own migrator is not. */
+export async function migrate(db: Database): Promise<void> {
+  const latest = migrations().length;
+  if ((await schemaVersion(db)) === latest) return;
+  await db.write(async (tx) => {
+    const found = await schemaVersion(tx);
+    if (found > latest) {
+      throw new UserError(
+        `the database was written by a newer mcp-trust (schema ${found}, ours is ${latest}): upgrade`,
+      );
+    }
+    await applyMigrations(tx, found, latest);
+    if (found === 0) await newEpoch(tx);
+  });
+}
