@@ -1,0 +1,13 @@
+import { plural } from "@mcp-trust/core";
+import { exportSite } from "@mcp-trust/web";
+import type { Settings } from "../settings.ts";
+import { stopSignal } from "../stop-signal.ts";
+import { currentOperation, withDatabase } from "../wiring.ts";
+
+export async function exportTo(settings: Settings, dir: string): Promise<void> {
+  const signal = stopSignal();
+  const { written, removed } = await withDatabase(settings, async (db) =>
+    exportSite(db, await currentOperation(db, settings), dir, signal),
+  );
+  console.log(`Wrote ${plural(written, "file")} to ${dir}, and removed ${plural(removed, "stale one")}.`);
+}

@@ -1,0 +1,23 @@
+import { SECOND, UserError } from "@mcp-trust/core";
+
+/** Aborts on Ctrl-C or SIGTERM. A second one ends the process at once. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt: number | null = null;
+  for (const name of ["SIGINT", "SIGTERM"]) {
+    process.on(name, () => {
+      firstAt ??= Date.now();
+      controller.abort(new UserError("stopped before the end"));
+      // Under npm one Ctrl-C arrives twice, from the terminal and from npm.
+      if (Date.now() - firstAt > SECOND) process.exit(130);
+    });
+  }
+  return controller.signal;
+}
+
+export function whenStopped(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve();
+    signal.addEventListener("abort", () => resolve());
+  });
+}

@@ -1,0 +1,126 @@
+import { once } from "node:events";
+import { messageOf, pause, plural, SECOND } from "@mcp-trust/core";
+import { databaseNow, endAllClaims, outagesSince, readState } from "@mcp-trust/store";
+import { Bell } from "./bell.ts";
+import type { Crawler } from "./context.ts";
+import { dispatch, type OneRound } from "./dispatch.ts";
+import { applyScope, importOnce, keepImporting } from "./import.ts";
+import { type Handler, localRunner } from "./local-runner.ts";
+import { Prober } from "./prober.ts";
+import { isRegistryUrl } from "./scope.ts";
+
+/** Lets an import withdraw what has left the registry before we probe it once more. */
+const IMPORT_HEAD_START_MS = 3 * SECOND;
+
+/**
+ * The control is the registry by default, and a crawl must go on when only the registry is down.
+ * So it stops for an outage only once this many probes in a row have reached nobody.
+ */
+const SPOILED_BEFORE_GIVING_UP = 20;
+
+function pausingForOutages(prober: Prober, bell: Bell): Handler {
+  let rest: Promise<void> | null = null;
+  return {
+    handle: prober.handle,
+    resting() {
+      if (prober.uplink.outage === null) return null;
+      rest ??= prober.uplink.untilBack().then(() => {
+        rest = null;
+        bell.ring();
+      });
+      return rest;
+    },
+  };
+}
+
+interface Duties {
+  /** Runs the jobs that reach this process. */
+  handler: Handler | null;
+  /** Whether to put jobs into Redis. Without Redis, whoever has a handler finds its own. */
+  feedsQueue: boolean;
+  round?: OneRound;
+}
+
+async function work(crawler: Crawler, bell: Bell, { handler, feedsQueue, round }: Duties): Promise<void> {
+  const { redisUrl, concurrency } = crawler.settings;
+  const queue = redisUrl ? { url: redisUrl, ...(await import("./queue.ts")) } : null;
+  const stopWorker = handler && queue?.startQueueWorker(crawler, queue.url, handler);
+  const runner = queue
+    ? feedsQueue && queue.queueRunner(crawler, queue.url, bell.ring)
+    : handler && localRunner(handler, concurrency, bell.ring);
+  try {
+    if (runner) await dispatch(crawler, runner, bell, round);
+    else if (!crawler.signal.aborted) await once(crawler.signal, "abort");
+  } finally {
+    await Promise.all([runner && runner.close(), stopWorker?.()]);
+  }
+}
+
+export interface Roles {
+  scheduler: boolean;
+  worker: boolean;
+}
+
+/** Keeps the index current until the process is asked to stop. */
+export async function keepCrawling(crawler: Crawler, roles: Roles): Promise<void> {
+  const bell = new Bell();
+  if (crawler.db.isOwner) await endAllClaims(crawler.db);
+  if (roles.scheduler) await applyScope(crawler);
+  const prober = roles.worker ? new Prober(crawler) : null;
+  const handler = prober && pausingForOutages(prober, bell);
+  const stopped = crawler.signal.aborted ? Promise.resolve() : once(crawler.signal, "abort");
+  await Promise.all([
+    roles.scheduler && keepImporting(crawler, bell.ring),
+    work(crawler, bell, { handler, feedsQueue: roles.scheduler }),
+    stopped.then(() => prober?.finish()),
+  ]);
+}
+
+export interface CrawlHooks {
+  onStart(round: Pick<OneRound, "asOf" | "isImporting">): void;
+}
+
+/** Imports, and probes each due endpoint once. Returns the ways in which we ourselves failed. */
+export async function crawlOnce(crawler: Crawler, { onStart }: CrawlHooks): Promise<string[]> {
+  const { db, settings } = crawler;
+  const bell = new Bell();
+  const failures: string[] = [];
+  if (db.isOwner) await endAllClaims(db);
+  await applyScope(crawler);
+  const hadImported = (await readState(db, "import")) !== null;
+  const prober = new Prober(crawler);
+  let isImporting = true;
+  const round: OneRound = {
+    asOf: await databaseNow(db),
+    isImporting: () => isImporting,
+    givesUp: () => prober.spoiledInARow >= SPOILED_BEFORE_GIVING_UP,
+  };
+  onStart(round);
+
+  const imported = new AbortController();
+  const importing = importOnce(crawler, bell.ring)
+    .catch((error: unknown) => crawler.signal.aborted || failures.push(messageOf(error)))
+    .finally(() => {
+      isImporting = false;
+      imported.abort();
+      bell.ring();
+    });
+  if (hadImported)
+    await (isRegistryUrl(settings.registry) ? pause(IMPORT_HEAD_START_MS, imported.signal) : importing);
+  try {
+    await work(crawler, bell, {
+      handler: { handle: prober.handle, resting: () => null },
+      feedsQueue: true,
+      round,
+    });
+  } finally {
+    await Promise.all([prober.finish(), importing]);
+  }
+  await crawler.upkeep.tidy();
+
+  const [outage] = await outagesSince(db, round.asOf);
+  if (outage)
+    failures.push(`the control URL could not be reached (${outage.cause}), so failures were not counted`);
+  if (prober.lostRounds > 0) failures.push(`${plural(prober.lostRounds, "round")} could not be recorded`);
+  return failures;
+}

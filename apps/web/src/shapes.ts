@@ -1,0 +1,169 @@
+import { TRANSPORTS } from "@mcp-trust/core";
+import { CHANGE_TYPES, EVENT_KINDS, FLAG_KINDS, GRADES, LEVELS, SEVERITIES, STATES } from "@mcp-trust/judge";
+import { z } from "zod";
+
+// The feeds' types, and the source of their JSON Schemas. Fields and values are added, never changed.
+
+export const SCHEMA_VERSION = 1;
+
+/** Typed as the values of today, published as any string, since later releases add values. */
+function oneOf<Value extends string>(values: readonly Value[]): z.ZodType<Value> {
+  return z.string().meta({ examples: [...values] }) as z.ZodType<string> as z.ZodType<Value>;
+}
+
+const time = z.iso.datetime();
+const hash = z.string().regex(/^[0-9a-f]{16}$/);
+const names = z.array(z.string());
+const file = { schemaVersion: z.int() };
+const list = { ...file, generatedAt: time };
+
+const indexRow = z.object({
+  id: z.string().regex(/^[0-9a-f]{20}$/),
+  url: z.string(),
+  host: z.string(),
+  names,
+  state: oneOf(STATES),
+  score: z.int().min(0).max(100).nullable(),
+  grade: z.enum(GRADES).nullable(),
+  flags: z.array(oneOf(FLAG_KINDS)),
+  toolsHash: hash.nullable(),
+  toolCount: z.int().nullable(),
+  transport: oneOf(TRANSPORTS),
+  protocolVersion: z.string().nullable(),
+  checkedAt: time.nullable(),
+  gradedAt: time.nullable(),
+});
+
+const flag = z.object({
+  kind: oneOf(FLAG_KINDS),
+  tool: z.string().nullable(),
+  toolHash: hash,
+  pointer: z.string(),
+  before: z.string(),
+  matched: z.string(),
+  after: z.string(),
+  disguise: z.string().nullable(),
+  waived: z.string().nullable(),
+});
+
+const round = z.object({
+  at: time,
+  state: oneOf(STATES),
+  latencyMs: z.number().nullable(),
+  score: z.int().nullable(),
+});
+const observation = z.object({ schemaVersion: z.int(), url: z.string(), at: time }).nullable();
+
+const report = indexRow.extend({
+  ...file,
+  reason: z.string(),
+  listed: z.boolean(),
+  leftRegistryAt: time.nullable(),
+  listings: z.array(
+    z.object({
+      name: z.string(),
+      version: z.string().nullable(),
+      title: z.string().nullable(),
+      description: z.string().nullable(),
+      status: z.string(),
+      namespaceMatches: z.boolean(),
+    }),
+  ),
+  rubricVersion: z.int().nullable(),
+  deductions: z.array(
+    z.object({
+      id: z.string(),
+      points: z.number(),
+      title: z.string(),
+      evidence: z.string(),
+      fix: z.string(),
+    }),
+  ),
+  shortOfA: names,
+  flagMatches: z.array(flag),
+  findings: z.array(
+    z.object({
+      id: z.string(),
+      level: z.enum(LEVELS),
+      message: z.string(),
+      fix: z.string(),
+      source: z.string(),
+      owasp: names,
+    }),
+  ),
+  history: z.array(round),
+  days: z.array(
+    z.object({
+      day: z.iso.date(),
+      successes: z.int(),
+      failures: z.int(),
+      unknown: z.int(),
+      meanLatencyMs: z.int().nullable(),
+      score: z.int().nullable(),
+    }),
+  ),
+  observation,
+  graded: z.object({ observation, flagMatches: z.array(flag) }).nullable(),
+  lastTools: z.array(z.unknown()).nullable(),
+});
+
+const agent = z.object({
+  host: z.string(),
+  cardUrl: z.string(),
+  name: z.string(),
+  hash,
+  checkedAt: time,
+  flags: z.array(oneOf(FLAG_KINDS)),
+  flagMatches: z.array(flag),
+});
+
+const change = z.object({
+  tool: z.string().nullable(),
+  type: oneOf(CHANGE_TYPES),
+  pointer: z.string(),
+  before: z.unknown(),
+  after: z.unknown(),
+  words: z.array(z.object({ op: z.enum(["same", "added", "removed"]), text: z.string() })).nullable(),
+  sentence: z.string(),
+  severity: oneOf(SEVERITIES),
+});
+
+const event = z.object({
+  id: z.int(),
+  at: time,
+  kind: oneOf(EVENT_KINDS),
+  severity: oneOf(SEVERITIES),
+  sentence: z.string(),
+  group: z.string(),
+  host: z.string(),
+  endpointId: z.string().nullable(),
+  url: z.string().nullable(),
+  names,
+  changes: z.array(change).nullable().describe("Null once dropped to keep an endpoint's history bounded"),
+  abridged: z.boolean().describe("The whole diff is in api/events/ID.json"),
+});
+
+const hashes = { oldHash: hash.nullable(), newHash: hash.nullable() };
+const driftEvent = event.extend({ ...hashes, added: names, removed: names, changed: names });
+const cardEvent = event.extend({ ...hashes, type: oneOf(["changed", "removed"]) });
+
+function eventList(item: z.ZodType): z.ZodType {
+  const link = z.string().nullable();
+  return z.object({ ...list, epoch: z.string(), older: link, next: link.optional(), events: z.array(item) });
+}
+
+/** By the name of the file that each describes. */
+export const SHAPES: Record<string, z.ZodType> = {
+  index: z.object({ ...list, endpoints: z.array(indexRow) }),
+  endpoint: report,
+  a2a: z.object({ ...list, agents: z.array(agent) }),
+  drift: eventList(driftEvent),
+  "a2a-drift": eventList(cardEvent),
+  changes: eventList(event),
+  event: event.extend(file),
+};
+
+export type IndexRow = z.infer<typeof indexRow>;
+export type Report = z.infer<typeof report>;
+export type Agent = z.infer<typeof agent>;
+export type PublicEvent = z.infer<typeof event>;

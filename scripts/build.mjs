@@ -1,0 +1,51 @@
+// Bundles the workspaces into dist/. Third-party packages stay outside: PGlite cannot be bundled.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { installIfNeeded, root } from "./install.mjs";
+
+installIfNeeded();
+const { build } = await import("esbuild");
+const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const dist = join(root, "dist");
+const shared = {
+  absWorkingDir: root,
+  outdir: dist,
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  write: false,
+};
+
+const program = await build({
+  ...shared,
+  entryPoints: { main: "apps/cli/src/main.ts", "database-thread": "packages/store/src/embedded/thread.ts" },
+  target: "node20",
+  splitting: true,
+  external: Object.keys(dependencies),
+});
+const launcher = await build({
+  ...shared,
+  entryPoints: { "mcp-trust": "apps/cli/src/bin.ts" },
+  target: "node12.17",
+  supported: { "dynamic-import": true },
+  plugins: [
+    {
+      name: "main-stays-apart",
+      setup: (hooks) =>
+        hooks.onResolve({ filter: /main\.ts$/ }, () => ({ path: "./main.js", external: true })),
+    },
+  ],
+});
+
+// Each file is replaced in one step, since an index may be running from this folder.
+const files = [...program.outputFiles, ...launcher.outputFiles];
+mkdirSync(dist, { recursive: true });
+for (const { path, contents } of files) {
+  const scratch = join(dist, `.${process.pid}`);
+  writeFileSync(scratch, contents, { mode: path.endsWith("mcp-trust.js") ? 0o755 : 0o644 });
+  renameSync(scratch, path);
+}
+const current = new Set(files.map(({ path }) => basename(path)));
+for (const name of readdirSync(dist)) {
+  if (name.endsWith(".js") && !current.has(name)) rmSync(join(dist, name), { force: true });
+}
