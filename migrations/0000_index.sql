@@ -18,6 +18,14 @@ CREATE TABLE "daily_totals" (
 	CONSTRAINT "daily_totals_endpoint_id_day_pk" PRIMARY KEY("endpoint_id","day")
 );
 --> statement-breakpoint
+CREATE TABLE "documents" (
+	"url_digest" text PRIMARY KEY NOT NULL,
+	"host" text NOT NULL,
+	"fetched_for" text NOT NULL,
+	"fetched_at" timestamp with time zone NOT NULL,
+	"body" text
+);
+--> statement-breakpoint
 CREATE TABLE "endpoints" (
 	"id" text PRIMARY KEY NOT NULL,
 	"url" text NOT NULL,
@@ -52,6 +60,7 @@ CREATE TABLE "events" (
 	"severity" text NOT NULL,
 	"owner" text NOT NULL,
 	"host" text NOT NULL,
+	"other_owner" text,
 	"other_host" text,
 	"url" text,
 	"names" text[] NOT NULL,
@@ -95,6 +104,14 @@ CREATE TABLE "listings" (
 	"imported_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "moves" (
+	"name" text NOT NULL,
+	"from_id" text NOT NULL,
+	"to_id" text NOT NULL,
+	"at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "moves_to_id_from_id_name_pk" PRIMARY KEY("to_id","from_id","name")
+);
+--> statement-breakpoint
 CREATE TABLE "opt_outs" (
 	"host" text PRIMARY KEY NOT NULL,
 	"added_at" timestamp with time zone DEFAULT now() NOT NULL
@@ -134,19 +151,36 @@ CREATE TABLE "texts" (
 	"body" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "waivers" (
+	"tool_hash" text NOT NULL,
+	"kind" text NOT NULL,
+	"reason" text NOT NULL,
+	"added_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "waivers_tool_hash_kind_pk" PRIMARY KEY("tool_hash","kind")
+);
+--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_host_hosts_name_fk" FOREIGN KEY ("host") REFERENCES "public"."hosts"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daily_totals" ADD CONSTRAINT "daily_totals_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "documents" ADD CONSTRAINT "documents_fetched_for_endpoints_id_fk" FOREIGN KEY ("fetched_for") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "listed_urls" ADD CONSTRAINT "listed_urls_name_listings_name_fk" FOREIGN KEY ("name") REFERENCES "public"."listings"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "listed_urls" ADD CONSTRAINT "listed_urls_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "moves" ADD CONSTRAINT "moves_from_id_endpoints_id_fk" FOREIGN KEY ("from_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "moves" ADD CONSTRAINT "moves_to_id_endpoints_id_fk" FOREIGN KEY ("to_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "records" ADD CONSTRAINT "records_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "documents_fetched_for_index" ON "documents" USING btree ("fetched_for");--> statement-breakpoint
+CREATE INDEX "documents_fetched_at_index" ON "documents" USING btree ("fetched_at");--> statement-breakpoint
 CREATE INDEX "endpoints_host_probeable_backed_off_attempted_at_index" ON "endpoints" USING btree ("host","probeable","backed_off","attempted_at");--> statement-breakpoint
 CREATE INDEX "endpoints_attempted_at_index" ON "endpoints" USING btree ("attempted_at") WHERE sampled;--> statement-breakpoint
+CREATE INDEX "events_at_index" ON "events" USING btree ("at");--> statement-breakpoint
 CREATE INDEX "events_kind_id_index" ON "events" USING btree ("kind","id");--> statement-breakpoint
 CREATE INDEX "events_severity_id_index" ON "events" USING btree ("severity","id");--> statement-breakpoint
 CREATE INDEX "events_owner_id_index" ON "events" USING btree ("owner","id");--> statement-breakpoint
 CREATE INDEX "events_host_id_index" ON "events" USING btree ("host","id");--> statement-breakpoint
+CREATE INDEX "events_other_owner_index" ON "events" USING btree ("other_owner") WHERE other_owner is not null;--> statement-breakpoint
+CREATE INDEX "events_names_index" ON "events" USING gin ("names");--> statement-breakpoint
 CREATE INDEX "events_other_host_index" ON "events" USING btree ("other_host") WHERE other_host is not null;--> statement-breakpoint
 CREATE INDEX "hosts_oldest_attempt_size_index" ON "hosts" USING btree ("oldest_attempt","size" DESC NULLS FIRST);--> statement-breakpoint
 CREATE INDEX "hosts_oldest_backed_off_index" ON "hosts" USING btree ("oldest_backed_off") WHERE oldest_backed_off is not null;--> statement-breakpoint
 CREATE INDEX "listed_urls_endpoint_id_index" ON "listed_urls" USING btree ("endpoint_id");--> statement-breakpoint
+CREATE INDEX "moves_from_id_index" ON "moves" USING btree ("from_id");--> statement-breakpoint
 CREATE INDEX "text_uses_key_index" ON "text_uses" USING btree ("key");

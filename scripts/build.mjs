@@ -18,7 +18,11 @@ const shared = {
 
 const program = await build({
   ...shared,
-  entryPoints: { main: "apps/cli/src/main.ts", "database-thread": "packages/store/src/embedded/thread.ts" },
+  entryPoints: {
+    main: "apps/cli/src/main.ts",
+    "judge-thread": "apps/crawler/src/judge-thread.ts",
+    "database-thread": "packages/store/src/embedded/thread.ts",
+  },
   target: "node20",
   splitting: true,
   external: Object.keys(dependencies),

@@ -12,6 +12,7 @@ import {
   writeState,
 } from "@mcp-trust/store";
 import type { Crawler } from "./context.ts";
+import { announceMoves } from "./moves.ts";
 import { isRegistryUrl, scopeOf } from "./scope.ts";
 
 /** Allows for the registry's clock, and for rows that were being written as we passed. */
@@ -29,7 +30,7 @@ export async function applyScope(crawler: Crawler): Promise<void> {
   const { db, settings } = crawler;
   const state = await readState(db, "import");
   if (state && state.scope !== scopeKey(crawler) && settings.match.length > 0) {
-    await removeListings(db, await namesOutOfScope(db, scopeOf(settings.match)));
+    await removeListings(db, await namesOutOfScope(db, scopeOf(settings.match)), "out_of_scope");
   }
   if (settings.sampleOnly) await topUpSample(db);
 }
@@ -89,14 +90,15 @@ async function walk(crawler: Crawler, plan: Plan, onBatch: () => unknown): Promi
         log.warn({ entry: name }, `skipped an entry: ${name ? `${name}: ` : ""}${problem}`);
     }
     const saved = batch.listings.length > 0 ? await saveListings(db, batch.listings, inScope) : 0;
-    await removeListings(db, batch.erased ?? []);
+    await removeListings(db, batch.erased ?? [], "erased");
     if (settings.sampleOnly && saved > 0) await topUpSample(db);
     changed += saved;
     await onBatch();
     await crawler.upkeep.wrote(saved);
   }
   const gone = plan.isWhole ? await namesNotAmong(db, seen, new Date(plan.startedAt)) : [];
-  await removeListings(db, gone);
+  // After a change of our own settings, a missing name says nothing about its publisher.
+  await removeListings(db, gone, plan.state.wholeStartedAt === null ? "out_of_scope" : "erased");
   if (settings.sampleOnly) await topUpSample(db);
   const counts = { names: seen.size, changed, removed: gone.length, skipped: odd };
   const what = plan.isWhole ? "the whole registry" : "the registry's changes";
@@ -156,6 +158,7 @@ export async function keepImporting(crawler: Crawler, onBatch: () => void): Prom
     try {
       const plan = await planImport(crawler);
       if (plan.isDue || mustRead) await importUnderLease(crawler, plan, onBatch);
+      await announceMoves(crawler.db);
       [failures, mustRead] = [0, false];
       await pause(SHORTEST_PERIOD_MS, signal);
     } catch (error) {

@@ -1,9 +1,17 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, pause, SECOND } from "@mcp-trust/core";
 import { longestProbeMs, type Observed, observe } from "@mcp-trust/engine";
-import { type Claim, claimHost, endClaim, isOptedOut, recordRound } from "@mcp-trust/store";
+import {
+  type Claim,
+  claimHost,
+  endClaim,
+  isOptedOut,
+  recordRound,
+  shareDocument,
+  sharedDocument,
+} from "@mcp-trust/store";
 import type { Crawler, Job } from "./context.ts";
-import { concludeRound } from "./round.ts";
+import { conclude } from "./round.ts";
 import { LONGEST_CHECK_MS, Uplink } from "./uplink.ts";
 
 const TIME_TO_RECORD_MS = 3 * SECOND;
@@ -78,7 +86,7 @@ export class Prober {
 
     for (;;) {
       try {
-        const result = await concludeRound(db, claim, seen);
+        const result = await conclude(db, claim, seen);
         const wasKept = await recordRound(db, claim, { ...result, pauseMs, startedAt });
         const { state, grading } = result.record.verdict;
         const about = { endpointId: claim.endpointId, state, score: grading?.score };
@@ -92,12 +100,13 @@ export class Prober {
     }
   }
 
-  async #observe({ url, host, record, listedTransport, card }: Claim): Promise<Observed> {
+  async #observe({ endpointId, url, host, record, listedTransport, card }: Claim): Promise<Observed> {
     const { db, egress, settings } = this.#crawler;
     const target = {
       url,
       dialect: record?.dialect,
       listedAsSse: listedTransport === "sse",
+      oauth: record?.latest.rest.oauth,
       toolsDigest: record?.verdict.tools?.digest,
       card: card && { origin: card.origin, knownCardUrl: card.knownUrl },
     };
@@ -106,6 +115,12 @@ export class Prober {
       egress: { ...egress, isOptedOut: async (named) => named !== host && isOptedOut(db, named) },
       timeoutMs: settings.timeoutMs,
       signal: this.#abandon.signal,
+      documents: {
+        get: (named) =>
+          sharedDocument(db, named, endpointId).then((body) => (body === null ? "not_found" : body)),
+        set: (named, fetched) =>
+          shareDocument(db, named, endpointId, typeof fetched === "object" ? fetched : null),
+      },
       findOurOutage: this.uplink.check,
     });
     const { obstacle } = seen.observation;

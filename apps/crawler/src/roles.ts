@@ -6,6 +6,7 @@ import type { Crawler } from "./context.ts";
 import { dispatch, type OneRound } from "./dispatch.ts";
 import { applyScope, importOnce, keepImporting } from "./import.ts";
 import { type Handler, localRunner } from "./local-runner.ts";
+import { announceMoves } from "./moves.ts";
 import { Prober } from "./prober.ts";
 import { isRegistryUrl } from "./scope.ts";
 
@@ -46,13 +47,15 @@ async function work(crawler: Crawler, bell: Bell, { handler, feedsQueue, round }
   const queue = redisUrl ? { url: redisUrl, ...(await import("./queue.ts")) } : null;
   const stopWorker = handler && queue?.startQueueWorker(crawler, queue.url, handler);
   const runner = queue
-    ? feedsQueue && queue.queueRunner(crawler, queue.url, bell.ring)
+    ? feedsQueue
+      ? queue.queueRunner(crawler, queue.url, bell.ring)
+      : null
     : handler && localRunner(handler, concurrency, bell.ring);
   try {
     if (runner) await dispatch(crawler, runner, bell, round);
     else if (!crawler.signal.aborted) await once(crawler.signal, "abort");
   } finally {
-    await Promise.all([runner && runner.close(), stopWorker?.()]);
+    await Promise.all([runner?.close(), stopWorker?.()]);
   }
 }
 
@@ -116,6 +119,7 @@ export async function crawlOnce(crawler: Crawler, { onStart }: CrawlHooks): Prom
   } finally {
     await Promise.all([prober.finish(), importing]);
   }
+  await announceMoves(db);
   await crawler.upkeep.tidy();
 
   const [outage] = await outagesSince(db, round.asOf);

@@ -1,59 +1,46 @@
-import { asObject, type JsonObject } from "@mcp-trust/core";
-import { hashTools } from "@mcp-trust/drift";
+import { SECOND } from "@mcp-trust/core";
 import type { Observed } from "@mcp-trust/engine";
-import { followCard, instructionsDigest, judgeRound, type RoundInput } from "@mcp-trust/judge";
-import {
-  type Claim,
-  type Database,
-  instructionsOf,
-  listKey,
-  loadTexts,
-  newTexts,
-  nextRecord,
-  type RoundResult,
-  toolsOf,
-} from "@mcp-trust/store";
+import { instructionsDigest } from "@mcp-trust/judge";
+import { type Claim, type Database, extendClaim, listKey, loadTexts } from "@mcp-trust/store";
+import { type Conclusion, concludeRound, type RoundFacts } from "./conclusions.ts";
+import { offThread } from "./off-thread.ts";
 
-/** The earlier texts, read only if they have changed, so that a quiet round loads nothing. */
-async function baselineFor(db: Database, claim: Claim, seen: Observed): Promise<RoundInput["baseline"]> {
+/** At worst this much text is judged in about a tenth of a second. */
+const INLINE_LENGTH = 100_000;
+const EXTENSION_MS = 15 * SECOND;
+
+/** The earlier texts are read only if they have changed, so that a quiet round loads no list. */
+function changedKeys(claim: Claim, { observation, hashed, card }: Observed): string[] {
   const { tools, instructions } = claim.record?.verdict ?? {};
-  const { observation, hashed } = seen;
-  const listDigest =
-    observation.list?.complete && tools?.digest !== hashed?.digest ? tools?.digest : undefined;
-  const hasNewInstructions =
-    observation.handshake && instructions?.digest !== instructionsDigest(observation);
-  const textDigest = hasNewInstructions ? instructions?.digest : undefined;
-  const texts = await loadTexts(db, [
-    ...(listDigest ? [listKey(listDigest)] : []),
-    ...(textDigest ? [textDigest] : []),
-  ]);
-  return {
-    list: listDigest ? hashTools(toolsOf(listDigest, texts)) : null,
-    instructions: instructionsOf(textDigest, texts),
-  };
+  return [
+    observation.list?.complete && tools && tools.digest !== hashed?.digest && listKey(tools.digest),
+    observation.handshake && instructions?.digest !== instructionsDigest(observation) && instructions?.digest,
+    card.outcome !== "unknown" && claim.card?.knownDigest,
+  ].filter((key) => typeof key === "string");
 }
 
-async function knownCard(db: Database, claim: Claim, seen: Observed): Promise<JsonObject | null> {
-  const digest = claim.card?.knownDigest;
-  if (!digest || seen.card.outcome === "unknown") return null;
-  const text = (await loadTexts(db, [digest])).get(digest);
-  return text === undefined ? null : asObject(JSON.parse(text));
+function lengthOf({ observation, card, earlierTexts }: RoundFacts, { hashed }: Observed): number {
+  const texts = [
+    ...(hashed?.tools.map((tool) => tool.text) ?? []),
+    ...earlierTexts.map(([, text]) => text),
+    JSON.stringify([observation.confirmingList, observation.handshake, card]),
+  ];
+  return texts.reduce((sum, text) => sum + text.length, 0);
 }
 
 /** Judges what a probe saw against what is stored, and gives what is to be stored next. */
-export async function concludeRound(
-  db: Database,
-  claim: Claim,
-  seen: Observed,
-): Promise<Omit<RoundResult, "pauseMs" | "startedAt">> {
-  const { observation, hashed, dialect } = seen;
-  const previous = claim.record?.verdict;
-  const judged = judgeRound({ observation, hashed, previous, baseline: await baselineFor(db, claim, seen) });
-  return {
-    record: nextRecord(claim.record, observation, judged, dialect),
-    texts: newTexts(claim.record, observation, judged),
-    events: judged.events,
-    toolsRead: observation.list?.tools.length ?? null,
-    card: followCard(await knownCard(db, claim, seen), seen.card),
+export async function conclude(db: Database, claim: Claim, seen: Observed): Promise<Conclusion> {
+  const facts = {
+    observation: seen.observation,
+    dialect: seen.dialect,
+    card: seen.card,
+    record: claim.record,
+    knownCardDigest: claim.card?.knownDigest ?? null,
+    earlierTexts: [...(await loadTexts(db, changedKeys(claim, seen)))],
+    waivers: claim.waivers,
   };
+  if (lengthOf(facts, seen) <= INLINE_LENGTH) return concludeRound(facts, seen.hashed);
+  // Otherwise a list that is slow to judge would outlast its claim, and never be graded.
+  const renewal = setInterval(() => extendClaim(db, claim, EXTENSION_MS).catch(() => {}), SECOND);
+  return offThread("round", facts).finally(() => clearInterval(renewal));
 }

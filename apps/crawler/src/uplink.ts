@@ -1,7 +1,6 @@
 import { hostname } from "node:os";
-import { deadline, messageOf, pause, SECOND } from "@mcp-trust/core";
+import { deadline, isLoopback, messageOf, pause, SECOND } from "@mcp-trust/core";
 import { resolveBySystem, resolveInDns, Visit } from "@mcp-trust/egress";
-import { isLoopback } from "@mcp-trust/sources";
 import { endOutages, reportOutage } from "@mcp-trust/store";
 import type { Crawler } from "./context.ts";
 

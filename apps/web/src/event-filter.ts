@@ -1,6 +1,7 @@
 import { normaliseUrl, parseHost, storable } from "@mcp-trust/core";
+import { endpointIdOf } from "@mcp-trust/drift";
 import { EVENT_KINDS, SEVERITIES } from "@mcp-trust/judge";
-import { type EventFilter, endpointIdOf } from "@mcp-trust/store";
+import type { EventFilter } from "@mcp-trust/store";
 import { BadParameter } from "./site.ts";
 
 const MAX_VALUES = 200;

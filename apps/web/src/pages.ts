@@ -1,15 +1,8 @@
 import { BOT_NAME, clip, formatDuration, plural, visible } from "@mcp-trust/core";
-import {
-  eventIds,
-  eventsById,
-  listedEndpoints,
-  ongoingOutages,
-  readState,
-  SAMPLE_SIZE,
-  tally,
-} from "@mcp-trust/store";
+import { listedEndpoints, ongoingOutages, readState, SAMPLE_SIZE, tally } from "@mcp-trust/store";
 import { html } from "hono/html";
 import { indexRow } from "./endpoints.ts";
+import { newestGroups, whereOf } from "./groups.ts";
 import type { IndexRow } from "./shapes.ts";
 import { type Document, type Route, type Site, single } from "./site.ts";
 
@@ -55,11 +48,10 @@ async function home(site: Site): Promise<Document> {
     if (graded.length === ROWS) break;
   }
   const rows = [...graded.sort((a, b) => (b.score ?? -1) - (a.score ?? -1)), ...others].slice(0, ROWS);
-  const changes: Markup[] = [];
-  for await (const event of eventsById(db, await eventIds(db, {}, "newest", 20))) {
-    changes.push(html`<li><b>${event.severity}</b> ${event.host}:
-<a href="api/events/${event.id}.json">${visible(event.sentence)}</a>`);
-  }
+  const changes = (await newestGroups(db, {}, 20)).map(
+    (group) => html`<li><b>${group.event.severity}</b> ${whereOf(group)}:
+<a href="api/events/${group.event.id}.json">${visible(group.event.sentence)}</a>`,
+  );
   const feeds = ["index", "drift", "changes", "a2a", "a2a-drift"].map(
     (name) => html`<a href="api/${name}.json">${name}.json</a> · `,
   );
@@ -67,7 +59,7 @@ async function home(site: Site): Promise<Document> {
     "",
     "MCP Trust Index",
     html`${(await notices(site)).map((notice) => html`<p class="notice">${notice}`)}
-<p>${feeds}<a href="bot/">About the bot</a>
+<p>${feeds}<a href="changes.atom">Atom</a> · <a href="bot/">About the bot</a>
 <h2>Recent changes</h2>${changes.length > 0 ? html`<ul>${changes}</ul>` : html`<p>None yet.`}
 <h2>Endpoints</h2><p>Showing ${rows.length} of ${plural((await tally(db)).endpoints, "endpoint")}.
 <table><tr><th>Grade<th>Score<th>State<th>Endpoint<th>Tools<th>Flags<th>Checked (UTC)${rows.map(tableRow)}</table>`,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { atomRoutes } from "./atom.ts";
 import { endpointRoutes } from "./endpoints.ts";
 import { eventRoutes } from "./event-feeds.ts";
 import { pageRoutes } from "./pages.ts";
@@ -11,4 +12,10 @@ const schemaRoutes = Object.entries(SHAPES).map(([name, shape]) =>
 );
 
 /** An export writes them in this order, so that a file is there before the list that links to it. */
-export const ROUTES: readonly Route[] = [...endpointRoutes, ...eventRoutes, ...schemaRoutes, ...pageRoutes];
+export const ROUTES: readonly Route[] = [
+  ...endpointRoutes,
+  ...eventRoutes,
+  ...atomRoutes,
+  ...schemaRoutes,
+  ...pageRoutes,
+];

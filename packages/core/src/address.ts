@@ -65,9 +65,42 @@ export function normaliseUrl(listed: string, defaults: ReadonlyMap<string, strin
   return { normalised: url.href, shown, host: url.hostname, problem: hasCredential ? "credential" : null };
 }
 
+/** A URL that a person gave: what is asked, less its credentials, and what may be shown or saved of that. */
+export function typedUrl(input: string): { url: string; shown: string; droppedCredential: boolean } | null {
+  const text = input.trim();
+  const { normalised, problem } = normaliseUrl(text.includes("://") ? text : `https://${text}`);
+  if (problem === "invalid" || problem === "template") return null;
+  const url = new URL(normalised);
+  [url.username, url.password] = ["", ""];
+  url.search = url.search
+    .slice(1)
+    .split("&")
+    .filter((part) => !carriesCredential(part))
+    .join("&");
+  const path = url.pathname.split("/").map((segment) => (looksLikeToken(segment) ? REDACTED : segment));
+  return {
+    url: url.href,
+    shown: url.origin + path.join("/") + url.search,
+    droppedCredential: problem === "credential",
+  };
+}
+
+/** Some services hand out URLs with the secret in the path. */
+function looksLikeToken(segment: string): boolean {
+  const isUuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(segment);
+  const isRandom = (run: string): boolean =>
+    run.length >= 16 && (/\d.*\d/.test(run) || (run.match(/[A-Z]/g)?.length ?? 0) > run.length / 4);
+  const isMixed = segment.length >= 24 && [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(segment));
+  return isUuid || isMixed || CREDENTIAL_VALUE.test(segment) || segment.split(/[-_.]/).some(isRandom);
+}
+
 /** The host that a person means by a URL or a bare name; null when it is neither. */
 export function parseHost(input: string): string | null {
   const text = input.trim();
   const { host, problem } = normaliseUrl(text.includes("://") ? text : `https://${text}`);
   return problem !== "invalid" && /^(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])$/.test(host) ? host : null;
+}
+
+export function isLoopback(url: string): boolean {
+  return /^(?:127\.[\d.]+|\[::1\]|(?:.+\.)?localhost)$/.test(new URL(url).hostname);
 }

@@ -106,6 +106,15 @@ export interface ToolList {
   complete: boolean;
 }
 
+export interface OAuthObservation {
+  at: string;
+  /** The `resource_metadata` of the challenge. */
+  namedUrl: string | null;
+  /** Where usable metadata was found. Null, like the servers, when none was. */
+  metadataUrl: string | null;
+  authorizationServers: string[] | null;
+}
+
 /** What one probe saw. Plain JSON, with no cookie, session id or secret. */
 export interface Observation {
   schemaVersion: typeof OBSERVATION_VERSION;
@@ -120,6 +129,8 @@ export interface Observation {
   confirmingList: ToolList | null;
   obstacle: Obstacle | null;
   oddities: Oddity[];
+  /** For a gated endpoint. It is read weekly, so it can be older than the rest. */
+  oauth: OAuthObservation | null;
 }
 
 export type CardObservation =

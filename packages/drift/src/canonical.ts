@@ -34,3 +34,7 @@ export function hashValue<Value extends Json>(value: Value): Hashed<Value> {
 export function shortHash(digest: string): string {
   return digest.slice(0, 16);
 }
+
+export function endpointIdOf(normalisedUrl: string): string {
+  return sha256(normalisedUrl).slice(0, 20);
+}

@@ -1,1 +1,3 @@
+export * from "./measure.ts";
 export * from "./observe.ts";
+export * from "./pin.ts";

@@ -1,22 +1,35 @@
-import { type CardObservation, type Observation, refusalOf } from "@mcp-trust/core";
+import {
+  type CardObservation,
+  DAY,
+  deadline,
+  type OAuthObservation,
+  type Observation,
+  refusalOf,
+} from "@mcp-trust/core";
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
 import {
   type CardTarget,
+  type DocumentCache,
   FAREWELL_MS,
   type McpProbe,
   type McpTarget,
+  namedMetadataUrl,
   type ProbeLimits,
   probeAgentCard,
   probeMcp,
+  probeOAuth,
 } from "@mcp-trust/probe";
 
 export interface Target extends McpTarget {
   /** Where to look for the host's agent card too. */
   card?: CardTarget | null;
+  /** From the last round, if it was gated then. */
+  oauth?: OAuthObservation | null;
 }
 
 export interface ObserveOptions extends ProbeLimits {
   egress: EgressOptions;
+  documents?: DocumentCache;
   /** Asked before a network failure is blamed on the server. It names our own outage, or gives null. */
   findOurOutage?(): Promise<string | null>;
 }
@@ -45,22 +58,50 @@ function welcomesMore(visit: Visit, { url, obstacle }: Observation, origin: stri
   return new URL(url).origin !== origin || (visit.hasConnected && !visit.tls?.problem);
 }
 
+/** A gate is looked into at first sight, weekly, and when its challenge names other metadata. */
+function isOAuthDue(observation: Observation, known: OAuthObservation): boolean {
+  const isOld = Date.parse(observation.at) - Date.parse(known.at) >= 7 * DAY;
+  return isOld || known.namedUrl !== namedMetadataUrl(observation);
+}
+
+/** They share one timeout of their own. */
+async function sideDocuments(
+  visit: Visit,
+  observation: Observation,
+  target: Target,
+  options: ObserveOptions,
+): Promise<{ card: CardObservation; oauth: OAuthObservation | null }> {
+  const { signal, clear } = deadline(options.timeoutMs, options.signal);
+  try {
+    const isGated = observation.obstacle !== null && refusalOf(observation.obstacle) === "credentials";
+    const known = target.oauth && !isOAuthDue(observation, target.oauth) ? target.oauth : null;
+    const oauth = isGated
+      ? (known ?? (await probeOAuth(visit, observation, signal, options.documents)))
+      : null;
+    const asksForCard =
+      target.card && welcomesMore(visit, observation, target.card.origin) ? target.card : null;
+    return {
+      oauth,
+      card: asksForCard ? await probeAgentCard(visit, asksForCard, signal) : { outcome: "unknown" },
+    };
+  } finally {
+    clear();
+  }
+}
+
 /** Everything that one round asks of one endpoint and its host. */
 export async function observe(target: Target, options: ObserveOptions): Promise<Observed> {
   const visit = new Visit(options.egress);
   try {
     const probe = await probeMcp(visit, target, options);
     const { obstacle } = probe.observation;
-    const unknown = { outcome: "unknown" } as const;
-    const [outage, card] = await Promise.all([
+    const [outage, { card, oauth }] = await Promise.all([
       couldBeOurNetwork(probe.observation) && !options.signal?.aborted ? options.findOurOutage?.() : null,
-      target.card && welcomesMore(visit, probe.observation, target.card.origin)
-        ? probeAgentCard(visit, target.card, options)
-        : unknown,
+      sideDocuments(visit, probe.observation, target, options),
     ]);
     const isLimited = visit.wasAskedToWait || (obstacle !== null && refusalOf(obstacle) === "rate_limit");
     const wait = isLimited ? { ms: visit.retryAfterMs } : null;
-    if (!outage || !obstacle) return { ...probe, card, wait };
+    if (!outage || !obstacle) return { ...probe, observation: { ...probe.observation, oauth }, card, wait };
 
     const ours = {
       type: "fault",
@@ -69,7 +110,7 @@ export async function observe(target: Target, options: ObserveOptions): Promise<
       detail: "our own network was down",
     } as const;
     const observation = { ...probe.observation, tls: null, obstacle: ours };
-    return { ...probe, observation, dialect: target.dialect ?? null, card: unknown, wait };
+    return { ...probe, observation, dialect: target.dialect ?? null, card: { outcome: "unknown" }, wait };
   } finally {
     visit.close();
   }

@@ -2,7 +2,7 @@ import type { CardObservation, JsonObject } from "@mcp-trust/core";
 import { type Hashed, hashValue, shortHash } from "@mcp-trust/drift";
 import { cardChanges } from "./changes/index.ts";
 import { draftOf, type EventDraft } from "./events.ts";
-import { type Flag, flagTexts, settleFlags } from "./flagging.ts";
+import { type Flag, flagTexts, settleFlags, type Waiver } from "./flagging.ts";
 
 export interface CardUpdate {
   /** Null when the card is gone. */
@@ -11,7 +11,11 @@ export interface CardUpdate {
 }
 
 /** Null when nothing was learnt. A first or returning card is a baseline. */
-export function followCard(known: JsonObject | null, seen: CardObservation): CardUpdate | null {
+export function followCard(
+  known: JsonObject | null,
+  seen: CardObservation,
+  waivers: readonly Waiver[],
+): CardUpdate | null {
   if (seen.outcome === "unknown") return null;
   const before = known && hashValue(known);
   if (seen.outcome === "absent") {
@@ -21,7 +25,7 @@ export function followCard(known: JsonObject | null, seen: CardObservation): Car
     return { card: null, event: { kind: "a2a", severity: "breaking", sentence, facts, changes: [] } };
   }
   const hashed = hashValue(seen.card);
-  const flags = settleFlags(flagTexts([{ ...hashed, name: "agent card" }], null), []);
+  const flags = settleFlags(flagTexts([{ ...hashed, name: "agent card" }], null), waivers);
   const card = { ...hashed, url: seen.cardUrl, flags };
   if (!before || before.digest === card.digest) return { card, event: null };
   const facts = { type: "changed", oldHash: shortHash(before.digest), newHash: shortHash(card.digest) };

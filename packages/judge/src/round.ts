@@ -5,6 +5,7 @@ import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events.ts";
 import { type Flag, flagTexts, settleFlags, type Waiver } from "./flagging.ts";
 import { FLAG_RULES_VERSION } from "./flags/index.ts";
 import { type Grading, gradeOf } from "./grade.ts";
+import { followMilestones, type Milestones } from "./milestones.ts";
 import { COUNTED_ROUNDS, type Round } from "./rubric.ts";
 import { findingsOf } from "./rules/index.ts";
 import type { Finding } from "./rules/rule.ts";
@@ -22,6 +23,7 @@ export interface Verdict extends Standing {
   tools: ToolMemory | null;
   /** Null until a live round; then its `digest` is null if the server had none. */
   instructions: { digest: string | null } | null;
+  milestones: Milestones;
   /** Oldest first. */
   rounds: Round[];
 }
@@ -122,6 +124,12 @@ export function judgeRound(input: RoundInput): Judged {
   round.score = grading?.score ?? null;
   const lastGrading = standing.state === "unknown" ? (previous?.grading ?? null) : null;
 
+  const timeline = followMilestones(previous?.milestones ?? null, {
+    state: standing.state,
+    oauth: observation.oauth,
+    grade: grading?.grade ?? null,
+    previousGrade: previous?.grading?.grade ?? null,
+  });
   const unstableTools = tools?.unstable.map((tool) => tool.name) ?? [];
   const verdict: Verdict = {
     ...standing,
@@ -131,8 +139,11 @@ export function judgeRound(input: RoundInput): Judged {
     flagged,
     tools,
     instructions: isLive ? { digest: instructionsDigest(observation) } : (previous?.instructions ?? null),
+    milestones: timeline.milestones,
     rounds,
   };
-  const events = [drift?.event, isLive && followInstructions(input)].filter((event) => !!event);
+  const events = [drift?.event, isLive && followInstructions(input), ...timeline.events].filter(
+    (event) => !!event,
+  );
   return { verdict, events, list, confirmingList };
 }

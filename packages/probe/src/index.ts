@@ -1,2 +1,4 @@
 export { type CardTarget, probeAgentCard } from "./a2a.ts";
+export type { DocumentCache, Fetched } from "./documents.ts";
 export { FAREWELL_MS, type McpProbe, type McpTarget, type ProbeLimits, probeMcp } from "./mcp.ts";
+export { namedMetadataUrl, probeOAuth } from "./oauth.ts";

@@ -95,6 +95,7 @@ export async function probeMcp(visit: Visit, target: McpTarget, limits: ProbeLim
       confirmingList,
       obstacle: excusingOurStall(obstacle, visit, timeoutMs),
       oddities: [...visit.oddities],
+      oauth: null,
     };
     return { observation, hashed, dialect: dialectToRemember(first, known) };
   } finally {

@@ -1,3 +1,3 @@
 export type { Listing, ListingStatus, OddEntry, Remote } from "./listing.ts";
-export { isLoopback, OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
+export { OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
 export { type Batch, walkFile, walkRegistry } from "./walk.ts";

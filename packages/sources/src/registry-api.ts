@@ -3,6 +3,7 @@ import {
   asString,
   deadline,
   formatDuration,
+  isLoopback,
   isObject,
   type Json,
   MINUTE,
@@ -34,10 +35,6 @@ export class RateLimit {
     this.#emptyAt = Math.max(this.#emptyAt, now - BURST * REFILL_MS) + REFILL_MS;
     return Math.max(0, this.#emptyAt - now);
   }
-}
-
-export function isLoopback(url: string): boolean {
-  return /^(?:127\.[\d.]+|\[::1\]|(?:.+\.)?localhost)$/.test(new URL(url).hostname);
 }
 
 /** Takes the base URL with or without the API's own path, as people paste both. */

@@ -11,7 +11,7 @@ import {
   normaliseUrl,
   UserError,
 } from "@mcp-trust/core";
-import { type ParseError, parse as parseLenient, printParseErrorCode } from "jsonc-parser";
+import { parseJsonFile } from "./json-file.ts";
 import { type Listing, type OddEntry, readEntry } from "./listing.ts";
 
 const MAX_BYTES = 256 * 1024 * 1024;
@@ -75,17 +75,7 @@ function fromLines(lines: { text: string; number: number }[]): Entry[] {
   });
 }
 
-function fromDocument(path: string, text: string): Entry[] {
-  const errors: ParseError[] = [];
-  const blanked = text.replace(/^[ \t]*#.*/gm, "");
-  const value: Json = parseLenient(blanked, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (!error) return fromJson(value);
-  const line = blanked.slice(0, error.offset).split("\n").length;
-  throw new UserError(`${path}, line ${line}: this is not valid JSON (${printParseErrorCode(error.error)})`);
-}
-
-function parseText(path: string, text: string): Entry[] {
+function parseText(text: string): Entry[] {
   const whole = strictJson(text);
   if (whole !== undefined) return fromJson(whole);
   const lines = text
@@ -95,7 +85,7 @@ function parseText(path: string, text: string): Entry[] {
   const opensDocument = /^(?:[{[]|\/\*)/.test(lines[0]?.text ?? "");
   const holdsWholeValues = lines.slice(0, 2).some((line) => isObject(strictJson(line.text)));
   const isJsonLines = holdsWholeValues && lines[0]?.text !== "[";
-  return opensDocument && !isJsonLines ? fromDocument(path, text) : fromLines(lines);
+  return opensDocument && !isJsonLines ? fromJson(parseJsonFile(text)) : fromLines(lines);
 }
 
 /** Reads a saved listing (JSON or JSON Lines), a `server.json` or a list of URLs, gzipped or not. */
@@ -103,10 +93,10 @@ export async function readRegistryFile(path: string): Promise<Entry[]> {
   const text = await readText(path);
   let entries: Entry[];
   try {
-    entries = parseText(path, text);
+    entries = parseText(text);
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new UserError(`${path} is nested too deep to be a registry file`);
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new UserError(`the registry file ${path} cannot be read: ${error.message}`);
   }
   if (entries.some((entry) => !("problem" in entry))) return entries;
   // Taking this for an empty registry would empty the index.

@@ -8,8 +8,8 @@ import { excludeHost, listOptOuts } from "./opt-outs.ts";
 import * as schema from "./schema.ts";
 import { newEpoch, noteErasure } from "./state.ts";
 
-/** These describe running processes, not the index. */
-const TRANSIENT: PgTable[] = [schema.slots, schema.outages];
+/** These serve running processes, and are no part of the index. */
+const TRANSIENT: PgTable[] = [schema.slots, schema.outages, schema.documents];
 /** Others refer to these, so they are loaded first. */
 const REFERRED_TO: PgTable[] = [schema.hosts, schema.endpoints, schema.listings];
 const ALL_TABLES: PgTable[] = Object.values(schema).filter((value) => is(value, PgTable));

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Transport } from "@mcp-trust/core";
+import type { Waiver } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import type { EndpointRecord } from "./endpoint-record.ts";
@@ -23,6 +24,7 @@ export interface Claim {
   host: string;
   listedTransport: Transport;
   record: EndpointRecord | null;
+  waivers: Waiver[];
   /** Set when the host's agent card is due too. */
   card: { origin: string; knownUrl: string | null; knownDigest: string | null } | null;
 }
@@ -56,7 +58,9 @@ function claimStatement(sampleOnly: boolean): string {
         claimed_at = excluded.claimed_at, expires_at = excluded.expires_at
     )
     select id, url, listed_transport, (select record from records where endpoint_id = claimed.id),
-      (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due
+      (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due,
+      (select json_agg(json_build_object('kind', kind, 'toolHash', tool_hash, 'reason', reason) order by tool_hash, kind)
+        from waivers) as waivers
     from claimed`;
 }
 
@@ -81,6 +85,7 @@ interface Claimed {
   listed_transport: Transport;
   record: string | null;
   card_is_due: boolean;
+  waivers: Waiver[] | null;
 }
 
 interface Started {
@@ -110,6 +115,7 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
       url: claimed.url,
       listedTransport: claimed.listed_transport,
       record: claimed.record === null ? null : JSON.parse(claimed.record),
+      waivers: claimed.waivers ?? [],
       card: started?.card_neighbour
         ? {
             origin: new URL(started.card_neighbour).origin,
@@ -119,6 +125,17 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
         : null,
     };
   });
+}
+
+/** For a probe that is over, but whose result is still being judged. An expired claim stays expired. */
+export async function extendClaim(db: Database, { token }: Claim, byMs: number): Promise<void> {
+  await db.write((tx) =>
+    tx.prepared(
+      `update slots set expires_at = greatest(expires_at, ${NOW} + $2::float8 * interval '1ms')
+       where token = $1 and expires_at > ${NOW}`,
+      [token, byMs],
+    ),
+  );
 }
 
 /** Ends a claim. False when it had expired or its host has opted out: its result must be dropped. */

@@ -1,7 +1,9 @@
 import type { Dialect, Json, Observation, ToolList } from "@mcp-trust/core";
 import { type HashedList, hashValue } from "@mcp-trust/drift";
 import { countsAs, instructionsDigest, type Judged, type Verdict } from "@mcp-trust/judge";
-import { listKey, type Texts, textsOfList } from "./texts.ts";
+import { listKey, type Texts, textsOfList } from "./text-keys.ts";
+
+export { listKey, type Texts };
 
 /** An observation with its large parts taken out and named by digest. */
 export interface StoredObservation {

@@ -1,15 +1,19 @@
+import { DAY } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import { abridge, type EventDraft, type EventKind, editKey, type Severity } from "@mcp-trust/judge";
 import {
   and,
   arrayOverlaps,
   asc,
+  countDistinct,
   desc,
   eq,
   getTableColumns,
   gt,
+  gte,
   inArray,
   lte,
+  or,
   type SQL,
   sql,
 } from "drizzle-orm";
@@ -23,6 +27,7 @@ export interface Subject {
   host: string;
   url: string | null;
   names: string[];
+  otherOwner?: string;
   otherHost?: string;
 }
 
@@ -82,9 +87,9 @@ function matching({
   return and(
     kinds && inArray(events.kind, kinds),
     severities && inArray(events.severity, severities),
-    hosts && inArray(events.host, hosts),
+    hosts && or(inArray(events.host, hosts), inArray(events.otherHost, hosts)),
     names && arrayOverlaps(events.names, names),
-    endpointIds && inArray(events.owner, endpointIds),
+    endpointIds && or(inArray(events.owner, endpointIds), inArray(events.otherOwner, endpointIds)),
     after === undefined ? undefined : gt(events.id, after),
     upTo === undefined ? undefined : lte(events.id, upTo),
   );
@@ -99,6 +104,48 @@ export async function eventIds(
   const query = orm.select({ id: events.id }).from(events).where(matching(filter));
   const rows = await query.orderBy(order === "oldest" ? asc(events.id) : desc(events.id)).limit(limit);
   return rows.map(({ id }) => id);
+}
+
+export interface EventGroup {
+  /** Its first event, which gives the group an id that later members do not change. */
+  firstId: number;
+  newestAt: Date;
+  /** How many endpoints or agents had the edit. */
+  count: number;
+}
+
+/** The newest groups: events with one key on one UTC day. A day is read whole, so its counts are right. */
+export async function eventGroups(
+  { orm }: Queries,
+  filter: EventFilter,
+  limit: number,
+): Promise<EventGroup[]> {
+  const groups: EventGroup[] = [];
+  for (let upTo = filter.upTo; groups.length < limit; ) {
+    const [newest] = await orm
+      .select({ id: events.id, at: events.at })
+      .from(events)
+      .where(matching({ ...filter, upTo }))
+      .orderBy(desc(events.id))
+      .limit(1);
+    if (!newest) break;
+    const dayStart = new Date(Math.floor(newest.at.getTime() / DAY) * DAY);
+    const ofDay = and(matching({ ...filter, upTo }), gte(events.at, dayStart));
+    const rows = await orm
+      .select({
+        firstId: sql`min(${events.id})`.mapWith(Number),
+        newestAt: sql`max(${events.at})`.mapWith(events.at),
+        count: countDistinct(events.owner),
+      })
+      .from(events)
+      .where(ofDay)
+      .groupBy(events.groupKey)
+      .orderBy(desc(sql`max(${events.id})`))
+      .limit(limit - groups.length);
+    groups.push(...rows);
+    upTo = Math.min(...rows.map(({ firstId }) => firstId)) - 1;
+  }
+  return groups;
 }
 
 const BATCH = 50;

@@ -1,7 +1,8 @@
 import { type Address, asArray, type JsonObject, type Transport } from "@mcp-trust/core";
-import { sha256 } from "@mcp-trust/drift";
+import { endpointIdOf, sha256 } from "@mcp-trust/drift";
 import { and, eq, gt, inArray, lt, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
+import { announceStatuses, type Link, noteMoves } from "./listing-events.ts";
 import { refreshHosts } from "./schedule.ts";
 import { endpoints, listedUrls, listings, optOuts } from "./schema.ts";
 
@@ -18,12 +19,9 @@ export type InScope = (name: string, host: string) => boolean;
 
 const BATCH = 500;
 
-export function endpointIdOf(normalisedUrl: string): string {
-  return sha256(normalisedUrl).slice(0, 20);
-}
-
 /** Works out, from the listings that name them, whether these endpoints are in the index. */
-export async function refreshEndpoints(tx: Queries, ids: string[]): Promise<void> {
+async function refreshEndpoints(tx: Queries, links: Link[]): Promise<void> {
+  const ids = links.map((link) => link.endpointId);
   if (ids.length === 0) return;
   const { rows } = await tx.orm.execute<{ host: string }>(sql`
     update endpoints e set
@@ -41,11 +39,11 @@ export async function refreshEndpoints(tx: Queries, ids: string[]): Promise<void
   await refreshHosts(tx, [...new Set(rows.map(({ host }) => host))]);
 }
 
-async function unlink({ orm }: Queries, names: string[]): Promise<string[]> {
+async function unlink({ orm }: Queries, names: string[]): Promise<Link[]> {
   if (names.length === 0) return [];
   const links = await orm.delete(listedUrls).where(inArray(listedUrls.name, names)).returning();
   await orm.delete(listings).where(inArray(listings.name, names));
-  return links.map((link) => link.endpointId);
+  return links;
 }
 
 type Prepared = ReturnType<typeof prepare>;
@@ -70,7 +68,7 @@ function column<Row>(rows: Row[], pick: (row: Row) => unknown) {
   return sql.param(rows.map(pick));
 }
 
-async function insertListings({ orm }: Queries, rows: Prepared[]): Promise<string[]> {
+async function insertListings({ orm }: Queries, rows: Prepared[]): Promise<Link[]> {
   if (rows.length === 0) return [];
   const links = rows.flatMap(({ name, remotes }) => remotes.map((remote) => ({ ...remote, name })));
   await orm.execute(sql`
@@ -90,7 +88,7 @@ async function insertListings({ orm }: Queries, rows: Prepared[]): Promise<strin
     insert into listed_urls (name, endpoint_id, transport) select * from unnest(
       ${column(links, (l) => l.name)}::text[], ${column(links, (l) => l.id)}::text[],
       ${column(links, (l) => l.transport)}::text[]) on conflict do nothing`);
-  return links.map((link) => link.id);
+  return links.map(({ name, id, transport }) => ({ name, endpointId: id, transport }));
 }
 
 /** Stores the current version of each name, and says how many had changed. */
@@ -116,6 +114,8 @@ export function saveListings(db: Database, incoming: IncomingListing[], inScope:
         return was ? was.digest !== digest : remotes.length > 0;
       });
     if (changed.length === 0) return 0;
+    const statusOf = changed.filter(({ name, status }) => (known.get(name)?.status ?? status) !== status);
+    await announceStatuses(tx, new Map(statusOf.map(({ name, status }) => [name, status])));
 
     // A deleted listing keeps its links, so that a report can say which listing it was.
     const deleted = changed.filter(({ status }) => status === "deleted").map(({ name }) => name);
@@ -130,15 +130,24 @@ export function saveListings(db: Database, incoming: IncomingListing[], inScope:
       tx,
       standing.filter(({ remotes }) => remotes.length > 0),
     );
-    await refreshEndpoints(tx, [...ofDeleted.map((link) => link.endpointId), ...before, ...after]);
+    await noteMoves(tx, before, after);
+    await refreshEndpoints(tx, [...ofDeleted, ...before, ...after]);
     return changed.length;
   });
 }
 
 /** Their endpoints leave the index, unless another name lists them. Reports and events stay. */
-export async function removeListings(db: Database, names: string[]): Promise<void> {
+export async function removeListings(
+  db: Database,
+  names: string[],
+  why: "erased" | "out_of_scope",
+): Promise<void> {
   for (let at = 0; at < names.length; at += BATCH) {
-    await db.write(async (tx) => refreshEndpoints(tx, await unlink(tx, names.slice(at, at + BATCH))));
+    const batch = names.slice(at, at + BATCH);
+    await db.write(async (tx) => {
+      if (why === "erased") await announceStatuses(tx, new Map(batch.map((name) => [name, "deleted"])));
+      await refreshEndpoints(tx, await unlink(tx, batch));
+    });
   }
 }
 

@@ -3,7 +3,17 @@ import { eq, inArray, or, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import { agentOwner } from "./events.ts";
 import { databaseNow } from "./schedule.ts";
-import { agents, endpoints, events, hosts, listedUrls, listings, optOuts, slots } from "./schema.ts";
+import {
+  agents,
+  documents,
+  endpoints,
+  events,
+  hosts,
+  listedUrls,
+  listings,
+  optOuts,
+  slots,
+} from "./schema.ts";
 import { noteErasure, writeState } from "./state.ts";
 import { releaseTexts } from "./texts.ts";
 
@@ -58,6 +68,7 @@ export async function excludeHost(tx: Queries, host: string): Promise<void> {
   await strikeFromListings(tx, host, new Set(ids));
   await releaseTexts(tx, [...ids, agentOwner(host)]);
   await orm.delete(events).where(namesHost(host));
+  await orm.delete(documents).where(eq(documents.host, host));
   await orm.delete(endpoints).where(eq(endpoints.host, host));
   await orm.delete(hosts).where(eq(hosts.name, host));
   await noteErasure(tx);

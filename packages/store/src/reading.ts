@@ -1,5 +1,4 @@
-import type { Json, Observation } from "@mcp-trust/core";
-import type { Verdict } from "@mcp-trust/judge";
+import type { Measured } from "@mcp-trust/judge";
 import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import { keysOf, restoreObservation, toolsOf } from "./endpoint-record.ts";
@@ -55,13 +54,7 @@ export interface Dossier {
   listings: ListingRow[];
   days: DailyTotal[];
   /** Null until its first round. */
-  measured: {
-    verdict: Verdict;
-    observation: Observation;
-    gradedObservation: Observation | null;
-    /** The last complete list, when the latest round read none. */
-    lastTools: Json[] | null;
-  } | null;
+  measured: Measured | null;
 }
 
 function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<string, Row[]> {
@@ -71,47 +64,45 @@ function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<string, R
 }
 
 export function dossiers(db: Database, ids: string[]): Promise<Dossier[]> {
-  return db.snapshot(async (tx) => {
-    const { orm } = tx;
-    const rows = await orm.select().from(endpoints).where(inArray(endpoints.id, ids));
-    const stored = await orm.select().from(records).where(inArray(records.endpointId, ids));
-    const days = grouped(
-      await orm
-        .select()
-        .from(dailyTotals)
-        .where(inArray(dailyTotals.endpointId, ids))
-        .orderBy(dailyTotals.day),
-    );
-    const claims = grouped(
-      await orm
-        .select({ endpointId: listedUrls.endpointId, listing: listings })
-        .from(listedUrls)
-        .innerJoin(listings, eq(listings.name, listedUrls.name))
-        .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
-        .orderBy(listings.name),
-    );
-    const texts = await loadTexts(
-      tx,
-      stored.flatMap(({ record }) => keysOf(record)),
-    );
-    const recordOf = new Map(stored.map(({ endpointId, record }) => [endpointId, record]));
-    return rows.map((row) => {
-      const record = recordOf.get(row.id);
-      const lastDigest = record?.latest.rest.list?.complete ? null : record?.verdict.tools?.digest;
-      return {
-        row,
-        listings: claims.get(row.id)?.map(({ listing }) => listing) ?? [],
-        days: days.get(row.id) ?? [],
-        measured: !record
-          ? null
-          : {
-              verdict: record.verdict,
-              observation: restoreObservation(record.latest, texts),
-              gradedObservation: record.graded && restoreObservation(record.graded, texts),
-              lastTools: lastDigest ? toolsOf(lastDigest, texts) : null,
-            },
-      };
-    });
+  return db.snapshot((tx) => readDossiers(tx, ids));
+}
+
+export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
+  const { orm } = tx;
+  const rows = await orm.select().from(endpoints).where(inArray(endpoints.id, ids));
+  const stored = await orm.select().from(records).where(inArray(records.endpointId, ids));
+  const days = grouped(
+    await orm.select().from(dailyTotals).where(inArray(dailyTotals.endpointId, ids)).orderBy(dailyTotals.day),
+  );
+  const claims = grouped(
+    await orm
+      .select({ endpointId: listedUrls.endpointId, listing: listings })
+      .from(listedUrls)
+      .innerJoin(listings, eq(listings.name, listedUrls.name))
+      .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
+      .orderBy(listings.name),
+  );
+  const texts = await loadTexts(
+    tx,
+    stored.flatMap(({ record }) => keysOf(record)),
+  );
+  const recordOf = new Map(stored.map(({ endpointId, record }) => [endpointId, record]));
+  return rows.map((row) => {
+    const record = recordOf.get(row.id);
+    const lastDigest = record?.latest.rest.list?.complete ? null : record?.verdict.tools?.digest;
+    return {
+      row,
+      listings: claims.get(row.id)?.map(({ listing }) => listing) ?? [],
+      days: days.get(row.id) ?? [],
+      measured: !record
+        ? null
+        : {
+            verdict: record.verdict,
+            observation: restoreObservation(record.latest, texts),
+            gradedObservation: record.graded && restoreObservation(record.graded, texts),
+            lastTools: lastDigest ? toolsOf(lastDigest, texts) : null,
+          },
+    };
   });
 }
 

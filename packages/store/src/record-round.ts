@@ -9,7 +9,8 @@ import { agentOwner, insertEvents } from "./events.ts";
 import { trimHistory } from "./retention.ts";
 import { BACK_OFF_AFTER, NOW, refreshHosts } from "./schedule.ts";
 import { agents } from "./schema.ts";
-import { saveTexts, type Texts } from "./texts.ts";
+import type { Texts } from "./text-keys.ts";
+import { saveTexts } from "./texts.ts";
 
 export const DAYS_KEPT = 400;
 

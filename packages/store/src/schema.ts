@@ -186,7 +186,8 @@ export const events = pgTable(
     severity: text().$type<Severity>().notNull(),
     owner: text().notNull(),
     host: text().notNull(),
-    /** A second host that the event names. Its opt-out removes the event too. */
+    /** Where a name pointed before. That host's opt-out removes the event too. */
+    otherOwner: text(),
     otherHost: text(),
     url: text(),
     names: text().array().notNull(),
@@ -201,10 +202,13 @@ export const events = pgTable(
     diffBytes: integer().notNull(),
   },
   (table) => [
+    index().on(table.at),
     index().on(table.kind, table.id),
     index().on(table.severity, table.id),
     index().on(table.owner, table.id),
     index().on(table.host, table.id),
+    index().on(table.otherOwner).where(sql`other_owner is not null`),
+    index().using("gin", table.names),
     index().on(table.otherHost).where(sql`other_host is not null`),
   ],
 );
@@ -228,3 +232,40 @@ export const outages = pgTable("outages", {
   endedAt: time(),
   cause: text().notNull(),
 });
+
+/** A name that points to another URL, until that URL's tools are known and the event can be written. */
+export const moves = pgTable(
+  "moves",
+  {
+    name: text().notNull(),
+    fromId: ofEndpoint(),
+    toId: ofEndpoint(),
+    at: time().notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.toId, table.fromId, table.name] }), index().on(table.fromId)],
+);
+
+export const waivers = pgTable(
+  "waivers",
+  {
+    toolHash: text().notNull(),
+    kind: text().$type<FlagKind>().notNull(),
+    reason: text().notNull(),
+    addedAt: time().notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.toolHash, table.kind] })],
+);
+
+/** Public documents that several endpoints may name, kept for a day. */
+export const documents = pgTable(
+  "documents",
+  {
+    urlDigest: text().primaryKey(),
+    host: text().notNull(),
+    fetchedFor: ofEndpoint(),
+    fetchedAt: time().notNull(),
+    /** Null for a 404. */
+    body: jsonText<JsonObject>(),
+  },
+  (table) => [index().on(table.fetchedFor), index().on(table.fetchedAt)],
+);

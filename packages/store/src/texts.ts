@@ -1,22 +1,7 @@
-import type { HashedList } from "@mcp-trust/drift";
 import { sql } from "drizzle-orm";
 import type { Queries } from "./database.ts";
 import { NOW } from "./schedule.ts";
-
-/** Canonical JSON texts by key. */
-export type Texts = Map<string, string>;
-
-const LIST = "list:";
-
-/** Lists have keys of their own: a server could send, as one "tool", the very text of another's list. */
-export function listKey(digest: string): string {
-  return LIST + digest;
-}
-
-export function textsOfList({ digest, tools }: HashedList): [string, string][] {
-  const members = JSON.stringify(tools.map((tool) => tool.digest));
-  return [[listKey(digest), members], ...tools.map((tool): [string, string] => [tool.digest, tool.text])];
-}
+import { LIST, type Texts } from "./text-keys.ts";
 
 async function select({ orm }: Queries, keys: string[]): Promise<[string, string][]> {
   if (keys.length === 0) return [];

@@ -1,0 +1,89 @@
+import { styleText } from "node:util";
+import { clip, plural, visible } from "@mcp-trust/core";
+import type { Comparison } from "@mcp-trust/engine";
+import type { Severity, WordEdit } from "@mcp-trust/judge";
+
+export interface Compared extends Comparison {
+  url: string;
+}
+
+export type Format = "text" | "markdown" | "json";
+type Style = Parameters<typeof styleText>[0];
+
+const CONTEXT = 60;
+const LONGEST_EDIT = 2000;
+const COLOURS: Record<Severity, Style> = {
+  review: "red",
+  breaking: "magenta",
+  additive: "green",
+  wording: "yellow",
+  cosmetic: "dim",
+};
+
+function statusOf({ notMeasured, severity }: Compared): "not_measured" | "changed" | "unchanged" {
+  return notMeasured !== null ? "not_measured" : severity ? "changed" : "unchanged";
+}
+
+function headline(server: Compared): string {
+  if (server.notMeasured !== null) return "not measured";
+  const outcome = server.severity
+    ? `${plural(server.changes.length, "change")}, ${server.severity}`
+    : "unchanged";
+  return server.toolsSeen ? outcome : `${outcome}, tools unseen`;
+}
+
+/** One line, with long unchanged stretches left out. */
+function shown({ op, text }: WordEdit): string {
+  const isLong = op === "same" && text.length > 2 * CONTEXT;
+  const kept = isLong ? `${text.slice(0, CONTEXT)} … ${text.slice(-CONTEXT)}` : clip(text, LONGEST_EDIT);
+  return visible(kept.replace(/\r?\n/g, "↵"));
+}
+
+function wordsOf(change: Compared["changes"][number]): WordEdit[] {
+  return "words" in change ? (change.words ?? []) : [];
+}
+
+function asText(server: Compared, paint: (style: Style, text: string) => string): string[] {
+  const edit = (word: WordEdit): string =>
+    word.op === "same"
+      ? shown(word)
+      : word.op === "added"
+        ? paint("green", `{+${shown(word)}+}`)
+        : paint("red", `[-${shown(word)}-]`);
+  return [
+    `${paint("bold", visible(server.url))}: ${headline(server)}`,
+    ...(server.notMeasured === null ? [] : [`  ${visible(server.notMeasured)}`]),
+    ...server.changes.flatMap((change) => [
+      `  ${paint(COLOURS[change.severity], change.severity.padEnd(8))}  ${visible(change.sentence)}`,
+      ...(wordsOf(change).length > 0 ? [`            ${wordsOf(change).map(edit).join("")}`] : []),
+    ]),
+  ];
+}
+
+/** Server text goes only into a fenced block, behind a marker, where nothing is a link or a mention. */
+function asMarkdown(server: Compared): string[] {
+  const side = (words: WordEdit[], mark: string, without: WordEdit["op"]): string =>
+    `${mark} ${words
+      .filter(({ op }) => op !== without)
+      .map(shown)
+      .join("")}`;
+  const lines = server.changes.flatMap((change) => {
+    const words = wordsOf(change);
+    const diff = words.length > 0 ? [side(words, "-", "added"), side(words, "+", "removed")] : [];
+    return [`# ${change.severity}: ${visible(change.sentence)}`, ...diff];
+  });
+  if (server.notMeasured !== null) lines.push(`# ${visible(server.notMeasured)}`);
+  const title = `### \`${visible(server.url).replaceAll("`", "%60")}\`: ${headline(server)}`;
+  return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : [])];
+}
+
+export function driftReport(servers: Compared[], format: Format, hasColours: boolean): string {
+  if (format === "json") {
+    const rows = servers.map((server) => ({ status: statusOf(server), ...server }));
+    return JSON.stringify({ schemaVersion: 1, servers: rows }, null, 2);
+  }
+  const paint = (style: Style, text: string): string => (hasColours ? styleText(style, text) : text);
+  return servers
+    .flatMap((server) => (format === "markdown" ? asMarkdown(server) : asText(server, paint)))
+    .join("\n");
+}

@@ -1,0 +1,62 @@
+import { asObject, type CardObservation, type Dialect, type Json, type Observation } from "@mcp-trust/core";
+import { type HashedList, hashTools } from "@mcp-trust/drift";
+import {
+  type EventDraft,
+  followCard,
+  judgeRound,
+  movedEvent,
+  type Place,
+  type Waiver,
+} from "@mcp-trust/judge";
+import type { RoundResult, Texts } from "@mcp-trust/store";
+import {
+  type EndpointRecord,
+  instructionsOf,
+  listKey,
+  newTexts,
+  nextRecord,
+  toolsOf,
+} from "@mcp-trust/store/endpoint-record";
+
+// Pure, with inputs that are plain JSON, so that a large one can be sent to another thread.
+
+export interface RoundFacts {
+  observation: Observation;
+  dialect: Dialect | null;
+  card: CardObservation;
+  record: EndpointRecord | null;
+  knownCardDigest: string | null;
+  /** Those of the stored texts that have changed since. */
+  earlierTexts: [string, string][];
+  waivers: Waiver[];
+}
+
+export type Conclusion = Omit<RoundResult, "pauseMs" | "startedAt">;
+
+export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Conclusion {
+  const { observation, record, waivers } = facts;
+  const texts: Texts = new Map(facts.earlierTexts);
+  const { tools, instructions } = record?.verdict ?? {};
+  const baseline = {
+    list: tools && texts.has(listKey(tools.digest)) ? hashTools(toolsOf(tools.digest, texts)) : null,
+    instructions: instructionsOf(instructions?.digest, texts),
+  };
+  const judged = judgeRound({ observation, hashed, previous: record?.verdict, baseline, waivers });
+  const knownCard = texts.get(facts.knownCardDigest ?? "");
+  return {
+    record: nextRecord(record, observation, judged, facts.dialect),
+    texts: newTexts(record, observation, judged),
+    events: judged.events,
+    toolsRead: observation.list?.tools.length ?? null,
+    card: followCard(knownCard ? asObject(JSON.parse(knownCard)) : null, facts.card, waivers),
+  };
+}
+
+export type Side = Omit<Place, "list"> & { tools: Json[] | null };
+
+export function concludeMove({ name, from, to }: { name: string; from: Side; to: Side }): EventDraft {
+  const place = (side: Side): Place => ({ ...side, list: side.tools && hashTools(side.tools) });
+  return movedEvent(name, place(from), place(to));
+}
+
+export const CONCLUSIONS = { round: concludeRound, move: concludeMove };

@@ -1,0 +1,10 @@
+import { createLog } from "../../apps/cli/src/log.ts";
+import { readSettings } from "../../apps/cli/src/settings.ts";
+import { crawlerFor, withDatabase } from "../../apps/cli/src/wiring.ts";
+import { importOnce } from "../../apps/crawler/src/import.ts";
+
+// A crawl probes while it imports, so the import is timed here alone.
+const settings = readSettings(new Map(), process.env);
+await withDatabase(settings, (db) =>
+  importOnce(crawlerFor(db, settings, createLog("error"), new AbortController().signal), () => {}),
+);

@@ -1,0 +1,47 @@
+import { isObject, type JsonObject, tryParseJson } from "@mcp-trust/core";
+import { DOCUMENT_CAP, EgressError, type Visit } from "@mcp-trust/egress";
+
+/** After `stop` the host is down or wants peace, so no other path is tried. */
+export type Fetched = JsonObject | "not_found" | "unusable" | "stop";
+
+/** Lets a document that many endpoints name be fetched once. */
+export interface DocumentCache {
+  get(url: URL): Promise<Fetched | undefined>;
+  set(url: URL, fetched: Fetched): Promise<void>;
+}
+
+/** GETs a public JSON object. */
+export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal): Promise<Fetched> {
+  if (visit.wasAskedToWait) return "stop";
+  try {
+    const response = await visit.request(url, {
+      method: "GET",
+      headers: { accept: "application/json" },
+      signal,
+    });
+    try {
+      if (visit.wasAskedToWait) return "stop";
+      if (response.status === 404) return "not_found";
+      const document = response.status === 200 ? tryParseJson(await response.text(DOCUMENT_CAP)) : undefined;
+      return isObject(document) ? document : "unusable";
+    } finally {
+      await response.close();
+    }
+  } catch (error) {
+    if (!(error instanceof EgressError)) throw error;
+    return error.kind === "cap" || error.kind === "redirect" ? "unusable" : "stop";
+  }
+}
+
+export async function fetchShared(
+  visit: Visit,
+  url: URL,
+  signal: AbortSignal,
+  cache?: DocumentCache,
+): Promise<Fetched> {
+  const known = await cache?.get(url);
+  if (known !== undefined) return known;
+  const fetched = await fetchDocument(visit, url, signal);
+  if (fetched === "not_found" || typeof fetched === "object") await cache?.set(url, fetched);
+  return fetched;
+}
