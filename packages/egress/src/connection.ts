@@ -28,6 +28,8 @@ interface ConnectionContext {
   onTls(facts: TlsFacts): void;
 }
 
+const CLOSED = AbortSignal.abort();
+
 /** One kept-alive connection to one origin. Each time it is opened it passes the guard. */
 export class Connection {
   readonly origin: string;
@@ -36,7 +38,7 @@ export class Connection {
   readyAt = 0;
   readonly #context: ConnectionContext;
   readonly #client: Client;
-  #signal = AbortSignal.abort();
+  #signal = CLOSED;
 
   constructor(origin: string, context: ConnectionContext) {
     this.origin = origin;
@@ -90,7 +92,7 @@ export class Connection {
   }
 
   close(): void {
-    this.#signal = AbortSignal.abort();
+    this.#signal = CLOSED;
     this.#client.destroy().catch(() => {});
   }
 }

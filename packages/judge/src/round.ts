@@ -58,7 +58,7 @@ function flagsFor(input: RoundInput, lists: HashedList[]): Pick<Verdict, "flags"
     list?.complete,
     handshake !== null,
     instructionsDigest(observation),
-    lists.map((l) => l.digest),
+    [...new Set(lists.map(({ digest }) => digest))],
   ];
   const flagged = sha256(JSON.stringify([FLAG_RULES_VERSION, texts, waivers]));
   if (previous?.flagged === flagged) return { flags: previous.flags, flagged };
