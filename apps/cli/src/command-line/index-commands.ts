@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import type { Settings } from "../settings.ts";
+
+const services = () => import("../commands/services.ts");
+const backups = () => import("../commands/backup.ts");
+
+export function addIndexCommands(program: Command, settings: () => Settings): void {
+  program
+    .command("run")
+    .description("scheduler, workers and web server in one process")
+    .action(async () => (await services()).run(settings(), { scheduler: true, worker: true, web: true }));
+  program
+    .command("crawl")
+    .description("import, probe each due endpoint once, and exit")
+    .action(async () => (await import("../commands/crawl.ts")).crawl(settings()));
+  program
+    .command("scheduler")
+    .description("import the registry and feed the queue (needs DATABASE_URL)")
+    .action(async () => (await services()).run(settings(), { scheduler: true, worker: false, web: false }));
+  program
+    .command("worker")
+    .description("probe (needs DATABASE_URL)")
+    .action(async () => (await services()).run(settings(), { scheduler: false, worker: true, web: false }));
+  program
+    .command("serve")
+    .description("serve the pages and feeds")
+    .action(async () => (await services()).run(settings(), { scheduler: false, worker: false, web: true }));
+  program
+    .command("export <dir>")
+    .description("write the pages and feeds as files")
+    .action(async (dir: string) => (await import("../commands/export.ts")).exportTo(settings(), dir));
+  program
+    .command("status")
+    .description("what is due, how late, and the last import")
+    .option("--json", "print JSON")
+    .action(async (options) => (await import("../commands/status.ts")).status(settings(), options));
+
+  program
+    .command("waive [tool-hash] [kind]")
+    .description("waive a flag for one tool definition; with no arguments, list the waivers")
+    .option("--reason <text>", "why the flag is wrong; it is published")
+    .option("--remove", "end the waiver")
+    .action(async (toolHash, kind, options) =>
+      (await import("../commands/waive.ts")).waive(settings(), toolHash, kind, options),
+    );
+
+  program
+    .command("backup <file>")
+    .description("write the whole index to one file, also while it runs")
+    .action(async (file: string) => (await backups()).backUp(settings(), file));
+  program
+    .command("restore <file>")
+    .description("fill an empty index from a backup")
+    .option("--optouts <file>", "a newer opt-out list, as `optout list` prints it")
+    .action(async (file: string, options) => (await backups()).restoreFrom(settings(), file, options));
+  program
+    .command("demo")
+    .description("run the index on invented servers, with no network")
+    .action(async () => (await import("../commands/demo.ts")).demo(settings()));
+}

@@ -1,0 +1,61 @@
+import { DAY } from "@mcp-trust/core";
+import { hashTools } from "@mcp-trust/drift";
+import { judgeRound } from "../src/index.ts";
+
+const AT = "2026-12-01T00:00:00.000Z";
+export const certificate = (daysLeft) => ({
+  validFrom: "2026-09-01T00:00:00.000Z",
+  validTo: new Date(Date.parse(AT) + daysLeft * DAY).toISOString(),
+  problem: null,
+});
+
+export const whole = (tools) => ({ tools, pages: 1, complete: true });
+const base = {
+  url: "https://a.example/mcp",
+  at: AT,
+  tls: certificate(60),
+  latencyMs: 100,
+  oddities: [],
+  oauth: null,
+};
+const nothing = { ...base, handshake: null, list: null, confirmingList: null };
+
+export function live(tools = [], { instructions = null, ...more } = {}) {
+  return {
+    ...nothing,
+    handshake: { dialect: "legacy", instructions },
+    list: whole(tools),
+    obstacle: null,
+    ...more,
+  };
+}
+
+export function answering(status, more = {}) {
+  const obstacle = {
+    type: "answer",
+    step: "initialize",
+    status,
+    challenge: null,
+    wall: null,
+    error: null,
+    excerpt: "",
+  };
+  return { ...nothing, obstacle, ...more };
+}
+
+/** Judges the observations in turn, handing each round what a store would. */
+export function play(observations, more = {}) {
+  const baseline = { list: null, instructions: null };
+  let previous = null;
+  return observations.map((observation) => {
+    const judged = judgeRound({ observation, previous, baseline: { ...baseline }, ...more });
+    previous = judged.verdict;
+    if (previous.state === "live") baseline.instructions = observation.handshake.instructions;
+    if (previous.state === "live" && observation.list.complete) {
+      baseline.list = hashTools((observation.confirmingList ?? observation.list).tools);
+    }
+    return judged;
+  });
+}
+
+export const lastOf = (observations, more) => play(observations, more).at(-1).verdict;
