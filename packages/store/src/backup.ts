@@ -1,31 +1,41 @@
 import { UserError } from "@mcp-trust/core";
-import { getTableName, is, sql } from "drizzle-orm";
-import { PgTable } from "drizzle-orm/pg-core";
+import { type SQL, sql } from "drizzle-orm";
 import { type BackupHeader, type BackupRow, readBackup, writeBackup } from "./backup-file.ts";
 import type { Database, Queries } from "./database.ts";
 import { applyMigrations, migrations } from "./migrate.ts";
 import { excludeHost, listOptOuts } from "./opt-outs.ts";
-import * as schema from "./schema.ts";
+import { endpoints, events } from "./schema.ts";
 import { newEpoch, noteErasure } from "./state.ts";
 
 /** These serve running processes, and are no part of the index. */
-const TRANSIENT: PgTable[] = [schema.slots, schema.outages, schema.documents];
-/** Others refer to these, so they are loaded first. */
-const REFERRED_TO: PgTable[] = [schema.hosts, schema.endpoints, schema.listings];
-const ALL_TABLES: PgTable[] = Object.values(schema).filter((value) => is(value, PgTable));
-const KEPT_TABLES = [...new Set([...REFERRED_TO, ...ALL_TABLES])].filter(
-  (table) => !TRANSIENT.includes(table),
-);
+const TRANSIENT = ["slots", "outages", "documents"];
+
+/** Our tables, with those that refer to others last. The database may hold other people's too. */
+async function tableNames({ orm }: Queries): Promise<string[]> {
+  const statements = migrations().flat().join("\n");
+  const ours = [...statements.matchAll(/CREATE TABLE "(\w+)"/g)].map(([, name]) => name);
+  const { rows } = await orm.execute<{ name: string }>(sql`
+    select relname as name from pg_class t where oid in (select to_regclass(unnest(${sql.param(ours)}::text[])))
+    order by exists (select from pg_constraint where conrelid = t.oid and contype = 'f'), relname`);
+  return rows.map(({ name }) => name);
+}
+
+function listOf(names: string[]): SQL {
+  return sql.join(
+    names.map((name) => sql.identifier(name)),
+    sql`, `,
+  );
+}
 
 const BATCH_LENGTH = 2_000_000;
 
-async function* allRows({ orm }: Queries, signal?: AbortSignal): AsyncGenerator<BackupRow[]> {
-  for (const source of KEPT_TABLES) {
-    const table = getTableName(source);
+async function* allRows(tx: Queries, signal?: AbortSignal): AsyncGenerator<BackupRow[]> {
+  const { orm } = tx;
+  for (const table of (await tableNames(tx)).filter((name) => !TRANSIENT.includes(name))) {
     // One of these rows can run to megabytes.
-    const atOnce = source === schema.texts || source === schema.events ? 20 : 500;
+    const atOnce = table === "texts" || table === "events" ? 20 : 500;
     await orm.execute(
-      sql`declare dump no scroll cursor for select row_to_json(t)::text as json from ${source} t`,
+      sql`declare dump no scroll cursor for select row_to_json(t)::text as json from ${sql.identifier(table)} t`,
     );
     for (;;) {
       signal?.throwIfAborted();
@@ -93,17 +103,17 @@ export function restore(
 ): Promise<void> {
   return db.write(async (tx) => {
     const { orm } = tx;
-    if ((await orm.$count(schema.endpoints)) + (await orm.$count(schema.events)) > 0) {
+    if ((await orm.$count(endpoints)) + (await orm.$count(events)) > 0) {
       throw new UserError("the database is not empty: restore needs a new database or data directory");
     }
     const excluded = [...(await listOptOuts(tx)).map(({ host }) => host), ...optedOut];
     // The rows go into the schema that they came from, and then through the same migrations as a live index.
-    await orm.execute(sql`drop table ${sql.join(ALL_TABLES, sql`, `)}`);
+    await orm.execute(sql`drop table ${listOf(await tableNames(tx))}`);
     await applyMigrations(tx, 0, file.schemaVersion);
     await load(tx, file.path, signal);
     await applyMigrations(tx, file.schemaVersion, migrations().length);
     await orm.execute(sql`select setval('events_id_seq', ${file.lastEventId + 1}, false)`);
-    await orm.execute(sql`analyze ${sql.join(KEPT_TABLES, sql`, `)}`);
+    await orm.execute(sql`analyze ${listOf(await tableNames(tx))}`);
     for (const host of excluded) await excludeHost(tx, host);
     await newEpoch(tx);
     await noteErasure(tx);
