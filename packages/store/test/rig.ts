@@ -1,0 +1,66 @@
+import { normaliseUrl } from "@mcp-trust/core";
+import { sql } from "drizzle-orm";
+import { concludeRound } from "../../../apps/crawler/src/conclusions.ts";
+import { live } from "../../judge/test/rounds.ts";
+import { claimHost, keysOf, loadTexts, recordRound, saveListings } from "../src/index.ts";
+
+export const EAGER = { intervalMs: 0, hostSpacingMs: 0, concurrency: 10, sampleOnly: false, asOf: null };
+export const POLITE = { ...EAGER, intervalMs: 6 * 3_600_000 };
+
+export function listing(name, urls, status = "active") {
+  const remotes = urls.map((url) => ({ ...normaliseUrl(url), transport: "streamable_http" }));
+  return {
+    name,
+    status,
+    remotes,
+    entry: { server: { name, remotes: urls.map((url) => ({ url })) }, official: {} },
+  };
+}
+
+export const list = (db, ...listings) => saveListings(db, listings, () => true);
+export const listHosts = (db, hosts) =>
+  list(db, ...hosts.map((host, n) => listing(`x/${host}-${n}`, [`https://${host}/${n}`])));
+export const claim = (db, host, pace = EAGER, leaseMs = 60_000) => claimHost(db, host, pace, leaseMs);
+export const rows = async (db, text) => (await db.orm.execute(sql.raw(text))).rows;
+
+export async function record(
+  db,
+  held,
+  observation = live(),
+  { card = { outcome: "unknown" }, pauseMs = null } = {},
+) {
+  const knownCardDigest = held.card?.knownDigest ?? null;
+  const keys = [...(held.record ? keysOf(held.record) : []), knownCardDigest ?? ""];
+  const facts = {
+    observation: { ...observation, schemaVersion: 1, at: new Date().toISOString(), url: held.url },
+    dialect: null,
+    card,
+  };
+  const earlierTexts = [...(await loadTexts(db, keys))];
+  const result = concludeRound({
+    ...facts,
+    record: held.record,
+    waivers: held.waivers,
+    knownCardDigest,
+    earlierTexts,
+  });
+  return recordRound(db, held, { ...result, pauseMs, startedAt: performance.now() });
+}
+
+export const round = async (db, host, observation, more) =>
+  record(db, await claim(db, host), observation, more);
+
+export async function tableNames(db) {
+  return (await rows(db, "select tablename from pg_tables where schemaname = 'public'")).map(
+    ({ tablename }) => tablename,
+  );
+}
+
+export async function tablesNaming(db, text) {
+  const found = [];
+  for (const table of await tableNames(db)) {
+    if ((await rows(db, `select from ${table} t where strpos(t::text, '${text}') > 0`)).length > 0)
+      found.push(table);
+  }
+  return found;
+}

@@ -1,0 +1,305 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { pause } from "@mcp-trust/core";
+import { emptyIndex } from "@mcp-trust/testkit/empty-index";
+import { tool } from "@mcp-trust/testkit/mcp";
+import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { answering, live } from "../../judge/test/rounds.ts";
+import * as store from "../src/index.ts";
+import { HISTORY_BYTES } from "../src/retention.ts";
+import {
+  claim,
+  EAGER,
+  list,
+  listHosts,
+  listing,
+  POLITE,
+  record,
+  round,
+  rows,
+  tableNames,
+  tablesNaming,
+} from "./rig.ts";
+
+describe.for(["PGlite", "Postgres"])("%s", (backend) => {
+  describe.skipIf(backend === "Postgres" && !hasPostgres)("the store", () => {
+    let [db, index, postgres] = [null, null, null];
+    const empty = async () => {
+      const tables = (await tableNames(db)).filter((name) => name !== "schema_version");
+      await rows(db, `truncate ${tables.join()} restart identity`);
+    };
+    const count = async (from) => Number((await rows(db, `select count(*) from ${from}`))[0].count);
+    const ready = (pace = POLITE, limit = 10) => store.readyHosts(db, pace, limit, []);
+    const age = (hours) =>
+      rows(
+        db,
+        `update endpoints set attempted_at = attempted_at - interval '${hours}h';
+        update hosts set oldest_attempt = oldest_attempt - interval '${hours}h',
+          oldest_backed_off = oldest_backed_off - interval '${hours}h'`,
+      );
+
+    beforeAll(async () => {
+      postgres = backend === "Postgres" ? await startPostgres() : null;
+      index = await emptyIndex(await postgres?.newDatabase());
+      db = index.db;
+    });
+    beforeEach(empty);
+    afterAll(async () => {
+      await index.close();
+      await postgres?.close();
+    });
+
+    test("quirk 47: a URL under many names is one endpoint, and a host is claimed once at a time", async () => {
+      await list(
+        db,
+        listing("x/a", ["https://a.test/1"]),
+        listing("y/a", ["https://A.test.:443/1#x", "https://a.test:8443/2"]),
+      );
+      expect(await rows(db, "select names from endpoints order by url")).toEqual([
+        { names: ["x/a", "y/a"] },
+        { names: ["y/a"] },
+      ]);
+      const claims = await Promise.all(Array.from({ length: 5 }, () => claim(db, "a.test")));
+      expect(claims.filter(Boolean)).toHaveLength(1);
+    });
+
+    test("no more than ten claims stand at once, and an ended one frees its place", async () => {
+      const hosts = Array.from({ length: 25 }, (_, n) => `h${n}.test`);
+      await listHosts(db, hosts);
+      const claims = (await Promise.all(hosts.map((host) => claim(db, host, POLITE)))).filter(Boolean);
+      expect(claims).toHaveLength(10);
+      await record(db, claims[0]);
+      expect(await claim(db, (await ready())[0], POLITE)).not.toBeNull();
+    });
+
+    test("an attempt stands though its result never comes, and a late result is dropped", async () => {
+      await listHosts(db, ["a.test"]);
+      const expired = await claim(db, "a.test", POLITE, 1);
+      await pause(20);
+      expect(await claim(db, "a.test", POLITE)).toBeNull();
+      expect(await record(db, expired)).toBe(false);
+      expect(await count("records")).toBe(0);
+    });
+
+    test("a result is committed once, however often it is sent", async () => {
+      await listHosts(db, ["a.test"]);
+      await round(db, "a.test", live([tool("a")]));
+      const held = await claim(db, "a.test");
+      expect([await record(db, held, live([tool("b")])), await record(db, held, live([tool("b")]))]).toEqual([
+        true,
+        false,
+      ]);
+      expect(await count("events")).toBe(1);
+    });
+
+    test("the oldest goes first, a large host takes one place, and due follows the present interval", async () => {
+      await listHosts(db, ["old.test", "new.test"]);
+      for (const host of ["old.test", "new.test"]) await round(db, host);
+      await listHosts(db, Array(2000).fill("big.test"));
+      expect(await ready()).toEqual(["big.test"]);
+      expect(await ready(EAGER)).toEqual(["big.test", "old.test", "new.test"]);
+    });
+
+    test("spacing and Retry-After hold a host back, and the outlook says for how long", async () => {
+      await listHosts(db, ["spaced.test", "spaced.test", "paused.test", "paused.test"]);
+      await round(db, "spaced.test");
+      await round(db, "paused.test", answering(429), { pauseMs: 3_600_000 });
+      const pace = { ...POLITE, hostSpacingMs: 60_000 };
+      expect([
+        await ready(pace),
+        await claim(db, "spaced.test", pace),
+        await claim(db, "paused.test"),
+      ]).toEqual([[], null, null]);
+      expect((await store.outlook(db, pace, [], 0)).nextInMs).toBeGreaterThan(30_000);
+      expect(await ready()).toEqual(["spaced.test"]);
+    });
+
+    test("eight failures in a row quadruple the interval, and one success ends that", async () => {
+      await listHosts(db, ["a.test"]);
+      for (let n = 0; n < 7; n++) await round(db, "a.test", answering(503));
+      await age(7);
+      expect(await ready()).toEqual(["a.test"]);
+      await round(db, "a.test", answering(503));
+      await age(23);
+      expect([await ready(), await claim(db, "a.test", POLITE)]).toEqual([[], null]);
+      await age(2);
+      await record(db, await claim(db, (await ready())[0], POLITE));
+      await age(7);
+      expect(await ready()).toEqual(["a.test"]);
+    });
+
+    test("the sample is 200 endpoints on distinct hosts, and stays the same", async () => {
+      await listHosts(
+        db,
+        Array.from({ length: 500 }, (_, n) => `h${n % 250}.test`),
+      );
+      await store.topUpSample(db);
+      await listHosts(db, ["a-late.test"]);
+      await store.topUpSample(db);
+      const pace = { ...POLITE, sampleOnly: true };
+      const probed = [];
+      for (let hosts = await ready(pace); hosts.length > 0; hosts = await ready(pace)) {
+        for (const host of hosts)
+          await db.write(await claim(db, host, pace).then((held) => (tx) => store.endClaim(tx, held)));
+        probed.push(...hosts);
+      }
+      expect([probed.length, new Set(probed).size, await claim(db, "a-late.test", pace)]).toEqual([
+        200,
+        200,
+        null,
+      ]);
+    });
+
+    test("the agent card is due once an interval on a host, over https if it has that", async () => {
+      await list(db, listing("x/a", ["http://a.test/1", "https://a.test:8443/2"]));
+      const first = await claim(db, "a.test", POLITE);
+      await record(db, first);
+      expect([first.card.origin, (await claim(db, "a.test", POLITE)).card]).toEqual([
+        "https://a.test:8443",
+        null,
+      ]);
+    });
+
+    test("each definition is kept once, hostile text survives, and an unchanged round stores no more", async () => {
+      const tools = [tool("a\0\ud800", '\'; drop table texts; --\n{"x",\\}'), tool("b")];
+      await listHosts(db, ["a.test", "b.test"]);
+      for (const host of ["a.test", "b.test", "a.test"])
+        await round(db, host, live(tools, { instructions: "Hi\0" }));
+      expect(await count("texts")).toBe(4);
+      const [{ id }] = await rows(db, "select id from endpoints");
+      const [{ measured }] = await store.dossiers(db, [id]);
+      expect(measured.observation).toMatchObject({ list: { tools }, handshake: { instructions: "Hi\0" } });
+    });
+
+    test("28 rounds are kept in detail, and daily totals for 400 days", async () => {
+      await listHosts(db, ["a.test"]);
+      await rows(
+        db,
+        "insert into daily_totals select id, (now() at time zone 'utc')::date - n, 1, 0, 0, 0, 1 from endpoints, generate_series(1, 500) n",
+      );
+      for (let n = 0; n < 31; n++) await round(db, "a.test");
+      const [{ measured, days }] = await store.dossiers(db, [
+        (await rows(db, "select id from endpoints"))[0].id,
+      ]);
+      expect([measured.verdict.rounds.length, days.length, days.at(-1).successes]).toEqual([28, 400, 31]);
+    });
+
+    test("past 20 MB the oldest definitions and diffs go, and the events keep hashes and names", async () => {
+      await listHosts(db, ["a.test"]);
+      const version = (n) =>
+        live([tool("same"), tool("a", "A.", { annotations: { n, pad: String(n).repeat(1_200_000) } })]);
+      for (let n = 1; n <= 7; n++) await round(db, "a.test", version(n));
+      const [{ held }] = await rows(
+        db,
+        "select (select sum(length(body)) from texts) + sum(diff_bytes) as held from events",
+      );
+      expect(Number(held)).toBeLessThanOrEqual(HISTORY_BYTES);
+      const [oldest, newest] = [await store.wholeEvent(db, 1), await store.wholeEvent(db, 6)];
+      expect(oldest).toMatchObject({ changes: null, facts: { changed: ["a"], oldHash: expect.any(String) } });
+      expect(newest.changes).not.toBeNull();
+      expect(await tablesNaming(db, "Runs same")).toEqual(["texts"]);
+    });
+
+    test("an opt-out leaves the host in no table but the list, and a probe in flight stores nothing", async () => {
+      const listings = [
+        listing("x/both", ["https://gone.test/1", "https://stays.test/1"]),
+        listing("x/one", ["https://gone.test/2"]),
+      ];
+      const card = { outcome: "found", cardUrl: "https://gone.test/card", card: { name: "At gone.test" } };
+      await list(db, ...listings);
+      await round(db, "stays.test", live([tool("shared")]));
+      for (const name of ["a", "b", "c"])
+        await round(db, "gone.test", live([tool("shared"), tool(name, "At gone.test")]), { card });
+      const inFlight = await claim(db, "gone.test");
+      expect(await store.footprintOf(db, "gone.test")).toEqual({
+        endpoints: 2,
+        rounds: 3,
+        events: 1,
+        agentCards: 1,
+      });
+      await db.write((tx) => store.excludeHost(tx, "gone.test"));
+      expect(await record(db, inFlight)).toBe(false);
+      await list(db, ...listings);
+      expect(await tablesNaming(db, "gone.test")).toEqual(["opt_outs"]);
+      expect([await tablesNaming(db, "Runs shared"), await ready(EAGER)]).toEqual([
+        ["texts"],
+        ["stays.test"],
+      ]);
+    });
+
+    test("a failed transaction leaves nothing behind, and the next one works", async () => {
+      const failing = db.write(async (tx) => {
+        await store.excludeHost(tx, "a.test");
+        await rows(tx, "select 1 / 0");
+      });
+      await expect(failing).rejects.toThrow();
+      await listHosts(db, ["a.test"]);
+      expect(await claim(db, "a.test")).not.toBeNull();
+    });
+
+    describe("a backup", () => {
+      const file = () => join(index.folder, "backup.gz");
+      const restore = async (optedOut = []) => store.restore(db, await store.verifyBackup(file()), optedOut);
+      beforeEach(async () => {
+        await listHosts(db, ["a.test", "b.test", "c.test"]);
+        for (const name of ["x\0", "y"])
+          for (const host of ["a.test", "b.test", "c.test"]) await round(db, host, live([tool(name)]));
+        await db.write((tx) => store.excludeHost(tx, "c.test"));
+        await store.backup(db, file());
+      });
+
+      test("comes back whole, and hands out no event id again", async () => {
+        const dump = () =>
+          rows(
+            db,
+            "select * from records join endpoints on id = endpoint_id join events on owner = endpoint_id order by 1",
+          );
+        const before = await dump();
+        await empty();
+        await restore();
+        expect(await dump()).toEqual(before);
+        await round(db, "a.test", live([tool("z")]));
+        expect(await store.eventIds(db, {}, "oldest", 9)).toEqual([1, 2, 4]);
+      });
+
+      test("brings back no host that has opted out since", async () => {
+        await empty();
+        await db.write((tx) => store.excludeHost(tx, "a.test"));
+        await restore(["b.test"]);
+        expect([
+          (await store.listOptOuts(db)).length,
+          await count("endpoints"),
+          await count("events"),
+        ]).toEqual([3, 0, 0]);
+      });
+
+      test("is refused by a database that is not empty", async () => {
+        await expect(restore()).rejects.toThrow(/not empty/);
+        expect(await count("endpoints")).toBe(2);
+      });
+
+      test.each([
+        ["cut", (bytes) => bytes.subarray(0, -20)],
+        ["altered", (bytes) => gzipSync(gunzipSync(bytes).toString().replace("a.test", "z.test"))],
+        [
+          "without its end",
+          (bytes) =>
+            gzipSync(
+              gunzipSync(bytes)
+                .toString()
+                .replace(/sha256\t.*\n$/, ""),
+            ),
+        ],
+      ])("is refused when %s, even half way in, and changes nothing", async (_, damage) => {
+        const verified = await store.verifyBackup(file());
+        await empty();
+        writeFileSync(file(), damage(readFileSync(file())));
+        await expect(store.verifyBackup(file())).rejects.toThrow(/damaged/);
+        await expect(store.restore(db, verified, [])).rejects.toThrow(/damaged/);
+        expect(await count("hosts")).toBe(0);
+      });
+    });
+  });
+});

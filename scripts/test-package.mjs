@@ -1,0 +1,46 @@
+// Installs the package outside the checkout, from a tarball and from a git URL, and runs it as a user would.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { root } from "./install.mjs";
+
+const scratch = mkdtempSync(join(tmpdir(), "mcp-trust-package-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+const npm = (cwd, ...args) => execFileSync("npm", [...args, "--silent"], { cwd, encoding: "utf8" }).trim();
+
+async function demoShowsDrift(command) {
+  const demo = spawn(command, ["demo", "--port", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+    timeout: 90_000,
+  });
+  const exited = once(demo, "exit");
+  const [printed] = await Promise.race([once(demo.stdout, "data"), exited]);
+  const [site] = /http\S+/.exec(printed) ?? assert.fail("the demo printed no URL");
+  const { events } = await (await fetch(`${site}api/drift.json`)).json();
+  demo.kill("SIGINT");
+  assert.deepEqual([events.length > 0, (await exited)[0]], [true, 0]);
+}
+
+function crawlRuns(command, cwd) {
+  // The guard refuses this address, so the crawl sends nothing.
+  writeFileSync(join(cwd, "urls.txt"), "http://127.0.0.2/mcp\n");
+  const args = ["crawl", "--registry", "urls.txt", "--only-net", "127.0.0.1/32", "--log-level", "error"];
+  const summary = JSON.parse(execFileSync(command, args, { cwd, env: { PATH: process.env.PATH } }));
+  assert.deepEqual([summary.probed, summary.byState], [1, { not_probed: 1 }]);
+}
+
+const tarball = join(scratch, npm(root, "pack", "--pack-destination", scratch).split("\n").at(-1));
+for (const [name, source] of Object.entries({ tarball, git: `git+${pathToFileURL(root).href}` })) {
+  const folder = join(scratch, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), "{}");
+  npm(folder, "install", "--no-audit", source);
+  const command = join(folder, "node_modules", ".bin", "mcp-trust");
+  await demoShowsDrift(command);
+  crawlRuns(command, folder);
+  console.log(`ok   installed from ${name}: demo and crawl run`);
+}
