@@ -33,6 +33,14 @@ async function start(folder: string): Promise<PGlite> {
   return PGlite.create(folder, { postgresqlconf });
 }
 
+/** PGlite's other raw calls parse each reply and keep it for ever. This one is done when it returns. */
+function execute(pglite: PGlite, request: Uint8Array): Buffer {
+  const pieces: Buffer[] = [];
+  const onRawData = (bytes: Uint8Array): void => void pieces.push(Buffer.from(bytes));
+  void pglite.execProtocolRawStream(request, { syncToFs: false, onRawData });
+  return Buffer.concat(pieces);
+}
+
 async function serve(dataDir: string): Promise<ThreadReport> {
   const lock = await tryLock(dataDir);
   if (!lock) return "contested";
@@ -43,7 +51,7 @@ async function serve(dataDir: string): Promise<ThreadReport> {
     lock.release();
     throw error;
   });
-  wire.start((request) => pglite.execProtocolRawSync(request));
+  wire.start((request) => execute(pglite, request));
   parentPort?.once("message", async (waitForGuestsMs: number) => {
     const until = Date.now() + waitForGuestsMs;
     while (wire.clients.size > 0 && Date.now() < until) await pause(10);

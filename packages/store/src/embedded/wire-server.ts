@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 
 /** Runs protocol messages on the one session that PGlite has. */
-export type Execute = (messages: Uint8Array) => Uint8Array;
+export type Execute = (messages: Buffer) => Buffer;
 
 const [SYNC, QUERY, PARSE, TERMINATE, IDLE] = Buffer.from("SQPXI");
 const AUTHENTICATED_AND_READY = Buffer.from([0x52, 0, 0, 0, 8, 0, 0, 0, 0, 0x5a, 0, 0, 0, 5, 0x49]);
@@ -107,7 +107,7 @@ export class WireServer {
       this.#inTransaction = reply.at(-1) === IDLE ? null : next.client;
       clearTimeout(this.#idleTimer);
       if (this.#inTransaction) this.#idleTimer = setTimeout(() => next.client.destroy(), IDLE_TRANSACTION_MS);
-      if (!next.client.destroyed) next.client.write(Buffer.from(reply));
+      if (!next.client.destroyed) next.client.write(reply);
     }
   }
 }
