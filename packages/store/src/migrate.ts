@@ -11,8 +11,11 @@ export function migrations(): string[][] {
 }
 
 export async function schemaVersion({ orm }: Queries): Promise<number> {
-  const table = await orm.execute(sql`select to_regclass('schema_version') as name`);
-  if (!table.rows[0]?.name) return 0;
+  // to_regclass would answer from a cache, and miss the table that another process has just made.
+  const tables = await orm.execute(
+    sql`select from pg_tables where tablename = 'schema_version' and schemaname = current_schema()`,
+  );
+  if (tables.rows.length === 0) return 0;
   return Number((await orm.execute(sql`select version from schema_version`)).rows[0]?.version);
 }
 
