@@ -3,7 +3,8 @@ import { type SQL, sql } from "drizzle-orm";
 import { type BackupHeader, type BackupRow, readBackup, writeBackup } from "./backup-file.ts";
 import type { Database, Queries } from "./database.ts";
 import { applyMigrations, migrations } from "./migrate.ts";
-import { excludeHost, listOptOuts } from "./opt-outs.ts";
+import { type ListEntry, loadList, postponeErasures, saveList } from "./optout/saved-list.ts";
+import { archive } from "./optout/schema.ts";
 import { endpoints, events } from "./schema.ts";
 import { newEpoch, noteErasure } from "./state.ts";
 
@@ -33,7 +34,7 @@ async function* allRows(tx: Queries, signal?: AbortSignal): AsyncGenerator<Backu
   const { orm } = tx;
   for (const table of (await tableNames(tx)).filter((name) => !TRANSIENT.includes(name))) {
     // One of these rows can run to megabytes.
-    const atOnce = table === "texts" || table === "events" ? 20 : 500;
+    const atOnce = ["texts", "events", "opt_out_archive"].includes(table) ? 20 : 500;
     await orm.execute(
       sql`declare dump no scroll cursor for select row_to_json(t)::text as json from ${sql.identifier(table)} t`,
     );
@@ -92,21 +93,24 @@ export async function verifyBackup(path: string): Promise<Verified> {
 export type Verified = BackupHeader & { path: string };
 
 /**
- * Fills an empty index, in one transaction. Hosts in `optedOut`, and those already on the target's
- * list, stay out whatever the backup holds.
+ * Fills an empty index, in one transaction. What is in `optedOut`, or already on the target's
+ * list, stays out whatever the backup holds.
  */
 export function restore(
   db: Database,
   file: Verified,
-  optedOut: string[],
+  optedOut: (string | ListEntry)[],
   signal?: AbortSignal,
 ): Promise<void> {
   return db.write(async (tx) => {
     const { orm } = tx;
-    if ((await orm.$count(endpoints)) + (await orm.$count(events)) > 0) {
+    if ((await orm.$count(endpoints)) + (await orm.$count(events)) + (await orm.$count(archive)) > 0) {
       throw new UserError("the database is not empty: restore needs a new database or data directory");
     }
-    const excluded = [...(await listOptOuts(tx)).map(({ host }) => host), ...optedOut];
+    const given = optedOut.map((one) =>
+      typeof one === "string" ? { host: one, url: null, isSuspended: false } : one,
+    );
+    const keptOut = [...(await saveList(tx)), ...given];
     // The rows go into the schema that they came from, and then through the same migrations as a live index.
     await orm.execute(sql`drop table ${listOf(await tableNames(tx))}`);
     await applyMigrations(tx, 0, file.schemaVersion);
@@ -114,7 +118,8 @@ export function restore(
     await applyMigrations(tx, file.schemaVersion, migrations().length);
     await orm.execute(sql`select setval('events_id_seq', ${file.lastEventId + 1}, false)`);
     await orm.execute(sql`analyze ${listOf(await tableNames(tx))}`);
-    for (const host of excluded) await excludeHost(tx, host);
+    await postponeErasures(tx);
+    await loadList(tx, keptOut, new Date());
     await newEpoch(tx);
     await noteErasure(tx);
   });

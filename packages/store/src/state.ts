@@ -20,6 +20,12 @@ export interface Operation extends Omit<Pace, "asOf"> {
   contact: string | null;
 }
 
+/** How the last use of a mail server went. */
+export interface MailHealth {
+  workedAt: string | null;
+  failure: { since: string; message: string } | null;
+}
+
 interface Values {
   operation: Operation;
   /** Changes when event ids may repeat. */
@@ -31,6 +37,10 @@ interface Values {
   importLease: string;
   /** When an opt-out was last lifted. Only a whole walk begun later brings the host back. */
   relistedAt: string;
+  /** The last message read, and the mailbox that its number is valid in. */
+  mailCursor: { mailbox: string; uid: number };
+  imap: MailHealth;
+  smtp: MailHealth;
 }
 
 export async function readState<Key extends keyof Values>(
@@ -50,6 +60,10 @@ export async function writeState<Key extends keyof Values>(
     .insert(indexState)
     .values({ key, value })
     .onConflictDoUpdate({ target: indexState.key, set: { value } });
+}
+
+export async function clearState({ orm }: Queries, key: keyof Values): Promise<void> {
+  await orm.delete(indexState).where(eq(indexState.key, key));
 }
 
 export function newEpoch(tx: Queries): Promise<void> {
