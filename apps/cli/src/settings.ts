@@ -1,4 +1,4 @@
-import { DAY, formatDuration, HOUR, parseDuration, SECOND, UserError } from "@mcp-trust/core";
+import { DAY, formatDuration, HOUR, MINUTE, parseDuration, SECOND, UserError } from "@mcp-trust/core";
 import { holdsNoPublicAddress, type Network, parseNetwork } from "@mcp-trust/egress/addresses";
 
 /** A mistake in the command line or the environment. */
@@ -65,6 +65,21 @@ function serviceUrl(...schemes: string[]): Reader<string> {
   return { expects: `a ${schemes[0]}:// URL`, isSecret: true, parse };
 }
 
+/** A bare `#`, `/` or `?` in a password would move part of it into the host or the path, and so into a log. */
+function mailServerUrl(protocol: string): Reader<string> {
+  const shape = new RegExp(`^${protocol}s?://(?:[^/?#]+@)?[^/?#@]+(?:/[^?#@]*)?$`);
+  return {
+    expects: `a URL like ${protocol}s://USER:PASSWORD@HOST, with any / ? or # in the password percent-encoded`,
+    isSecret: true,
+    parse: (value) => (shape.test(value) && URL.canParse(value) ? value : undefined),
+  };
+}
+
+const mailAddress: Reader<string> = {
+  expects: "one mail address",
+  parse: (value) => (/^[\w.+'-]+@[a-z\d-]+(?:\.[a-z\d-]+)*$/i.test(value) ? value : undefined),
+};
+
 function items(value: string): string[] {
   return value.split(/[\s,]+/).filter(Boolean);
 }
@@ -128,6 +143,7 @@ export const SETTINGS = {
     "REDIS_URL",
   ),
   registry: setting("registry", null, registry, "base URL or saved file (default: the official registry)"),
+  osv: setting("osv", null, webUrl, "base URL of OSV (default: the official service)"),
   match: setting("match", [], globs, "index only names or hosts that fit these globs"),
   intervalMs: setting("interval", 6 * HOUR, duration(0, 365 * DAY), "between probes of an endpoint (6h)"),
   hostSpacingMs: setting("host-spacing", 5 * SECOND, duration(0, DAY), "between probes of a host (5s)"),
@@ -137,6 +153,17 @@ export const SETTINGS = {
   controlUrl: setting("control-url", null, controlUrl, "must answer before a failure counts (the registry)"),
   publicUrl: setting("public-url", null, publicUrl, "where this index is served"),
   contact: setting("contact", null, contact, "how operators reach you; lifts the limit of 200 endpoints"),
+  imapUrl: setting("imap-url", null, mailServerUrl("imap"), "read opt-out requests from this mailbox"),
+  smtpUrl: setting("smtp-url", null, mailServerUrl("smtp"), "send opt-out replies through this server"),
+  mailFrom: setting("mail-from", null, mailAddress, "sender of those replies (the contact address)"),
+  adminMail: setting("admin-mail", null, mailAddress, "who is told of opt-out requests that wait"),
+  mailPollMs: setting("mail-poll", MINUTE, duration(100, HOUR), "between readings of the mailbox (1m)"),
+  suspensionsPerDay: setting(
+    "suspensions-per-day",
+    25,
+    integer(0, 100_000),
+    "hosts and URLs that may be suspended without proof (25)",
+  ),
   port: setting("port", 3000, integer(0, 65535), "of the web server (3000)"),
   bind: setting("bind", "127.0.0.1", text, "address of the web server (127.0.0.1)"),
   metricsPort: setting("metrics-port", null, integer(0, 65535), "serve /metrics on this port"),

@@ -18,6 +18,33 @@ function seconds(ms: number | null): number | null {
   return ms === null ? null : ms / SECOND;
 }
 
+function optOutGauges({ optedOutHosts, optOut }: Status): string[] {
+  const { imap, smtp, nextSuspensionAt } = optOut;
+  const since = (time?: string | null): number | null =>
+    time ? seconds(Date.now() - Date.parse(time)) : null;
+  const lateness = Math.max(0, since(nextSuspensionAt) ?? 0);
+  return [
+    gauge("optout_hosts", "Hosts that are excluded or suspended.", optedOutHosts),
+    gauge("optout_suspended_hosts", "Hosts suspended without proof.", optOut.suspendedHosts),
+    gauge("optout_suspended_urls", "Single URLs suspended without proof.", optOut.suspendedUrls),
+    gauge(
+      "optout_waiting_requests",
+      "Mailed requests that are neither settled nor suspended.",
+      optOut.waiting,
+    ),
+    gauge("optout_over_cap_requests", "Requests that the daily cap left waiting for proof.", optOut.overCap),
+    gauge("optout_late_seconds", "How long the oldest due suspension has waited.", lateness),
+    gauge("optout_unsent_mails", "Mails in the queue.", optOut.unsentMails),
+    gauge(
+      "mailbox_up",
+      "1 if the last reading of the opt-out mailbox worked.",
+      imap && Number(!imap.failure),
+    ),
+    gauge("mailbox_read_age_seconds", "Time since the mailbox was last read.", since(imap?.workedAt)),
+    gauge("smtp_up", "1 if the last mail was taken by the mail server.", smtp && Number(!smtp.failure)),
+  ];
+}
+
 /** Prometheus text. It is all read from the database, so any one process can speak for the index. */
 export function metricsOf(status: Status): string {
   const { lastImport, queue } = status;
@@ -40,5 +67,6 @@ export function metricsOf(status: Status): string {
     gauge("workers_cut_off", "Workers that cannot reach the control URL.", status.outages.length),
     gauge("queue_up", "1 if Redis answers.", queue && Number(queue.depth !== null)),
     gauge("queue_depth", "Jobs waiting or running.", queue?.depth),
+    ...optOutGauges(status),
   ].join("");
 }

@@ -14,6 +14,7 @@ import {
   type Tally,
   tally,
 } from "@mcp-trust/store";
+import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
 
 export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
   intervalMs: number;
@@ -23,7 +24,9 @@ export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
   probesInLastHour: Tally["byState"];
   lastImport: Omit<ImportState, "scope"> | null;
   outages: Outage[];
+  /** Excluded or suspended. */
   optedOutHosts: number;
+  optOut: OptOutStanding;
   /** Absent without Redis; `depth` is null when it does not answer. */
   queue?: { depth: number | null };
 }
@@ -50,6 +53,7 @@ export async function statusOf(db: Database, operation: Operation, redisUrl: str
     },
     outages: await ongoingOutages(db),
     optedOutHosts: (await listOptOuts(db)).length,
+    optOut: await optOutStanding(db),
     ...(redisUrl && { queue: { depth: await (await import("./queue.ts")).queueDepth(redisUrl) } }),
   };
 }

@@ -1,7 +1,9 @@
 import { formatDuration, plural, UserError } from "@mcp-trust/core";
 import { crawlOnce } from "@mcp-trust/crawler";
+import { tendAround } from "@mcp-trust/optout";
 import { backlog, openDatabase, type Pace, tally } from "@mcp-trust/store";
 import { createLog } from "../log.ts";
+import { deskFor, mailSettingsOf } from "../optout-desk.ts";
 import { showProgress } from "../progress.ts";
 import { count, type Line, printLines, tallyLines } from "../report-lines.ts";
 import type { Settings } from "../settings.ts";
@@ -9,6 +11,7 @@ import { stopSignal } from "../stop-signal.ts";
 import { announceOperation, crawlerFor, QUERY_TIMEOUT_MS } from "../wiring.ts";
 
 export async function crawl(settings: Settings): Promise<void> {
+  mailSettingsOf(settings);
   const log = createLog(settings.logLevel);
   const signal = stopSignal();
   const db = await openDatabase({ ...settings, exclusive: true, queryTimeoutMs: QUERY_TIMEOUT_MS });
@@ -19,7 +22,7 @@ export async function crawl(settings: Settings): Promise<void> {
     const crawler = crawlerFor(db, settings, log, signal);
     const pace: Pace = { ...crawler.settings, asOf: null };
     let shown = Promise.resolve();
-    const failures = await crawlOnce(crawler, {
+    const hooks: Parameters<typeof crawlOnce>[1] = {
       onStart({ asOf, isImporting }) {
         pace.asOf = asOf;
         const read = async () => {
@@ -28,7 +31,8 @@ export async function crawl(settings: Settings): Promise<void> {
         };
         shown = showProgress(read, log, finished.signal);
       },
-    });
+    };
+    const failures = await tendAround(deskFor(db, settings, log, signal), () => crawlOnce(crawler, hooks));
     finished.abort();
     await shown;
 

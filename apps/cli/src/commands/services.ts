@@ -1,10 +1,14 @@
 import { pause, SECOND } from "@mcp-trust/core";
 import { keepCrawling, metricsOf, type Roles, statusOf } from "@mcp-trust/crawler";
 import type { EgressOptions } from "@mcp-trust/egress";
+import { keepTending } from "@mcp-trust/optout";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
 import { createApp, healthApp, listen } from "@mcp-trust/web";
+import { Hono } from "hono";
 import type { Logger } from "pino";
+import { optOutApp } from "../../../web/src/optout/app.ts";
 import { createLog } from "../log.ts";
+import { deskFor, mailSettingsOf } from "../optout-desk.ts";
 import { type Settings, UsageError } from "../settings.ts";
 import { stopSignal, whenStopped } from "../stop-signal.ts";
 import { announceOperation, crawlerFor, currentOperation, QUERY_TIMEOUT_MS } from "../wiring.ts";
@@ -47,6 +51,10 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
     throw new UsageError("scheduler and worker need DATABASE_URL; for the embedded database, use run");
   }
   const log = createLog(settings.logLevel);
+  if (parts.scheduler) {
+    const { smtpUrl, admin } = mailSettingsOf(settings);
+    if (smtpUrl && !admin) log.warn("nobody is told of opt-out requests that wait: set --admin-mail");
+  }
   const signal = stopSignal();
   const { bind, port, metricsBind, metricsPort } = settings;
   const web = parts.web ? await listen(bind, port, "--port") : null;
@@ -63,14 +71,21 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
         )
         .onError((_error, c) => c.text("the database does not answer\n", 503)),
     );
-    web?.serve(createApp({ db, log, operation }));
+    if (web) {
+      const options = { db, log, operation };
+      const site = createApp(options);
+      web.serve(new Hono().route("/", optOutApp(options)).all("*", (c) => site.fetch(c.req.raw, c.env)));
+    }
     const url = web && `${web.url}/trust/`;
     log.info({ url, metricsUrl: metrics?.url }, url ? `serving ${url}` : "started");
     if (url) hooks.onReady?.(url, db, signal);
 
     if (parts.scheduler || parts.worker) {
       const crawler = crawlerFor(db, settings, log, signal);
-      await keepCrawling({ ...crawler, egress: { ...crawler.egress, trust: hooks.trust } }, parts);
+      await Promise.all([
+        keepCrawling({ ...crawler, egress: { ...crawler.egress, trust: hooks.trust } }, parts),
+        parts.scheduler && keepTending(deskFor(db, settings, log, signal)),
+      ]);
     } else await whenStopped(signal);
     log.info("stopped");
   } finally {

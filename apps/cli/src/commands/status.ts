@@ -1,6 +1,6 @@
 import { formatDuration, plural, visible } from "@mcp-trust/core";
 import { type Status, statusOf } from "@mcp-trust/crawler";
-import { SAMPLE_SIZE } from "@mcp-trust/store";
+import { type MailHealth, SAMPLE_SIZE } from "@mcp-trust/store";
 import { count, type Line, printLines, tallyLines } from "../report-lines.ts";
 import type { Settings } from "../settings.ts";
 import { currentOperation, withDatabase } from "../wiring.ts";
@@ -32,6 +32,35 @@ function importText({ lastImport }: Status): string {
   return failure ? `${done}; a try ${ago(failure.at)} failed: ${visible(failure.message)}` : done;
 }
 
+function requestsText({ waiting, overCap, nextSuspensionAt }: Status["optOut"]): string {
+  const inMs = nextSuspensionAt === null ? null : Date.parse(nextSuspensionAt) - Date.now();
+  return [
+    `${count(waiting)} waiting`,
+    inMs !== null && inMs >= 0 && `the next suspension in ${formatDuration(inMs)}`,
+    inMs !== null && inMs < 0 && `a suspension is ${formatDuration(-inMs)} late`,
+    overCap > 0 && `${count(overCap)} past the daily cap, which need proof or optout approve`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+function healthText({ workedAt, failure }: MailHealth): string {
+  const worked = workedAt ? `last worked ${ago(workedAt)}` : "has never worked";
+  return failure ? `failing since ${ago(failure.since)}: ${visible(failure.message)}; ${worked}` : worked;
+}
+
+function optOutLines({ optedOutHosts, optOut }: Status): Line[] {
+  const { suspendedHosts, suspendedUrls, waiting, unsentMails, imap, smtp } = optOut;
+  const suspended = `${plural(suspendedHosts, "host")} and ${plural(suspendedUrls, "single URL")}`;
+  const lines: Line[] = [["Opted out", plural(optedOutHosts - suspendedHosts, "host")]];
+  if (suspendedHosts + suspendedUrls > 0) lines.push(["Suspended", suspended]);
+  if (waiting > 0) lines.push(["Requests", requestsText(optOut)]);
+  if (imap) lines.push(["Mailbox", healthText(imap)]);
+  if (smtp || unsentMails > 0)
+    lines.push(["Mail out", `${count(unsentMails)} unsent; ${smtp ? healthText(smtp) : "needs --smtp-url"}`]);
+  return lines;
+}
+
 export async function status(settings: Settings, { json }: { json?: boolean }): Promise<void> {
   const now = await withDatabase(settings, async (db) =>
     statusOf(db, await currentOperation(db, settings), settings.redisUrl),
@@ -42,7 +71,7 @@ export async function status(settings: Settings, { json }: { json?: boolean }): 
     ["Due", dueText(now)],
     ["Full round", roundText(now)],
     ["Last import", importText(now)],
-    ["Opted out", plural(now.optedOutHosts, "host")],
+    ...optOutLines(now),
   ];
   if (now.queue)
     lines.push([

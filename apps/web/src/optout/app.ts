@@ -1,0 +1,84 @@
+import { messageOf, UserError } from "@mcp-trust/core";
+import { actOnRequest, type FrontDesk, startByForm, TooManyRequests } from "@mcp-trust/optout";
+import { type Database, listOptOuts, type Operation } from "@mcp-trust/store";
+import { requestsOnPage } from "@mcp-trust/store/optout";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Logger } from "pino";
+import { type FormState, formPage, problemPage, requestPage } from "./pages.ts";
+
+export interface OptOutOptions {
+  db: Database;
+  log: Logger;
+  operation(): Promise<Pick<Operation, "publicUrl" | "contact">>;
+  now?(): Date;
+}
+
+const FORM = "/trust/optout/";
+const REQUEST = `${FORM}:key{[0-9a-f]+}`;
+const FORM_BYTES = 8 * 1024;
+
+// A request's address is its secret, so no cache, search engine or other site may learn it.
+const PRIVATE_HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "no-referrer",
+  "cache-control": "no-store",
+  "x-robots-tag": "noindex",
+};
+
+async function fieldsOf(c: Context): Promise<Record<string, string | undefined>> {
+  return Object.fromEntries(new URLSearchParams(await c.req.text()));
+}
+
+/** The pages under /trust/optout/. A GET never changes anything: link scanners open every link in a mail. */
+export function optOutApp({ db, log, operation, now = () => new Date() }: OptOutOptions): Hono {
+  const desk = async (): Promise<FrontDesk> => ({ db, now, publicUrl: (await operation()).publicUrl });
+  const form = async (more: Partial<FormState> = {}) =>
+    formPage({
+      optedOutHosts: (await listOptOuts(db)).length,
+      contact: (await operation()).contact,
+      ...more,
+    });
+  const tooLarge = problemPage("That is too long", "Give one URL or host name.");
+
+  const app = new Hono();
+  app.use(`${FORM}*`, async (c, next) => {
+    for (const [name, value] of Object.entries(PRIVATE_HEADERS)) c.header(name, value);
+    await next();
+  });
+  app.post(`${FORM}*`, bodyLimit({ maxSize: FORM_BYTES, onError: (c) => c.html(tooLarge, 413) }));
+  app.get("/trust/optout", (c) => c.redirect("optout/"));
+  app.get(FORM, async (c) => c.html(await form()));
+  app.post(FORM, async (c) => {
+    const { target: typed = "", direction: chosen } = await fieldsOf(c);
+    const direction = chosen === "in" ? "in" : "out";
+    try {
+      return c.redirect(await startByForm(await desk(), typed, direction), 303);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const status = error instanceof TooManyRequests ? 429 : 400;
+      return c.html(await form({ typed, direction, problem: error.message }), status);
+    }
+  });
+  app.get(REQUEST, async (c) => {
+    const requests = await requestsOnPage(db, c.req.param("key"));
+    if (requests.length > 0) return c.html(requestPage(requests));
+    return c.html(
+      problemPage("No such request", "The link is not whole, or its request was closed long ago."),
+      404,
+    );
+  });
+  app.post(REQUEST, async (c) => {
+    const { id = "", action } = await fieldsOf(c);
+    const key = c.req.param("key");
+    if (action === "withdraw" || action === "look") await actOnRequest(await desk(), key, id, action);
+    return c.redirect(key, 303);
+  });
+  app.onError((error, c) => {
+    log.error(`an opt-out page failed: ${messageOf(error)}`);
+    return c.html(problemPage("The index cannot be read just now", "Please try again in a minute."), 503);
+  });
+  return app;
+}
