@@ -94,25 +94,29 @@ test("a deadline that passed while nothing ran is kept by the next crawl, before
   const world = await startWorld(2);
   const product = world.product();
   await product.must(["crawl"]);
-  const taken = await ingest(product, Buffer.concat([rawMail(world.urlOf(0)), Buffer.alloc(3e6, "x\n")]));
-  expect(taken).toMatchObject({ code: 0, stdout: expect.stringContaining("is suspended on") });
-  await inDatabase(product, (db) =>
-    rows(db, "update opt_out_requests set due_at = due_at - interval '47 hours'"),
-  );
+  await inDatabase(product, async (db) => {
+    const taken = await ingest(product, Buffer.concat([rawMail(world.urlOf(0)), Buffer.alloc(3e6, "x\n")]));
+    expect(taken).toMatchObject({ code: 0, stdout: expect.stringContaining("is suspended on") });
+    await rows(db, "update opt_out_requests set due_at = due_at - interval '47 hours'");
+  });
   world.sites.log.length = 0;
   await product.must(["crawl"], AGAIN);
   expect(world.probed()).toEqual(["/mcp/1"]);
-  await product.exported();
-  expect(exportedNaming(product, hostOf(0))).toEqual([]);
 
-  const saved = await product.must(["optout", "list"]);
-  expect(saved).toMatch(/^#: suspended h0\.test\.localhost\n# Request.*\n#.*deleted on \d{4}/);
-  writeFileSync(join(product.folder, "list.txt"), `${saved}other.test.localhost\n`);
-  expect(await product.must(["optout", "reject", hostOf(0)])).toContain("suspension is lifted");
-  expect(await statusOf(product)).toMatchObject({ byState: { live: 2 }, optedOutHosts: 0 });
-  await product.must(["optout", "load", "list.txt"]);
-  expect(await product.must(["optout", "approve", world.urlOf(0)])).toContain("Deleted 1 endpoint report");
-  expect(await product.must(["optout", "list"])).toBe(`${hostOf(0)}\nother.test.localhost\n`);
+  // While the test holds the database, no command has to start it.
+  await inDatabase(product, async () => {
+    await product.exported();
+    expect(exportedNaming(product, hostOf(0))).toEqual([]);
+
+    const saved = await product.must(["optout", "list"]);
+    expect(saved).toMatch(/^#: suspended h0\.test\.localhost\n# Request.*\n#.*deleted on \d{4}/);
+    writeFileSync(join(product.folder, "list.txt"), `${saved}other.test.localhost\n`);
+    expect(await product.must(["optout", "reject", hostOf(0)])).toContain("suspension is lifted");
+    expect(await statusOf(product)).toMatchObject({ byState: { live: 2 }, optedOutHosts: 0 });
+    await product.must(["optout", "load", "list.txt"]);
+    expect(await product.must(["optout", "approve", world.urlOf(0)])).toContain("Deleted 1 endpoint report");
+    expect(await product.must(["optout", "list"])).toBe(`${hostOf(0)}\nother.test.localhost\n`);
+  });
 });
 
 function bareProduct() {

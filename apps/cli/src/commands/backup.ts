@@ -1,3 +1,4 @@
+import { plural } from "@mcp-trust/core";
 import { backup, restore, verifyBackup } from "@mcp-trust/store";
 import { readListFile } from "../optout-list-file.ts";
 import type { Settings } from "../settings.ts";
@@ -20,4 +21,6 @@ export async function restoreFrom(
   const signal = stopSignal();
   await withDatabase(settings, (db) => restore(db, verified, optedOut, signal));
   console.log(`Restored the index as it was at ${verified.createdAt}.`);
+  // An empty list may be what a failed `optout list` left behind.
+  if (options.optouts) console.log(`${options.optouts} held ${plural(optedOut.length, "opt-out")}.`);
 }
