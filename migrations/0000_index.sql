@@ -1,3 +1,62 @@
+CREATE TABLE "opt_out_archive" (
+	"table_name" text NOT NULL,
+	"hosts" text[] NOT NULL,
+	"endpoint_ids" text[] NOT NULL,
+	"content" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "opt_out_erasures" (
+	"subject" text PRIMARY KEY NOT NULL,
+	"at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "opt_out_urls" (
+	"endpoint_id" text PRIMARY KEY NOT NULL,
+	"host" text NOT NULL,
+	"url" text NOT NULL,
+	"is_suspended" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "opt_out_outbox" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"kind" text NOT NULL,
+	"recipient" text NOT NULL,
+	"subject" text NOT NULL,
+	"body" text,
+	"in_reply_to" text,
+	"queued_at" timestamp with time zone NOT NULL,
+	"try_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "opt_out_requests" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"direction" text NOT NULL,
+	"host" text NOT NULL,
+	"urls" jsonb NOT NULL,
+	"reach" text NOT NULL,
+	"status" text NOT NULL,
+	"sender" text,
+	"page_key" text NOT NULL,
+	"token" text NOT NULL,
+	"origin" text NOT NULL,
+	"received_at" timestamp with time zone NOT NULL,
+	"due_at" timestamp with time zone NOT NULL,
+	"suspended_at" timestamp with time zone,
+	"cost" integer DEFAULT 0 NOT NULL,
+	"look_at" timestamp with time zone NOT NULL,
+	"looked_at" timestamp with time zone,
+	"is_look_asked" boolean DEFAULT false NOT NULL,
+	"is_admin_told" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "opt_out_seen_mails" (
+	"digest" text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "opt_out_suspensions" (
+	"host" text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "agents" (
 	"host" text PRIMARY KEY NOT NULL,
 	"card_url" text NOT NULL,
@@ -167,6 +226,9 @@ ALTER TABLE "listed_urls" ADD CONSTRAINT "listed_urls_endpoint_id_endpoints_id_f
 ALTER TABLE "moves" ADD CONSTRAINT "moves_from_id_endpoints_id_fk" FOREIGN KEY ("from_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "moves" ADD CONSTRAINT "moves_to_id_endpoints_id_fk" FOREIGN KEY ("to_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "records" ADD CONSTRAINT "records_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "opt_out_requests_host_index" ON "opt_out_requests" USING btree ("host");--> statement-breakpoint
+CREATE INDEX "opt_out_requests_page_key_index" ON "opt_out_requests" USING btree ("page_key");--> statement-breakpoint
+CREATE INDEX "opt_out_requests_status_due_at_index" ON "opt_out_requests" USING btree ("status","due_at");--> statement-breakpoint
 CREATE INDEX "documents_fetched_for_index" ON "documents" USING btree ("fetched_for");--> statement-breakpoint
 CREATE INDEX "documents_fetched_at_index" ON "documents" USING btree ("fetched_at");--> statement-breakpoint
 CREATE INDEX "endpoints_host_probeable_backed_off_attempted_at_index" ON "endpoints" USING btree ("host","probeable","backed_off","attempted_at");--> statement-breakpoint

@@ -6,6 +6,7 @@ import {
   claimHost,
   endClaim,
   isOptedOut,
+  isUrlOptedOut,
   recordRound,
   shareDocument,
   sharedDocument,
@@ -112,7 +113,11 @@ export class Prober {
     };
     const seen = await observe(target, {
       // The claim has just vouched for its own host.
-      egress: { ...egress, isOptedOut: async (named) => named !== host && isOptedOut(db, named) },
+      egress: {
+        ...egress,
+        isOptedOut: async (named) => named !== host && isOptedOut(db, named),
+        isUrlOptedOut: async (named) => named.href !== url && isUrlOptedOut(db, named),
+      },
       timeoutMs: settings.timeoutMs,
       signal: this.#abandon.signal,
       documents: {

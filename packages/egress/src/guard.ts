@@ -10,6 +10,8 @@ export interface GuardPolicy {
   /** An origin that whoever runs us typed. It may be local or private, on any port. */
   trustedOrigin?: string;
   isOptedOut?: (host: string) => Promise<boolean>;
+  /** Asked before each request, since a URL can opt out while its host stays. */
+  isUrlOptedOut?: (url: URL) => Promise<boolean>;
   resolve?: Resolve;
 }
 

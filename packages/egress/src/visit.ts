@@ -50,6 +50,8 @@ export class Visit {
   async request(target: URL, request: OutgoingRequest): Promise<EgressResponse> {
     let url = target;
     for (let followed = 0; ; followed++) {
+      if (await this.#options.isUrlOptedOut?.(url))
+        throw new EgressError("barred", "the URL is not to be contacted");
       const response = await this.#send(url, request);
       const location = response.header("location");
       const isSignIn = response.header("www-authenticate") !== null;

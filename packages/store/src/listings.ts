@@ -3,6 +3,7 @@ import { endpointIdOf, sha256 } from "@mcp-trust/drift";
 import { and, eq, gt, inArray, lt, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import { announceStatuses, type Link, noteMoves } from "./listing-events.ts";
+import { optedOutAmong } from "./optout/suspensions.ts";
 import { refreshHosts } from "./schedule.ts";
 import { endpoints, listedUrls, listings, optOuts } from "./schema.ts";
 
@@ -48,12 +49,11 @@ async function unlink({ orm }: Queries, names: string[]): Promise<Link[]> {
 
 type Prepared = ReturnType<typeof prepare>;
 
-function prepare(listing: IncomingListing, takes: (host: string) => boolean) {
-  const remotes = listing.remotes
-    .filter(({ host }) => takes(host))
-    .map((remote) => ({ ...remote, id: endpointIdOf(remote.normalised) }));
+function prepare(listing: IncomingListing, takes: (host: string, id: string) => boolean) {
+  const all = listing.remotes.map((remote) => ({ ...remote, id: endpointIdOf(remote.normalised) }));
+  const remotes = all.filter(({ host, id }) => takes(host, id));
   const written = asArray(listing.entry.server.remotes).filter((_, at) =>
-    takes(listing.remotes[at]?.host ?? ""),
+    takes(all[at]?.host ?? "", all[at]?.id ?? ""),
   );
   const entry = JSON.stringify({
     server: { ...listing.entry.server, remotes: written },
@@ -101,13 +101,20 @@ export function saveListings(db: Database, incoming: IncomingListing[], inScope:
       .from(optOuts)
       .where(sql`host = any(${sql.param(hosts)})`);
     const optedOut = new Set(leftOut.map(({ host }) => host));
+    const ids = incoming.flatMap(({ remotes }) => remotes.map(({ normalised }) => endpointIdOf(normalised)));
+    const urlsOut = await optedOutAmong(tx, ids);
     const stored = await orm
       .select({ name: listings.name, digest: listings.digest, status: listings.status })
       .from(listings)
       .where(sql`name = any(${column(incoming, ({ name }) => name)})`);
     const known = new Map(stored.map((row) => [row.name, row]));
     const changed = incoming
-      .map((listing) => prepare(listing, (host) => !optedOut.has(host) && inScope(listing.name, host)))
+      .map((listing) =>
+        prepare(
+          listing,
+          (host, id) => !optedOut.has(host) && !urlsOut.has(id) && inScope(listing.name, host),
+        ),
+      )
       .filter(({ name, digest, status, remotes }) => {
         const was = known.get(name);
         if (status === "deleted") return was !== undefined && was.status !== "deleted";
