@@ -75,7 +75,7 @@ export interface EventFilter {
   upTo?: number;
 }
 
-function matching({
+export function matching({
   kinds,
   severities,
   hosts,
@@ -114,15 +114,24 @@ export interface EventGroup {
   count: number;
 }
 
+export function groupsWhere({ orm }: Queries, condition: SQL | undefined) {
+  return orm
+    .select({
+      firstId: sql`min(${events.id})`.mapWith(Number),
+      newestAt: sql`max(${events.at})`.mapWith(events.at),
+      count: countDistinct(events.owner),
+    })
+    .from(events)
+    .where(condition)
+    .groupBy(events.groupKey)
+    .orderBy(desc(sql`max(${events.id})`));
+}
+
 /** The newest groups: events with one key on one UTC day. A day is read whole, so its counts are right. */
-export async function eventGroups(
-  { orm }: Queries,
-  filter: EventFilter,
-  limit: number,
-): Promise<EventGroup[]> {
+export async function eventGroups(db: Queries, filter: EventFilter, limit: number): Promise<EventGroup[]> {
   const groups: EventGroup[] = [];
   for (let upTo = filter.upTo; groups.length < limit; ) {
-    const [newest] = await orm
+    const [newest] = await db.orm
       .select({ id: events.id, at: events.at })
       .from(events)
       .where(matching({ ...filter, upTo }))
@@ -131,17 +140,7 @@ export async function eventGroups(
     if (!newest) break;
     const dayStart = new Date(Math.floor(newest.at.getTime() / DAY) * DAY);
     const ofDay = and(matching({ ...filter, upTo }), gte(events.at, dayStart));
-    const rows = await orm
-      .select({
-        firstId: sql`min(${events.id})`.mapWith(Number),
-        newestAt: sql`max(${events.at})`.mapWith(events.at),
-        count: countDistinct(events.owner),
-      })
-      .from(events)
-      .where(ofDay)
-      .groupBy(events.groupKey)
-      .orderBy(desc(sql`max(${events.id})`))
-      .limit(limit - groups.length);
+    const rows = await groupsWhere(db, ofDay).limit(limit - groups.length);
     groups.push(...rows);
     upTo = Math.min(...rows.map(({ firstId }) => firstId)) - 1;
   }

@@ -5,6 +5,7 @@ import type { Database, Queries } from "./database.ts";
 import { announceStatuses, type Link, noteMoves } from "./listing-events.ts";
 import { refreshHosts } from "./schedule.ts";
 import { endpoints, listedUrls, listings, optOuts } from "./schema.ts";
+import { indexListings } from "./site/search-entries.ts";
 
 export interface IncomingListing {
   name: string;
@@ -23,7 +24,7 @@ const BATCH = 500;
 async function refreshEndpoints(tx: Queries, links: Link[]): Promise<void> {
   const ids = links.map((link) => link.endpointId);
   if (ids.length === 0) return;
-  const { rows } = await tx.orm.execute<{ host: string }>(sql`
+  const { rows } = await tx.orm.execute<{ id: string; url: string; host: string }>(sql`
     update endpoints e set
       names = case when l.listings > 0 then l.names else e.names end,
       listed_transport = coalesce(l.transport, e.listed_transport),
@@ -35,7 +36,8 @@ async function refreshEndpoints(tx: Queries, links: Link[]): Promise<void> {
         coalesce(array_agg(u.name order by u.name collate "C") filter (where not is_bare_url), '{}') as names
       from listed_urls u join listings using (name) where u.endpoint_id = touched.id and status <> 'deleted'
     ) l
-    where e.id = touched.id returning e.host`);
+    where e.id = touched.id returning e.id, e.url, e.host`);
+  await indexListings(tx, rows);
   await refreshHosts(tx, [...new Set(rows.map(({ host }) => host))]);
 }
 
@@ -120,7 +122,10 @@ export function saveListings(db: Database, incoming: IncomingListing[], inScope:
     // A deleted listing keeps its links, so that a report can say which listing it was.
     const deleted = changed.filter(({ status }) => status === "deleted").map(({ name }) => name);
     const standing = changed.filter(({ status }) => status !== "deleted");
-    await orm.update(listings).set({ status: "deleted", digest: "" }).where(inArray(listings.name, deleted));
+    await orm
+      .update(listings)
+      .set({ status: "deleted", digest: "", importedAt: sql`now()` })
+      .where(inArray(listings.name, deleted));
     const ofDeleted = await orm.select().from(listedUrls).where(inArray(listedUrls.name, deleted));
     const before = await unlink(
       tx,

@@ -2,7 +2,7 @@ import type { Measured } from "@mcp-trust/judge";
 import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import { keysOf, restoreObservation, toolsOf } from "./endpoint-record.ts";
-import { agents, dailyTotals, endpoints, hosts, listedUrls, listings, records } from "./schema.ts";
+import { agents, dailyTotals, endpoints, listedUrls, listings, records } from "./schema.ts";
 import { loadTexts } from "./texts.ts";
 
 export type EndpointRow = typeof endpoints.$inferSelect;
@@ -11,7 +11,7 @@ export type ListingRow = typeof listings.$inferSelect;
 export type DailyTotal = typeof dailyTotals.$inferSelect;
 
 /** Reads a table in key order, a page at a time, so that nothing holds the database for long. */
-async function* inPages<Row>(read: (after: string) => Promise<Row[]>, keyOf: (row: Row) => string) {
+export async function* inPages<Row>(read: (after: string) => Promise<Row[]>, keyOf: (row: Row) => string) {
   for (let rows = await read(""); ; ) {
     const last = rows.at(-1);
     if (last === undefined) return;
@@ -27,7 +27,8 @@ function endpointPages({ orm }: Queries, condition?: SQL): AsyncGenerator<Endpoi
       .from(endpoints)
       .where(and(gt(endpoints.id, after), condition))
       .orderBy(endpoints.id)
-      .limit(1000);
+      // Small, since reading a page holds up the probes that this process is timing.
+      .limit(250);
   return inPages(read, (row) => row.id);
 }
 
@@ -36,13 +37,14 @@ export async function* listedEndpoints(db: Queries): AsyncGenerator<EndpointRow>
 }
 
 /** Hosts that have a card, and still have an endpoint in the index. */
+export const IS_LISTED_AGENT = sql`(select size > 0 from hosts where hosts.name = agents.host)`;
+
 export async function* listedAgents({ orm }: Queries): AsyncGenerator<AgentRow> {
-  const isListed = sql`(select size > 0 from ${hosts} where ${hosts.name} = ${agents.host})`;
   const read = (after: string): Promise<AgentRow[]> =>
     orm
       .select()
       .from(agents)
-      .where(and(gt(agents.host, after), isListed))
+      .where(and(gt(agents.host, after), IS_LISTED_AGENT))
       .orderBy(agents.host)
       .limit(1000);
   for await (const rows of inPages(read, (row) => row.host)) yield* rows;
@@ -57,7 +59,7 @@ export interface Dossier {
   measured: Measured | null;
 }
 
-function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<string, Row[]> {
+export function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<string, Row[]> {
   const groups = new Map<string, Row[]>();
   for (const row of rows) groups.get(row.endpointId)?.push(row) ?? groups.set(row.endpointId, [row]);
   return groups;
@@ -110,7 +112,7 @@ const DOSSIERS_AT_ONCE = 100;
 const TEXT_BYTES_AT_ONCE = 16_000_000;
 
 /** Every endpoint, those that left the registry too, in batches of bounded size. */
-export async function* allDossiers(db: Database): AsyncGenerator<Dossier> {
+export async function* dossierBatches(db: Database): AsyncGenerator<Dossier[]> {
   const read = async (after: string): Promise<{ id: string; bytes: number }[]> => {
     const { rows } = await db.orm.execute<{ id: string; bytes: number }>(sql`
       select id, (select coalesce(sum(bytes), 0)::float8 from text_uses where owner = id) as bytes
@@ -122,7 +124,7 @@ export async function* allDossiers(db: Database): AsyncGenerator<Dossier> {
     });
   };
   for await (const batch of inPages(read, (row) => row.id))
-    yield* await dossiers(
+    yield await dossiers(
       db,
       batch.map(({ id }) => id),
     );

@@ -9,6 +9,7 @@ import { agentOwner, insertEvents } from "./events.ts";
 import { trimHistory } from "./retention.ts";
 import { BACK_OFF_AFTER, NOW, refreshHosts } from "./schedule.ts";
 import { agents } from "./schema.ts";
+import { indexTools } from "./site/search-entries.ts";
 import type { Texts } from "./text-keys.ts";
 import { saveTexts } from "./texts.ts";
 
@@ -116,6 +117,9 @@ export function recordRound(db: Database, claim: Claim, result: RoundResult): Pr
     );
     if (saved?.changed_lane) await refreshHosts(tx, [host]);
     await saveTexts(tx, owner, result.texts);
+    const digest = result.record.verdict.tools?.digest;
+    if (digest && digest !== claim.record?.verdict.tools?.digest)
+      await indexTools(tx, owner, digest, result.texts);
     await insertEvents(tx, { owner, host, url, names: saved?.names ?? [] }, result.events);
     const hasGrown = result.texts.size + result.events.length > 0;
     if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));

@@ -207,6 +207,7 @@ export const events = pgTable(
     index().on(table.severity, table.id),
     index().on(table.owner, table.id),
     index().on(table.host, table.id),
+    index().on(table.groupKey, table.at, table.id),
     index().on(table.otherOwner).where(sql`other_owner is not null`),
     index().using("gin", table.names),
     index().on(table.otherHost).where(sql`other_host is not null`),

@@ -1,0 +1,46 @@
+import { asObject, type JsonObject } from "@mcp-trust/core";
+import { sql } from "drizzle-orm";
+import type { Queries } from "../database.ts";
+import { agentOwner, type StoredEvent } from "../events.ts";
+import { type AgentRow, IS_LISTED_AGENT } from "../reading.ts";
+import { agents } from "../schema.ts";
+import { loadTexts } from "../texts.ts";
+import { latestEvents } from "./timeline.ts";
+
+export interface AgentDossier {
+  host: string;
+  /** Null once the card is gone. Its history stays. */
+  current: (AgentRow & { card: JsonObject }) | null;
+  events: StoredEvent[];
+}
+
+/** Of those hosts that have a card, or had one. */
+export async function agentDossiers(
+  db: Queries,
+  hosts: string[],
+  eventLimit: number,
+): Promise<AgentDossier[]> {
+  const rows = await db.orm
+    .select()
+    .from(agents)
+    .where(sql`host = any(${sql.param(hosts)})`);
+  const texts = await loadTexts(
+    db,
+    rows.map(({ digest }) => digest),
+  );
+  const history = await latestEvents(db, hosts.map(agentOwner), eventLimit);
+  return hosts.flatMap((host) => {
+    const row = rows.find((one) => one.host === host);
+    const current = row ? { ...row, card: asObject(JSON.parse(texts.get(row.digest) ?? "{}")) } : null;
+    const events = history.get(agentOwner(host)) ?? [];
+    return current || events.length > 0 ? { host, current, events } : [];
+  });
+}
+
+export function agentCount({ orm }: Queries): Promise<number> {
+  return orm.$count(agents, IS_LISTED_AGENT);
+}
+
+export function agentsFrom({ orm }: Queries, offset: number, limit: number): Promise<AgentRow[]> {
+  return orm.select().from(agents).where(IS_LISTED_AGENT).orderBy(agents.host).offset(offset).limit(limit);
+}

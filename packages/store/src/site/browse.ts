@@ -1,0 +1,124 @@
+import type { Transport } from "@mcp-trust/core";
+import type { FlagKind, Grade, State } from "@mcp-trust/judge";
+import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
+import type { Queries } from "../database.ts";
+import { type EndpointRow, inPages } from "../reading.ts";
+import { endpoints } from "../schema.ts";
+import { GRADE_LIFETIME_MS } from "../status.ts";
+import { searchEntries } from "./schema.ts";
+
+export type TitledRow = EndpointRow & { title: string | null };
+
+export const SORTS = ["best", "worst", "url", "tools", "checked"] as const;
+export type Sort = (typeof SORTS)[number];
+
+export interface Selection {
+  /** Each must begin a word of the URL, a name, a title or a tool's name. */
+  words?: string[];
+  host?: string;
+  grade?: Grade | "none";
+  state?: State;
+  flag?: FlagKind | "any" | "none";
+  transport?: Transport;
+  protocol?: string;
+  sort: Sort;
+}
+
+/** A search stops at this many matches, so that a common word costs no more in a large index. */
+export const MAX_MATCHES = 500;
+
+/** The column, or null once the grade has been withdrawn for age. */
+export function whileGraded(column: "score" | "grade", now: Date): SQL {
+  return sql`case when graded_at > ${new Date(now.getTime() - GRADE_LIFETIME_MS)} then ${sql.raw(column)} end`;
+}
+
+export function orderOf(sort: Sort, now: Date): SQL {
+  const score = whileGraded("score", now);
+  const first = {
+    best: sql`${score} desc nulls last, grade,`,
+    worst: sql`${score} nulls last,`,
+    url: sql`host collate "C",`,
+    tools: sql`tool_count desc nulls last,`,
+    checked: sql`checked_at desc nulls last,`,
+  }[sort];
+  return sql`${first} url collate "C", id`;
+}
+
+function flagCondition(flag: NonNullable<Selection["flag"]>): SQL {
+  return flag === "any"
+    ? sql`flags <> '{}'`
+    : flag === "none"
+      ? sql`flags = '{}'`
+      : sql`${flag} = any(flags)`;
+}
+
+function conditionOf({ host, grade, state, flag, transport, protocol }: Selection, now: Date) {
+  return and(
+    sql`left_at is null`,
+    host === undefined ? undefined : sql`host = ${host}`,
+    grade && sql`coalesce(${whileGraded("grade", now)}, 'none') = ${grade}`,
+    state && sql`state = ${state}`,
+    flag && flagCondition(flag),
+    transport && sql`coalesce(transport, listed_transport) = ${transport}`,
+    protocol === undefined ? undefined : sql`protocol_version = ${protocol}`,
+  );
+}
+
+function candidates(selection: Selection, now: Date): SQL {
+  const columns = sql`id, url, host, score, grade, graded_at, tool_count, checked_at`;
+  const rows = sql`select ${columns} from endpoints where ${conditionOf(selection, now)}`;
+  if (!selection.words) return rows;
+  const query = selection.words.map((word) => `'${word}':*`).join(" & ");
+  // Planned apart from the limit, which would tempt the planner to scan the table for a rare word.
+  return sql`
+    with found as materialized (
+      select endpoint_id from search_entries where (listing_words || tool_words) @@ ${query}::tsquery
+    )
+    select one.* from found, lateral (${rows} and id = endpoint_id limit 1) one limit ${MAX_MATCHES}`;
+}
+
+export interface Selected {
+  ids: string[];
+  /** Zero when the offset is past the end. */
+  total: number;
+}
+
+export async function selectEndpoints(
+  { orm }: Queries,
+  selection: Selection,
+  now: Date,
+  { offset, limit }: { offset: number; limit: number | null },
+): Promise<Selected> {
+  const { rows } = await orm.execute<{ id: string; total: number }>(sql`
+    select id, (count(*) over ())::int as total from (${candidates(selection, now)}) chosen
+    order by ${orderOf(selection.sort, now)} offset ${offset} limit ${limit}`);
+  return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
+}
+
+const TITLED = { ...getTableColumns(endpoints), title: searchEntries.title };
+const OF_ENDPOINT = eq(searchEntries.endpointId, endpoints.id);
+
+/** In the order of `ids`, less those that are gone. */
+export async function titledRows({ orm }: Queries, ids: string[]): Promise<TitledRow[]> {
+  const title = sql<string | null>`(select title from search_entries where endpoint_id = id)`;
+  const rows = await orm
+    .select({ ...TITLED, title })
+    .from(endpoints)
+    .where(sql`id = any(${sql.param(ids)})`);
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return ids.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** Every listed endpoint with the words that find it, for a search that runs in the browser. */
+export async function* searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & { words: string }> {
+  const words = sql<string>`coalesce(array_to_string(tsvector_to_array(listing_words || tool_words), ' '), '')`;
+  const read = (after: string) =>
+    orm
+      .select({ ...TITLED, words })
+      .from(endpoints)
+      .leftJoin(searchEntries, and(OF_ENDPOINT, gt(searchEntries.endpointId, after)))
+      .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
+      .orderBy(endpoints.id)
+      .limit(500);
+  for await (const rows of inPages(read, (row) => row.id)) yield* rows;
+}

@@ -1,0 +1,44 @@
+import type { Transport } from "@mcp-trust/core";
+import type { FlagKind, Grade, State } from "@mcp-trust/judge";
+import { sql } from "drizzle-orm";
+import type { Queries } from "../database.ts";
+import { optOuts } from "../schema.ts";
+import { whileGraded } from "./browse.ts";
+
+/** Listed endpoints that are alike in all of these. */
+export type Cohort = {
+  state: State;
+  grade: Grade | null;
+  transport: Transport;
+  protocolVersion: string | null;
+  flags: FlagKind[];
+  sampled: boolean;
+  hasTools: boolean;
+  count: number;
+};
+
+export async function cohorts({ orm }: Queries, now: Date): Promise<Cohort[]> {
+  const { rows } = await orm.execute<Cohort>(sql`
+    select state, ${whileGraded("grade", now)} as grade, coalesce(transport, listed_transport) as transport,
+      protocol_version as "protocolVersion", flags, sampled, tool_count is not null as "hasTools", count(*)::int
+    from endpoints where left_at is null group by 1, 2, 3, 4, 5, 6, 7`);
+  return rows;
+}
+
+export type HostSize = { host: string; count: number; hosts: number };
+
+/** Each row also says how many hosts there are in all. */
+export async function largestHosts({ orm }: Queries, limit: number): Promise<HostSize[]> {
+  const { rows } = await orm.execute<HostSize>(sql`
+    select host, count(*)::int, (count(*) over ())::int as hosts from endpoints
+    where left_at is null and host <> '' group by host order by 2 desc, host collate "C" limit ${limit}`);
+  return rows;
+}
+
+export function optOutCount({ orm }: Queries): Promise<number> {
+  return orm.$count(optOuts);
+}
+
+export async function holdsMoreThan({ orm }: Queries, endpoints: number): Promise<boolean> {
+  return (await orm.execute(sql`select 1 from endpoints offset ${endpoints} limit 1`)).rows.length > 0;
+}

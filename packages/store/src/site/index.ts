@@ -1,0 +1,8 @@
+export * from "./agents.ts";
+export * from "./browse.ts";
+export * from "./census.ts";
+export * from "./fingerprint.ts";
+export * from "./hosts.ts";
+export * from "./listings.ts";
+export * from "./timeline.ts";
+export { wordsOf } from "./words.ts";

@@ -1,0 +1,63 @@
+import { asObject, asString, clip, storable } from "@mcp-trust/core";
+import { and, eq, ne, sql } from "drizzle-orm";
+import type { Queries } from "../database.ts";
+import { grouped } from "../reading.ts";
+import { listedUrls, listings } from "../schema.ts";
+import { listKey, type Texts } from "../text-keys.ts";
+import { loadTexts } from "../texts.ts";
+import { indexWords } from "./words.ts";
+
+/** After the listings of these endpoints have changed. */
+export async function indexListings({ orm }: Queries, touched: { id: string; url: string }[]): Promise<void> {
+  const ids = sql.param(touched.map(({ id }) => id));
+  const claims = grouped(
+    await orm
+      .select({ endpointId: listedUrls.endpointId, name: listings.name, entry: listings.entry })
+      .from(listedUrls)
+      .innerJoin(listings, eq(listings.name, listedUrls.name))
+      .where(
+        and(sql`endpoint_id = any(${ids})`, eq(listings.isBareUrl, false), ne(listings.status, "deleted")),
+      )
+      .orderBy(sql`${listings.name} collate "C"`),
+  );
+  const entries = touched.map(({ id, url }) => {
+    const own = claims.get(id) ?? [];
+    const titles = own.map(({ entry }) => storable(clip(asString(entry.server.title) ?? "", 100)));
+    const texts = [url.replace(/^https?:/, ""), ...own.map(({ name }) => name), ...titles];
+    return { title: titles[0] || null, words: indexWords(texts) };
+  });
+  await orm.execute(sql`
+    insert into search_entries (endpoint_id, title, listing_words)
+    select id, title, words::tsvector from unnest(${ids}::text[],
+      ${sql.param(entries.map(({ title }) => title))}::text[],
+      ${sql.param(entries.map(({ words }) => words))}::text[]) as given (id, title, words)
+    on conflict (endpoint_id) do update set title = excluded.title, listing_words = excluded.listing_words`);
+}
+
+/** This runs beside probes that are being timed, so a huge list is read only in part. */
+const PARSED_LENGTH = 2_000_000;
+
+function toolNames(digest: string, texts: Texts): string[] {
+  const members: string[] = JSON.parse(texts.get(listKey(digest)) ?? "[]");
+  let length = 0;
+  return members.flatMap((member) => {
+    const text = texts.get(member) ?? "null";
+    length += text.length;
+    return length > PARSED_LENGTH ? [] : (asString(asObject(JSON.parse(text)).name) ?? []);
+  });
+}
+
+/** After an endpoint's tool list has changed and has been saved. */
+export async function indexTools(
+  tx: Queries,
+  endpointId: string,
+  digest: string,
+  fresh: Texts,
+): Promise<void> {
+  const texts = fresh.has(listKey(digest)) ? fresh : await loadTexts(tx, [listKey(digest)]);
+  await tx.prepared(
+    `insert into search_entries (endpoint_id, tool_words) values ($1, $2::tsvector)
+     on conflict (endpoint_id) do update set tool_words = excluded.tool_words`,
+    [endpointId, indexWords(toolNames(digest, texts))],
+  );
+}

@@ -1,0 +1,78 @@
+import { DAY } from "@mcp-trust/core";
+import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import type { Queries } from "../database.ts";
+import {
+  type EventFilter,
+  type EventGroup,
+  eventsById,
+  groupsWhere,
+  matching,
+  type StoredEvent,
+} from "../events.ts";
+import { events } from "../schema.ts";
+
+/** The newest events of each owner, those that moved a name away from it too. */
+export async function latestEvents(
+  db: Queries,
+  owners: string[],
+  limit: number,
+): Promise<Map<string, StoredEvent[]>> {
+  const { rows } = await db.orm.execute<{ subject: string; id: string }>(sql`
+    select subject, id from unnest(${sql.param(owners)}::text[]) as given (subject), lateral (
+      select id from (select id from events where owner = subject or other_owner = subject offset 0) own
+      order by id desc limit ${limit}
+    ) newest`);
+  const byId = new Map<number, StoredEvent>();
+  for await (const event of eventsById(db, [...new Set(rows.map(({ id }) => Number(id)))]))
+    byId.set(event.id, event);
+  const byOwner = new Map<string, StoredEvent[]>(owners.map((owner) => [owner, []]));
+  for (const { subject, id } of rows) {
+    const event = byId.get(Number(id));
+    if (event) byOwner.get(subject)?.push(event);
+  }
+  return byOwner;
+}
+
+/** A UTC day, as 2026-01-31. */
+export function dayOf(time: Date): string {
+  return time.toISOString().slice(0, 10);
+}
+
+function onDay(day: string): SQL | undefined {
+  return and(gte(events.at, new Date(day)), lt(events.at, new Date(Date.parse(day) + DAY)));
+}
+
+export function groupsOfDay(db: Queries, filter: EventFilter, day: string): Promise<EventGroup[]> {
+  return groupsWhere(db, and(matching(filter), onDay(day)));
+}
+
+/** The last day with an event, before the given one if there is one. */
+export async function lastDay(
+  { orm }: Queries,
+  filter: EventFilter,
+  before?: string,
+): Promise<string | null> {
+  const [event] = await orm
+    .select({ at: events.at })
+    .from(events)
+    .where(and(matching(filter), before === undefined ? undefined : lt(events.at, new Date(before))))
+    .orderBy(desc(events.at))
+    .limit(1);
+  return event ? dayOf(event.at) : null;
+}
+
+export type Sibling = Pick<StoredEvent, "id" | "host" | "url">;
+
+/** The first of the events that share its edit and its day, itself among them. */
+export function siblingsOf(
+  { orm }: Queries,
+  { groupKey, at }: StoredEvent,
+  limit: number,
+): Promise<Sibling[]> {
+  return orm
+    .select({ id: events.id, host: events.host, url: events.url })
+    .from(events)
+    .where(and(eq(events.groupKey, groupKey), onDay(dayOf(at))))
+    .orderBy(events.at, events.id)
+    .limit(limit);
+}
