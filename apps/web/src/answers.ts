@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import { MINUTE } from "@mcp-trust/core";
 import type { Document } from "./site.ts";
 
@@ -7,6 +9,7 @@ export interface Built {
   type: string;
   bytes: Buffer;
   etag: string;
+  compressed?: Promise<Buffer>;
 }
 
 const PIECE_LENGTH = 256 * 1024;
@@ -29,8 +32,15 @@ export async function build({ type, body }: Document, now: Date): Promise<Built>
   return { type, bytes: Buffer.concat(pieces), etag: `W/"${hash.digest("base64url").slice(0, 27)}"` };
 }
 
-/** An answer that took this long to build is kept; a quicker one is always fresh. */
+/** Compressed once for all who ask, and off the thread that times probes. */
+export function gzipped(built: Built): Promise<Buffer> {
+  built.compressed ??= promisify(gzip)(built.bytes, { chunkSize: PIECE_LENGTH });
+  return built.compressed;
+}
+
+/** An answer that took this long to build, or is this large, is kept. Any other is always fresh. */
 const COSTLY_MS = 250;
+const COSTLY_BYTES = 512 * 1024;
 const KEPT_BYTES = 128 * 1024 * 1024;
 
 interface Entry {
@@ -55,7 +65,8 @@ export class AnswerCache {
     const startedAt = Date.now();
     const entry: Entry = { answer: make(), expiresAt: Infinity, bytes: 0 };
     const settle = (built: Built | null): void => {
-      const isCostly = built !== null && Date.now() - startedAt >= COSTLY_MS;
+      const isCostly =
+        built !== null && (Date.now() - startedAt >= COSTLY_MS || built.bytes.length >= COSTLY_BYTES);
       entry.expiresAt = isCostly ? Date.now() + MINUTE : 0;
       entry.bytes = built?.bytes.length ?? 0;
       this.#evict();

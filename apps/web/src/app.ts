@@ -1,11 +1,17 @@
 import { messageOf } from "@mcp-trust/core";
 import { type Database, type Operation, readState } from "@mcp-trust/store";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
+import { accepts } from "hono/accepts";
+import { cors } from "hono/cors";
 import type { Logger } from "pino";
-import { AnswerCache, type Built, build } from "./answers.ts";
+import { AnswerCache, build, gzipped } from "./answers.ts";
 import { healthApp } from "./health.ts";
-import { ROUTES } from "./routes.ts";
-import { BadParameter } from "./site.ts";
+import { CONTENT_POLICY } from "./html/layout.ts";
+import { Memory } from "./memory.ts";
+import { problemPage } from "./pages/problem.ts";
+import { rootFrom } from "./paths.ts";
+import { MOUNTS } from "./routes.ts";
+import { BadParameter, type Route, type Site } from "./site.ts";
 
 export interface WebOptions {
   db: Database;
@@ -14,32 +20,65 @@ export interface WebOptions {
   log: Logger;
 }
 
-const PREFIX = "/trust/";
 const SAFETY_HEADERS = {
-  "content-security-policy": "default-src 'none'; style-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+  "content-security-policy": `${CONTENT_POLICY}; frame-ancestors 'none'`,
   "x-content-type-options": "nosniff",
   "referrer-policy": "no-referrer",
 };
-
-async function answerFor({ db, operation }: WebOptions, url: URL): Promise<Built | null> {
-  const site = { db, settings: await operation(), now: new Date() };
-  for (const route of ROUTES) {
-    const [matched, ...captured] = route.pattern.exec(url.pathname.slice(PREFIX.length)) ?? [];
-    if (matched === undefined) continue;
-    const document = await route.render(site, captured, url.searchParams);
-    return document && build(document, site.now);
-  }
-  return null;
-}
+const WORTH_COMPRESSING = 1024;
 
 function holdsTag(ifNoneMatch: string | undefined, etag: string): boolean {
   const bare = (tag: string): string => tag.trim().replace(/^W\//, "");
   return ifNoneMatch?.split(",").some((tag) => bare(tag) === bare(etag) || bare(tag) === "*") ?? false;
 }
 
-export function createApp(options: WebOptions): Hono {
-  const { db, log } = options;
-  const cache = new AnswerCache();
+function takesGzip(c: Context): boolean {
+  const match = (offers: { type: string; q: number }[]): string =>
+    offers.some(({ type, q }) => type === "gzip" && q > 0) ? "gzip" : "";
+  return accepts(c, { header: "Accept-Encoding", supports: ["gzip"], default: "", match }) === "gzip";
+}
+
+/** A feed sees only the parameters that it describes, so that a made-up one cannot force a new build. */
+function queryFor({ api }: Route, given: URLSearchParams): URLSearchParams {
+  if (!api?.length) return given;
+  return new URLSearchParams([...given].filter(([name]) => api.some(({ query }) => query?.[name])));
+}
+
+/** People get a page, and programs JSON. */
+function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
+  const path = /^\/trust\/(?!api\/|badges\/|.*\.atom$)(.*)/.exec(new URL(c.req.url).pathname)?.[1];
+  if (path === undefined) return c.json({ error }, status);
+  return c.html(problemPage(rootFrom(path), status, error), status);
+}
+
+export function createApp({ db, log, operation }: WebOptions): Hono {
+  const [cache, memory] = [new AnswerCache(), new Memory()];
+  let lastErasure: string | null = null;
+
+  async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
+    const erasure = await readState(db, "erasure");
+    if (erasure !== lastErasure) memory.clear();
+    lastErasure = erasure;
+    const query = queryFor(route, url.searchParams);
+    const built = await cache.get(`${url.pathname}?${query}`, erasure, async () => {
+      const settings = await operation();
+      const site: Site = { db, settings, now: new Date(), isExport: false, remember: memory.ifLarge(db) };
+      const document = await route.render(site, captured, query);
+      return document && build(document, site.now);
+    });
+    if (!built) return c.notFound();
+    const headers = { etag: built.etag, "cache-control": "no-cache", vary: "accept-encoding" };
+    if (holdsTag(c.req.header("if-none-match"), built.etag)) return c.body(null, 304, headers);
+    const isCompressed = built.bytes.length >= WORTH_COMPRESSING && takesGzip(c);
+    const bytes = isCompressed ? await gzipped(built) : built.bytes;
+    const encoding = isCompressed ? { "content-encoding": "gzip" } : undefined;
+    return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
+      ...headers,
+      ...encoding,
+      "content-type": built.type,
+    });
+  }
+
   const app = new Hono();
   app.use(async (c, next) => {
     for (const [name, value] of Object.entries(SAFETY_HEADERS)) c.header(name, value);
@@ -48,20 +87,29 @@ export function createApp(options: WebOptions): Hono {
   app.route("/", healthApp(db));
   app.get("/", (c) => c.redirect("trust/"));
   app.get("/trust", (c) => c.redirect("trust/"));
-  app.get(`${PREFIX}*`, async (c) => {
-    const url = new URL(c.req.url);
-    const erasure = await readState(db, "erasure");
-    const built = await cache.get(url.pathname + url.search, erasure, () => answerFor(options, url));
-    if (!built) return c.notFound();
-    const headers = { etag: built.etag, "cache-control": "no-cache", "access-control-allow-origin": "*" };
-    if (holdsTag(c.req.header("if-none-match"), built.etag)) return c.body(null, 304, headers);
-    return c.body(built.bytes as Uint8Array<ArrayBuffer>, 200, { ...headers, "content-type": built.type });
-  });
-  app.notFound((c) => c.json({ error: "not found" }, 404));
+  for (const [prefix, routes] of Object.entries(MOUNTS)) {
+    app.on(
+      ["GET", "OPTIONS"],
+      `${prefix}*`,
+      cors({ allowMethods: ["GET", "HEAD"], exposeHeaders: ["etag"] }),
+    );
+    app.get(`${prefix}*`, (c) => {
+      const url = new URL(c.req.url);
+      const path = url.pathname.slice(prefix.length);
+      for (const route of routes) {
+        const [matched, ...captured] = route.pattern.exec(path) ?? [];
+        if (matched !== undefined) return answer(c, route, captured, url);
+      }
+      const isFolder = /^\w+$/.test(path) && routes.some(({ pattern }) => pattern.test(`${path}/`));
+      return isFolder ? c.redirect(`${path}/${url.search}`) : c.notFound();
+    });
+  }
+  app.notFound((c) => problem(c, 404, "not found"));
   app.onError((error, c) => {
-    if (error instanceof BadParameter) return c.json({ error: error.message }, 400);
+    if (error instanceof BadParameter) return problem(c, 400, error.message);
     log.error(`a request failed: ${messageOf(error)}`);
-    return c.json({ error: "the index cannot be read just now" }, 503, { "retry-after": "5" });
+    c.header("retry-after", "5");
+    return problem(c, 503, "the index cannot be read just now");
   });
   return app;
 }

@@ -2,9 +2,12 @@ import { visible } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import type { Change } from "@mcp-trust/judge";
 import { readState } from "@mcp-trust/store";
-import { readEventFilter } from "./event-filter.ts";
+import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
 import { type Group, newestGroups, whereOf } from "./groups.ts";
+import { paths, rootFrom } from "./paths.ts";
 import { type Document, type Route, type Site, single } from "./site.ts";
+
+export const ATOM_TYPE = "application/atom+xml";
 
 const ENTRIES = 100;
 
@@ -31,7 +34,8 @@ function entry(group: Group, epoch: string, base: string): string {
   return `<entry>
 <id>urn:mcp-trust:${epoch}:event:${id}</id>
 <title>${text(`[${severity}] ${whereOf(group)}: ${sentence}`)}</title>
-<link href="${base}api/events/${id}.json"/>
+<link href="${base}${paths.event(id)}"/>
+<link rel="related" type="application/json" href="${base}api/events/${id}.json"/>
 <published>${at.toISOString()}</published>
 <updated>${group.newestAt.toISOString()}</updated>
 <category term="${severity}"/><category term="${kind}"/>
@@ -40,33 +44,42 @@ function entry(group: Group, epoch: string, base: string): string {
 `;
 }
 
-async function feed(
-  { db, settings }: Site,
-  path: string,
-  query: URLSearchParams,
-  title: string,
-): Promise<Document> {
-  const groups = await newestGroups(db, readEventFilter(query), ENTRIES);
-  const epoch = (await readState(db, "epoch")) ?? "";
-  const base = text(settings.publicUrl ? `${settings.publicUrl}/trust/` : "");
+interface Heading {
+  path: string;
+  /** What makes this feed's id differ from every other's. */
+  key: string;
+  title: string;
+}
+
+export async function feedOf(site: Site, { path, key, title }: Heading, groups: Group[]): Promise<Document> {
+  const { db, settings } = site;
+  const epoch = (await site.remember("epoch", () => readState(db, "epoch"))) ?? "";
+  const root = rootFrom(path.replace(/\?.*/s, ""));
+  const base = text(settings.publicUrl ? `${settings.publicUrl}/trust/` : root.replace(/^\.\/$/, ""));
   const body = `<?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
-<id>urn:mcp-trust:${epoch}:feed:${sha256(String(query)).slice(0, 16)}</id>
-<title>MCP Trust Index: ${title}</title>
+<id>urn:mcp-trust:${epoch}:feed:${sha256(key).slice(0, 16)}</id>
+<title>MCP Trust Index: ${text(title)}</title>
 <author><name>MCP Trust Index</name></author>
 <link rel="self" href="${base}${text(path)}"/>
 <link href="${base || "./"}"/>
 <updated>${(groups[0]?.newestAt ?? new Date(0)).toISOString()}</updated>
 ${groups.map((group) => entry(group, epoch, base)).join("")}</feed>
 `;
-  return { type: "application/atom+xml; charset=utf-8", body };
+  return { type: `${ATOM_TYPE}; charset=utf-8`, body };
 }
 
 function atomRoute(path: string, title: string, fixed: Record<string, string> = {}): Route {
-  return single(path, (site, query) => {
+  const render = async (site: Site, query: URLSearchParams): Promise<Document> => {
     const filters = new URLSearchParams(query);
     for (const [name, value] of Object.entries(fixed)) filters.set(name, value);
-    return feed(site, query.size > 0 ? `${path}?${query}` : path, filters, title);
+    const heading = { path: query.size > 0 ? `${path}?${query}` : path, key: String(filters), title };
+    return feedOf(site, heading, await newestGroups(site.db, readEventFilter(filters), ENTRIES));
+  };
+  return single(path, render, {
+    summary: `The latest ${title}, grouped`,
+    answer: ATOM_TYPE,
+    query: EVENT_PARAMETERS,
   });
 }
 

@@ -1,19 +1,10 @@
 import { asString } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import { raisedKinds } from "@mcp-trust/judge";
-import {
-  type AgentRow,
-  allDossiers,
-  type Dossier,
-  dossiers,
-  type EndpointRow,
-  GRADE_LIFETIME_MS,
-  listedAgents,
-  listedEndpoints,
-} from "@mcp-trust/store";
+import { type AgentRow, type Dossier, type EndpointRow, GRADE_LIFETIME_MS } from "@mcp-trust/store";
 import { namespaceMatches } from "./namespace.ts";
 import { type Agent, type IndexRow, type Report, SCHEMA_VERSION } from "./shapes.ts";
-import { json, jsonList, type Route, type Site, single } from "./site.ts";
+import type { Site } from "./site.ts";
 
 const NEVER_ASKED: Record<string, string> = {
   template: "Not probed: the URL is a template with no default.",
@@ -75,7 +66,7 @@ export function reportOf({ row, listings, days, measured }: Dossier, now: Date):
   };
 }
 
-function agentOf({ host, cardUrl, name, digest, checkedAt, flags }: AgentRow): Agent {
+export function agentOf({ host, cardUrl, name, digest, checkedAt, flags }: AgentRow): Agent {
   const seen = { hash: shortHash(digest), checkedAt: checkedAt.toISOString() };
   return { host, cardUrl, name, ...seen, flags: raisedKinds(flags), flagMatches: flags };
 }
@@ -83,22 +74,3 @@ function agentOf({ host, cardUrl, name, digest, checkedAt, flags }: AgentRow): A
 export function listHead({ now }: Site): object {
   return { schemaVersion: SCHEMA_VERSION, generatedAt: now.toISOString() };
 }
-
-export const endpointRoutes: Route[] = [
-  {
-    pattern: /^api\/endpoints\/([0-9a-f]{20})\.json$/,
-    async render({ db, now }, ids) {
-      const [dossier] = await dossiers(db, ids);
-      return dossier ? json(reportOf(dossier, now)) : null;
-    },
-    async *files({ db, now }) {
-      for await (const dossier of allDossiers(db)) {
-        yield [`api/endpoints/${dossier.row.id}.json`, json(reportOf(dossier, now))];
-      }
-    },
-  },
-  single("api/index.json", async (site) =>
-    jsonList(listHead(site), "endpoints", listedEndpoints(site.db), (row) => indexRow(row, site.now)),
-  ),
-  single("api/a2a.json", async (site) => jsonList(listHead(site), "agents", listedAgents(site.db), agentOf)),
-];

@@ -8,17 +8,24 @@ import {
   wholeEvent,
 } from "@mcp-trust/store";
 import { listHead } from "./endpoints.ts";
-import { readEventFilter } from "./event-filter.ts";
-import { type PublicEvent, SCHEMA_VERSION } from "./shapes.ts";
-import { type Document, json, jsonList, type Route, type Site, single } from "./site.ts";
+import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
+import { eventPage } from "./pages/event.ts";
+import { type PublicEvent, SCHEMA_VERSION, SHAPES } from "./shapes.ts";
+import { type Document, family, json, jsonList, type Route, type Site, single } from "./site.ts";
 
 const PAGE_SIZE = 1000;
 
-const FEEDS: Record<string, readonly EventKind[]> = {
-  drift: ["tools", "instructions"],
-  "a2a-drift": ["a2a"],
-  changes: EVENT_KINDS,
-};
+interface Feed {
+  name: keyof typeof SHAPES;
+  about: string;
+  kinds: readonly EventKind[];
+}
+
+const FEEDS: Feed[] = [
+  { name: "drift", about: "changes to tools and instructions", kinds: ["tools", "instructions"] },
+  { name: "a2a-drift", about: "changes to agent cards", kinds: ["a2a"] },
+  { name: "changes", about: "events of every kind", kinds: EVENT_KINDS },
+];
 
 export function publicEvent(event: StoredEvent): PublicEvent {
   const { id, kind, severity, sentence, host, url, names, allChanges, changes } = event;
@@ -44,9 +51,9 @@ function pageOf(id: number): number {
   return Math.ceil(id / PAGE_SIZE);
 }
 
-function filterFor(feed: string, query: URLSearchParams): EventFilter {
+function filterFor(feed: Feed, query: URLSearchParams): EventFilter {
   const asked = readEventFilter(query);
-  return { ...asked, kinds: FEEDS[feed]?.filter((kind) => asked.kinds?.includes(kind) ?? true) };
+  return { ...asked, kinds: feed.kinds.filter((kind) => asked.kinds?.includes(kind) ?? true) };
 }
 
 function withQuery(path: string, query: URLSearchParams): string {
@@ -63,7 +70,7 @@ async function olderPage({ db }: Site, filter: EventFilter, upTo: number): Promi
   return id === undefined ? null : pageOf(id);
 }
 
-async function newest(site: Site, feed: string, query: URLSearchParams): Promise<Document> {
+async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<Document> {
   const filter = filterFor(feed, query);
   const found = await eventIds(
     site.db,
@@ -73,18 +80,18 @@ async function newest(site: Site, feed: string, query: URLSearchParams): Promise
   );
   const [ids, beyond] = [found.slice(0, PAGE_SIZE), found[PAGE_SIZE]];
   if (filter.after === undefined) {
-    const older = beyond === undefined ? null : withQuery(`${feed}/${pageOf(beyond)}.json`, query);
+    const older = beyond === undefined ? null : withQuery(`${feed.name}/${pageOf(beyond)}.json`, query);
     return feedDocument(site, ids, { older });
   }
   const onwards = new URLSearchParams(query);
   onwards.set("after", String(ids.at(-1)));
   return feedDocument(site, ids, {
     older: null,
-    next: beyond === undefined ? null : `${feed}.json?${onwards}`,
+    next: beyond === undefined ? null : `${feed.name}.json?${onwards}`,
   });
 }
 
-async function fixedPage(site: Site, feed: string, page: number, query: URLSearchParams): Promise<Document> {
+async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchParams): Promise<Document> {
   const filter = { ...filterFor(feed, query), after: undefined };
   const after = (page - 1) * PAGE_SIZE;
   const ids = await eventIds(site.db, { ...filter, after, upTo: page * PAGE_SIZE }, "newest", PAGE_SIZE);
@@ -92,45 +99,61 @@ async function fixedPage(site: Site, feed: string, page: number, query: URLSearc
   return feedDocument(site, ids, { older: older === null ? null : withQuery(`${older}.json`, query) });
 }
 
-function pagesRoute(feed: string): Route {
+function pagesRoute(feed: Feed): Route {
   return {
-    pattern: new RegExp(`^api/${feed}/([1-9]\\d{0,11})\\.json$`),
+    pattern: new RegExp(`^api/${feed.name}/([1-9]\\d{0,11})\\.json$`),
     render: (site, [page], query) => fixedPage(site, feed, Number(page), query),
     async *files(site) {
-      const filter = { kinds: FEEDS[feed] };
+      const filter = { kinds: feed.kinds };
       let page = await olderPage(site, filter, Number.MAX_SAFE_INTEGER);
       for (; page !== null; page = await olderPage(site, filter, (page - 1) * PAGE_SIZE)) {
-        yield [`api/${feed}/${page}.json`, await fixedPage(site, feed, page, new URLSearchParams())];
+        yield [`api/${feed.name}/${page}.json`, await fixedPage(site, feed, page, new URLSearchParams())];
       }
     },
+    api: [
+      {
+        path: `api/${feed.name}/{page}.json`,
+        summary: `Older ${feed.about}, by fixed ranges of 1,000 ids`,
+        answer: SHAPES[feed.name],
+        query: EVENT_PARAMETERS,
+      },
+    ],
   };
 }
 
-async function oneEvent({ db }: Site, id: number): Promise<Document | null> {
-  const event = await wholeEvent(db, id);
-  return event && json({ schemaVersion: SCHEMA_VERSION, ...publicEvent(event) });
-}
-
-const eventRoute: Route = {
-  pattern: /^api\/events\/([1-9]\d{0,14})\.json$/,
-  render: (site, [id]) => oneEvent(site, Number(id)),
-  async *files(site) {
-    for (let ids = [0]; ids.length > 0; ) {
-      ids = await eventIds(site.db, { after: ids.at(-1) }, "oldest", PAGE_SIZE);
-      for await (const event of eventsById(site.db, ids)) {
-        const whole = event.isAbridged
-          ? await oneEvent(site, event.id)
-          : json({ schemaVersion: SCHEMA_VERSION, ...publicEvent(event) });
-        if (whole) yield [`api/events/${event.id}.json`, whole];
+const oneEvent = family<StoredEvent>(
+  {
+    key: /[1-9]\d{0,14}/,
+    keyOf: ({ id }) => String(id),
+    find: ({ db }, id) => wholeEvent(db, Number(id)),
+    async *all({ db }) {
+      for (let ids = [0]; ids.length > 0; ) {
+        ids = await eventIds(db, { after: ids.at(-1) }, "oldest", PAGE_SIZE);
+        for await (const event of eventsById(db, ids)) {
+          const whole = event.isAbridged ? await wholeEvent(db, event.id) : event;
+          if (whole) yield whole;
+        }
       }
-    }
+    },
   },
-};
+  [
+    {
+      path: "api/events/{id}.json",
+      render: (_site, event) => json({ schemaVersion: SCHEMA_VERSION, ...publicEvent(event) }),
+      api: { summary: "One event, with its whole diff", answer: SHAPES.event },
+    },
+    { path: "events/{id}.html", render: eventPage },
+  ],
+);
 
 export const eventRoutes: Route[] = [
-  eventRoute,
-  ...Object.keys(FEEDS).flatMap((feed) => [
+  oneEvent,
+  ...FEEDS.flatMap((feed) => [
     pagesRoute(feed),
-    single(`api/${feed}.json`, (site, query) => newest(site, feed, query)),
+    single(`api/${feed.name}.json`, (site, query) => newest(site, feed, query), {
+      summary: `The newest ${feed.about}`,
+      answer: SHAPES[feed.name],
+      query: EVENT_PARAMETERS,
+    }),
   ]),
 ];

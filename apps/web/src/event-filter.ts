@@ -39,6 +39,16 @@ function eventId(query: URLSearchParams, name: string): number | undefined {
   return text === null ? undefined : Number(text);
 }
 
+/** For the OpenAPI document. Each takes several values, repeated or with commas between them. */
+export const EVENT_PARAMETERS: Record<string, string> = {
+  kind: `Any of ${EVENT_KINDS.join(", ")}`,
+  severity: `Any of ${SEVERITIES.join(", ")}`,
+  host: "Host names",
+  name: "Registry names",
+  endpoint: "Endpoint ids or URLs",
+  after: "Only events above this id, the oldest first",
+};
+
 export function readEventFilter(query: URLSearchParams): EventFilter {
   return {
     kinds: choices(query, "kind", EVENT_KINDS),

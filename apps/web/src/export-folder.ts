@@ -2,8 +2,10 @@ import {
   appendFileSync,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -12,39 +14,80 @@ import type { Document } from "./site.ts";
 
 /** The files that exports have written here. Nothing else in the folder is ever removed. */
 const LEDGER = ".mcp-trust-files";
+/** What the last finished export was made from. */
+const STAMP = ".mcp-trust-stamp";
 const SCRATCH = ".mcp-trust-scratch";
 const PLAIN_PATH = /^[\w-][\w.~-]*(?:\/[\w-][\w.~-]*)*$/;
 const PIECE_LENGTH = 256 * 1024;
+const HEAD_LENGTH = 100;
+
+export interface Exported {
+  written: number;
+  unchanged: number;
+  removed: number;
+}
+
+/** Equal but for the time of making, which a list gives in its first bytes. */
+function saysTheSame(one: Buffer, other: Buffer): boolean {
+  const head = (bytes: Buffer): string =>
+    bytes.toString("latin1", 0, HEAD_LENGTH).replace(/"generatedAt":"[^"]*"/, "");
+  return head(one) === head(other) && one.subarray(HEAD_LENGTH).equals(other.subarray(HEAD_LENGTH));
+}
 
 /** A folder whose files are each replaced in one step, so that a reader never sees half of one. */
 export class ExportFolder {
   readonly #root: string;
   readonly #scratch: string;
   readonly #earlier: Set<string>;
-  readonly #written = new Set<string>();
+  readonly #current = new Set<string>();
   readonly #folders = new Set<string>();
+  #written = 0;
 
   constructor(root: string) {
-    const ledger = join(root, LEDGER);
-    const lines = existsSync(ledger) ? readFileSync(ledger, "utf8").split(/\r?\n/) : [];
     this.#root = root;
-    this.#earlier = new Set(lines.filter((line) => PLAIN_PATH.test(line)));
     this.#scratch = join(root, SCRATCH, String(process.pid));
+    const lines = this.#read(LEDGER)?.toString().split(/\r?\n/) ?? [];
+    this.#earlier = new Set(lines.filter((line) => PLAIN_PATH.test(line)));
+  }
+
+  get earlierFiles(): number {
+    return this.#earlier.size;
+  }
+
+  #read(path: string): Buffer | null {
+    const file = join(this.#root, path);
+    return existsSync(file) ? readFileSync(file) : null;
+  }
+
+  /** Whether an export with this stamp was finished here, and none of its files has gone since. */
+  isWhole(stamp: string): boolean {
+    if (this.#earlier.size === 0 || this.#read(STAMP)?.toString() !== stamp) return false;
+    return [...this.#earlier].every((path) => existsSync(`${this.#root}/${path}`));
+  }
+
+  begin(): void {
+    rmSync(join(this.#root, STAMP), { force: true });
     rmSync(dirname(this.#scratch), { recursive: true, force: true });
     mkdirSync(dirname(this.#scratch), { recursive: true });
   }
 
   async write(path: string, body: Document["body"]): Promise<void> {
     if (!PLAIN_PATH.test(path)) throw new Error(`not a plain path: ${path}`);
+    this.#current.add(path);
+    const isKnown = this.#earlier.has(path);
     // Noted first, so that a file written just before a crash is still ours to remove.
-    if (!this.#earlier.has(path)) appendFileSync(join(this.#root, LEDGER), `${path}\n`);
+    if (!isKnown) appendFileSync(join(this.#root, LEDGER), `${path}\n`);
+    if (typeof body !== "string") await this.#stream(body);
+    const old = isKnown && this.#read(path);
+    if (old && saysTheSame(old, typeof body === "string" ? Buffer.from(body) : readFileSync(this.#scratch)))
+      return;
+
     const target = join(this.#root, path);
     if (!this.#folders.has(dirname(target))) mkdirSync(dirname(target), { recursive: true });
     this.#folders.add(dirname(target));
     if (typeof body === "string") writeFileSync(this.#scratch, body);
-    else await this.#stream(body);
     renameSync(this.#scratch, target);
-    this.#written.add(path);
+    this.#written++;
   }
 
   async #stream(body: AsyncIterable<string>): Promise<void> {
@@ -60,12 +103,17 @@ export class ExportFolder {
   }
 
   /** Removes what earlier exports wrote and this one did not. */
-  finish(): { written: number; removed: number } {
-    const stale = [...this.#earlier].filter((path) => !this.#written.has(path));
+  finish(stamp: string): Exported {
+    const stale = [...this.#earlier].filter((path) => !this.#current.has(path));
     for (const path of stale) rmSync(join(this.#root, path), { force: true });
-    writeFileSync(this.#scratch, [...this.#written, ""].join("\n"));
+    // An agent's folder bears its host's name.
+    for (const folder of new Set(stale.map((path) => dirname(join(this.#root, path))))) {
+      if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+    }
+    writeFileSync(this.#scratch, [...this.#current, ""].join("\n"));
     renameSync(this.#scratch, join(this.#root, LEDGER));
     rmSync(dirname(this.#scratch), { recursive: true, force: true });
-    return { written: this.#written.size, removed: stale.length };
+    writeFileSync(join(this.#root, STAMP), stamp);
+    return { written: this.#written, unchanged: this.#current.size - this.#written, removed: stale.length };
   }
 }

@@ -1,11 +1,27 @@
-import { messageOf, UserError } from "@mcp-trust/core";
-import { type Database, type Operation, readState } from "@mcp-trust/store";
-import { ExportFolder } from "./export-folder.ts";
+import { readFileSync } from "node:fs";
+import { messageOf, UserError, VERSION } from "@mcp-trust/core";
+import { sha256 } from "@mcp-trust/drift";
+import { type Database, GRADE_LIFETIME_MS, type Operation, readState } from "@mcp-trust/store";
+import { fingerprint } from "@mcp-trust/store/site";
+import { FRESH_MS } from "./badge.ts";
+import { type Exported, ExportFolder } from "./export-folder.ts";
+import { Memory } from "./memory.ts";
+import { noticesOf } from "./pages/notices.ts";
 import { ROUTES } from "./routes.ts";
+import type { Site } from "./site.ts";
 
-export interface Exported {
-  written: number;
-  removed: number;
+/** All that the files are made from, this program included. While it stays the same, so do they. */
+async function stampOf(site: Site, erasure: string | null): Promise<string> {
+  const { db, now, settings } = site;
+  const cutoffs = [FRESH_MS, GRADE_LIFETIME_MS].map((age) => new Date(now.getTime() - age));
+  const program = [VERSION, readFileSync(new URL(import.meta.url), "utf8")];
+  const index = [
+    await readState(db, "epoch"),
+    erasure,
+    await fingerprint(db, cutoffs),
+    await noticesOf(site),
+  ];
+  return sha256(JSON.stringify([program, settings, index]));
 }
 
 /** Writes every route as files. */
@@ -16,19 +32,23 @@ export async function exportSite(
   signal?: AbortSignal,
 ): Promise<Exported> {
   try {
-    for (;;) {
+    for (let [written, removed] = [0, 0]; ; ) {
       const erasure = await readState(db, "erasure");
+      const site = { db, settings, now: new Date(), isExport: true, remember: new Memory(Infinity).remember };
+      const stamp = await stampOf(site, erasure);
       const folder = new ExportFolder(root);
-      const site = { db, settings, now: new Date() };
+      if (folder.isWhole(stamp)) return { written, removed, unchanged: folder.earlierFiles };
+      folder.begin();
       for (const route of ROUTES) {
-        for await (const [path, { body }] of route.files(site)) {
+        for await (const [path, { body }] of route.files?.(site) ?? []) {
           signal?.throwIfAborted();
           await folder.write(path, body);
         }
       }
-      const counts = folder.finish();
+      const counts = folder.finish(stamp);
+      [written, removed] = [written + counts.written, removed + counts.removed];
       // A host that opted out meanwhile may be in the files written first.
-      if (erasure === (await readState(db, "erasure"))) return counts;
+      if (erasure === (await readState(db, "erasure"))) return { ...counts, written, removed };
     }
   } catch (error) {
     if (!(error instanceof Error && "path" in error)) throw error;

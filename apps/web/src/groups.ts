@@ -12,15 +12,23 @@ export interface Group extends EventGroup {
   event: StoredEvent;
 }
 
-/** The same edit on many endpoints of one operator, once. */
-export async function newestGroups(db: Database, filter: EventFilter, limit: number): Promise<Group[]> {
-  const groups = new Map((await eventGroups(db, filter, limit)).map((group) => [group.firstId, group]));
+export function alone(event: StoredEvent): Group {
+  return { event, firstId: event.id, newestAt: event.at, count: 1 };
+}
+
+export async function withEvents(db: Database, groups: EventGroup[]): Promise<Group[]> {
+  const byFirstId = new Map(groups.map((group) => [group.firstId, group]));
   const shown: Group[] = [];
-  for await (const event of eventsById(db, [...groups.keys()])) {
-    const group = groups.get(event.id);
+  for await (const event of eventsById(db, [...byFirstId.keys()])) {
+    const group = byFirstId.get(event.id);
     if (group) shown.push({ ...group, event });
   }
   return shown;
+}
+
+/** The same edit on many endpoints of one operator, once. */
+export async function newestGroups(db: Database, filter: EventFilter, limit: number): Promise<Group[]> {
+  return withEvents(db, await eventGroups(db, filter, limit));
 }
 
 export function whereOf({ event, count }: Group): string {

@@ -1,8 +1,19 @@
 import { z } from "zod";
+import { agentRoutes } from "./a2a/routes.ts";
+import { assetRoutes } from "./assets/routes.ts";
 import { atomRoutes } from "./atom.ts";
-import { endpointRoutes } from "./endpoints.ts";
+import { endpointRoutes } from "./endpoint-routes.ts";
 import { eventRoutes } from "./event-feeds.ts";
-import { pageRoutes } from "./pages.ts";
+import { openApi } from "./openapi.ts";
+import { botRoute } from "./pages/bot.ts";
+import { censusRoutes } from "./pages/census.ts";
+import { changesRoutes } from "./pages/changes.ts";
+import { dataRoute } from "./pages/data.ts";
+import { homeRoutes } from "./pages/home.ts";
+import { hostRoute } from "./pages/host.ts";
+import { methodRoute } from "./pages/method.ts";
+import { nameRoute } from "./pages/name.ts";
+import { REGISTRY_ROUTES } from "./registry/routes.ts";
 import { SHAPES } from "./shapes.ts";
 import { json, type Route, single } from "./site.ts";
 
@@ -13,9 +24,21 @@ const schemaRoutes = Object.entries(SHAPES).map(([name, shape]) =>
 
 /** An export writes them in this order, so that a file is there before the list that links to it. */
 export const ROUTES: readonly Route[] = [
+  ...assetRoutes,
   ...endpointRoutes,
   ...eventRoutes,
+  ...agentRoutes,
+  hostRoute,
+  nameRoute,
   ...atomRoutes,
   ...schemaRoutes,
-  ...pageRoutes,
+  single("api/openapi.json", async (site) => json(openApi(site, MOUNTS))),
+  dataRoute(() => MOUNTS),
+  methodRoute,
+  botRoute,
+  ...censusRoutes,
+  ...changesRoutes,
+  ...homeRoutes,
 ];
+
+export const MOUNTS: Record<string, readonly Route[]> = { "/trust/": ROUTES, "/v0.1/": REGISTRY_ROUTES };

@@ -17,7 +17,7 @@ const names = z.array(z.string());
 const file = { schemaVersion: z.int() };
 const list = { ...file, generatedAt: time };
 
-const indexRow = z.object({
+export const indexRowShape = z.object({
   id: z.string().regex(/^[0-9a-f]{20}$/),
   url: z.string(),
   host: z.string(),
@@ -54,7 +54,7 @@ const round = z.object({
 });
 const observation = z.object({ schemaVersion: z.int(), url: z.string(), at: time }).nullable();
 
-const report = indexRow.extend({
+const report = indexRowShape.extend({
   ...file,
   reason: z.string(),
   listed: z.boolean(),
@@ -152,18 +152,40 @@ function eventList(item: z.ZodType): z.ZodType {
   return z.object({ ...list, epoch: z.string(), older: link, next: link.optional(), events: z.array(item) });
 }
 
+const spread = z.object({
+  of: z.string().describe("What was counted"),
+  denominator: z.int(),
+  counts: z.array(z.object({ value: z.string(), count: z.int() })),
+});
+
+const census = z.object({
+  endpoints: z.int(),
+  hosts: z.int(),
+  agents: z.int(),
+  optedOutHosts: z.int(),
+  states: spread,
+  grades: spread,
+  flags: spread,
+  protocolVersions: spread,
+  transports: spread,
+  largestHosts: spread,
+});
+
 /** By the name of the file that each describes. */
-export const SHAPES: Record<string, z.ZodType> = {
-  index: z.object({ ...list, endpoints: z.array(indexRow) }),
+export const SHAPES = {
+  index: z.object({ ...list, endpoints: z.array(indexRowShape) }),
   endpoint: report,
   a2a: z.object({ ...list, agents: z.array(agent) }),
   drift: eventList(driftEvent),
   "a2a-drift": eventList(cardEvent),
   changes: eventList(event),
   event: event.extend(file),
+  census: census.extend(list),
 };
 
-export type IndexRow = z.infer<typeof indexRow>;
+export type IndexRow = z.infer<typeof indexRowShape>;
 export type Report = z.infer<typeof report>;
+export type Spread = z.infer<typeof spread>;
+export type Census = z.infer<typeof census>;
 export type Agent = z.infer<typeof agent>;
 export type PublicEvent = z.infer<typeof event>;

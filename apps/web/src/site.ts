@@ -1,10 +1,15 @@
 import type { Database, Operation } from "@mcp-trust/store";
+import { z } from "zod";
 
 export interface Site {
   db: Database;
   settings: Operation;
   /** When this answer or export was begun. */
   now: Date;
+  /** Files are read long after they were made, and nothing answers their queries. */
+  isExport: boolean;
+  /** For reads of the whole index. In a large one, the result may be a minute old. */
+  remember<Value>(key: string, read: () => Promise<Value>): Promise<Value>;
 }
 
 export interface Document {
@@ -12,13 +17,25 @@ export interface Document {
   body: string | AsyncIterable<string>;
 }
 
+/** A path for programs, as the OpenAPI document describes it. */
+export interface ApiPath {
+  /** With `{parameters}`. */
+  path: string;
+  summary: string;
+  /** The shape of its JSON, or a media type. */
+  answer: z.ZodType | string;
+  /** What each query parameter means. */
+  query?: Record<string, string>;
+}
+
 /** A part of the site, which the server and the export both draw on. Paths are relative to /trust/. */
 export interface Route {
   pattern: RegExp;
   /** Null when there is no such thing. */
   render(site: Site, captured: string[], query: URLSearchParams): Promise<Document | null>;
-  /** Its files in an export. */
-  files(site: Site): AsyncIterable<[path: string, document: Document]>;
+  /** Its files in an export. A route that only answers questions has none. */
+  files?(site: Site): AsyncIterable<[path: string, document: Document]>;
+  api?: ApiPath[];
 }
 
 /** The answer is 400, with this message. */
@@ -49,17 +66,89 @@ export function jsonList<Item>(
   return { type: JSON_TYPE, body: body() };
 }
 
+function literal(path: string): string {
+  return path.replaceAll(".", "\\.");
+}
+
 /** A route with one path. A folder's path is exported as its index.html. */
 export function single(
   path: string,
   render: (site: Site, query: URLSearchParams) => Promise<Document>,
+  api?: Omit<ApiPath, "path">,
 ): Route {
   const isFolder = path === "" || path.endsWith("/");
   return {
-    pattern: new RegExp(`^${path.replaceAll(".", "\\.")}${isFolder ? "(?:index\\.html)?" : ""}$`),
+    pattern: new RegExp(`^${literal(path)}${isFolder ? "(?:index\\.html)?" : ""}$`),
     render: (site, _captured, query) => render(site, query),
     async *files(site) {
       yield [isFolder ? `${path}index.html` : path, await render(site, new URLSearchParams())];
     },
+    api: api && [{ path, ...api }],
   };
+}
+
+/** Things of one kind, each with a key that is fit for a file name. */
+export interface Source<Item> {
+  key: RegExp;
+  keyOf(item: Item): string;
+  find(site: Site, key: string): Promise<Item | null | undefined>;
+  all(site: Site): AsyncIterable<Item>;
+}
+
+export interface View<Item> {
+  /** With one `{parameter}`, for the key. */
+  path: string;
+  render(site: Site, item: Item): Document | Promise<Document>;
+  api?: Omit<ApiPath, "path">;
+}
+
+/** Several documents about each thing, so that an export reads the thing once for them all. */
+export function family<Item>(source: Source<Item>, views: View<Item>[]): Route {
+  const filled = (path: string, key: string): string => path.replace(/\{\w+\}/, () => key);
+  const patterns = views.map(({ path }) => filled(literal(path), `(${source.key.source})`));
+  return {
+    pattern: new RegExp(`^(?:${patterns.join("|")})$`),
+    async render(site, keys) {
+      const at = keys.findIndex(Boolean);
+      const item = await source.find(site, keys[at] ?? "");
+      return (item && views[at]?.render(site, item)) ?? null;
+    },
+    async *files(site) {
+      for await (const item of source.all(site)) {
+        const key = source.keyOf(item);
+        for (const view of views) yield [filled(view.path, key), await view.render(site, item)];
+      }
+    },
+    api: views.flatMap(({ path, api }) => (api ? { path, ...api } : [])),
+  };
+}
+
+/** An empty value counts as absent, as a form sends it. */
+export function readQuery<Shape extends z.ZodObject>(shape: Shape, query: URLSearchParams): z.output<Shape> {
+  const given = [...query].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value !== "");
+  const read = shape.safeParse(Object.fromEntries(given));
+  if (read.success) return read.data;
+  throw new BadParameter(
+    read.error.issues.map(({ path, message }) => `${path.join()} ${message}`).join("; "),
+  );
+}
+
+export function choice<const Value extends string>(values: readonly Value[]) {
+  return z.enum(values, `must be one of ${values.join(", ")}`);
+}
+
+export function wholeNumber(most: number) {
+  const expected = `must be a whole number from 1 to ${most}`;
+  return z
+    .string()
+    .regex(/^\d{1,9}$/, expected)
+    .transform(Number)
+    .pipe(z.number().min(1, expected).max(most, expected));
+}
+
+export function someText(most: number) {
+  return z
+    .string("is needed")
+    .max(most, `must be at most ${most} characters`)
+    .refine((text) => !text.includes("\0"), "must not hold a NUL");
 }

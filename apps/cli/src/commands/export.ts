@@ -6,8 +6,10 @@ import { currentOperation, withDatabase } from "../wiring.ts";
 
 export async function exportTo(settings: Settings, dir: string): Promise<void> {
   const signal = stopSignal();
-  const { written, removed } = await withDatabase(settings, async (db) =>
+  const { written, unchanged, removed } = await withDatabase(settings, async (db) =>
     exportSite(db, await currentOperation(db, settings), dir, signal),
   );
-  console.log(`Wrote ${plural(written, "file")} to ${dir}, and removed ${plural(removed, "stale one")}.`);
+  console.log(
+    `Wrote ${plural(written, "file")} to ${dir}, left ${unchanged} unchanged, and removed ${plural(removed, "stale one")}.`,
+  );
 }

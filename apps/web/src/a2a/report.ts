@@ -1,0 +1,92 @@
+import { asArray, asObject, asString, type Json, type JsonObject } from "@mcp-trust/core";
+import { shortHash } from "@mcp-trust/drift";
+import type { AgentDossier } from "@mcp-trust/store/site";
+import { history } from "../html/changes.ts";
+import { flagSection } from "../html/flags.ts";
+import { page } from "../html/layout.ts";
+import {
+  type Content,
+  count,
+  type Here,
+  html,
+  line,
+  outsideLink,
+  prose,
+  sentence,
+  when,
+} from "../html/markup.ts";
+import { bullets, facts, intro, quiet, section, table, tag } from "../html/parts.ts";
+import { paths } from "../paths.ts";
+import type { Document, Site } from "../site.ts";
+import { cardVersionOf, faultsOf, interfacesOf } from "./card.ts";
+
+const MOST_SHOWN = 200;
+
+function field(value: Json | undefined, most = 120): string {
+  return line(asString(value) ?? "", most);
+}
+
+function rest(all: unknown[]): Content {
+  return all.length > MOST_SHOWN && quiet(`${count(all.length - MOST_SHOWN)} more are not shown.`);
+}
+
+function skills(card: JsonObject): Content {
+  const all = asArray(card.skills).map(asObject);
+  const cards = all.slice(0, MOST_SHOWN).map(({ id, name, description, tags }) => {
+    const labels = asArray(tags).slice(0, 12);
+    return html`<li><h3>${field(name) || field(id) || "(no name)"}</h3><p>${prose(asString(description) ?? "", 2000)}</p>
+<p>${labels.map((label) => [tag({ label: field(label, 40), tone: "none" }), " "])}</p></li>`;
+  });
+  return section(
+    "skills",
+    `Skills (${count(all.length)})`,
+    html`<ul class="cards">${cards}</ul>${rest(all)}`,
+  );
+}
+
+function interfaces(card: JsonObject): Content {
+  const all = interfacesOf(card);
+  const rows = all
+    .slice(0, MOST_SHOWN)
+    .map(({ url, binding, version }) => [outsideLink(url), field(binding, 40), field(version, 20)]);
+  const content = all.length > 0 ? table(["Address", "Binding", "Protocol"], rows) : quiet("None is named.");
+  return section("interfaces", "Interfaces", [content, rest(all)]);
+}
+
+function faults(card: JsonObject): Content {
+  const all = faultsOf(card);
+  const list = bullets(all.slice(0, MOST_SHOWN).map((fault) => sentence(fault)));
+  return section(
+    "faults",
+    "Faults in the card",
+    all.length > 0 ? [list, rest(all)] : quiet("None was found."),
+  );
+}
+
+function content(here: Here, { host, current, events }: AgentDossier): Content {
+  const kicker = html`A2A agent on <a href="${here.root}${paths.host(host)}">${line(host)}</a>`;
+  const changes = section("changes", "History", history(here, events));
+  if (!current) return [intro(line(host), "This host no longer publishes an agent card.", kicker), changes];
+  const { card, cardUrl, digest, checkedAt, flags, name } = current;
+  const about = facts({
+    "Card version": cardVersionOf(card) ?? "Not recognised",
+    "Agent version": field(card.version),
+    Provider: field(asObject(card.provider).organization),
+    "Auth schemes": line(Object.keys(asObject(card.securitySchemes)).join(", ")) || "None declared",
+    Hash: html`<code>${shortHash(digest)}</code>`,
+    Checked: when(here, checkedAt),
+    "Found at": outsideLink(cardUrl),
+  });
+  const caution = quiet(
+    "All of this is the card's own claim. We read the card, and never contact the agent.",
+  );
+  return html`${intro(line(name || host, 100), field(card.description, 600), kicker)}
+<div class="columns"><div>${flagSection(flags)}${faults(card)}${interfaces(card)}${skills(card)}${changes}</div>
+<div class="side">${section("card", "The card", [about, caution])}</div></div>`;
+}
+
+export function agentPage(site: Site, path: string, agent: AgentDossier): Document {
+  return page(site, path, { title: `The agent on ${agent.host}`, section: "a2a/" }, (here) =>
+    content(here, agent),
+  );
+}

@@ -1,0 +1,53 @@
+import type { Json } from "@mcp-trust/core";
+import type { Change, WordEdit } from "@mcp-trust/judge";
+import type { StoredEvent } from "@mcp-trust/store";
+import { type Group, whereOf } from "../groups.ts";
+import { paths } from "../paths.ts";
+import { type Content, type Here, html, line, type Markup, prose, sentence, when } from "./markup.ts";
+import { quiet, tag } from "./parts.ts";
+import { KIND_WORDS, SEVERITY_WORDS } from "./vocabulary.ts";
+
+function edit({ op, text }: WordEdit): Content {
+  const shown = prose(text, 20_000);
+  return op === "same" ? shown : op === "added" ? html`<ins>${shown}</ins>` : html`<del>${shown}</del>`;
+}
+
+function valueEdit(op: WordEdit["op"], value: Json): Content {
+  const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
+  return value !== null && html`<div>${edit({ op, text })}</div>`;
+}
+
+function diffOf({ words, before, after }: Change): Content {
+  if (words) return html`<div class="quoted">${words.map(edit)}</div>`;
+  if (before === null && after === null) return null;
+  return html`<div class="quoted mono">${valueEdit("removed", before)}${valueEdit("added", after)}</div>`;
+}
+
+export function changeCard(change: Change): Markup {
+  const place = [change.tool, change.pointer].filter(Boolean).join(" ");
+  return html`<li><p>${tag(SEVERITY_WORDS[change.severity])} ${sentence(change.sentence)}</p>
+${place && quiet(html`<code>${line(place)}</code>`)}${diffOf(change)}</li>`;
+}
+
+function entry(here: Here, event: StoredEvent, about: Content, more?: Content): Markup {
+  return html`<li>${tag(SEVERITY_WORDS[event.severity])}
+<div><a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 200)}</a>
+<small>${about} · ${when(here, event.at)}</small>${more}</div></li>`;
+}
+
+export function groupList(here: Here, groups: Group[]): Markup {
+  const entries = groups.map((group) =>
+    entry(here, group.event, `${line(whereOf(group), 120)} · ${KIND_WORDS[group.event.kind]}`),
+  );
+  return html`<ul class="events">${entries}</ul>`;
+}
+
+/** The changes of one endpoint or agent, each with its first word diffs. */
+export function history(here: Here, events: StoredEvent[]): Markup {
+  if (events.length === 0) return quiet("No change has been seen.");
+  const entries = events.map((event) => {
+    const worded = (event.changes ?? []).filter(({ words }) => words).slice(0, 3);
+    return entry(here, event, KIND_WORDS[event.kind], worded.map(diffOf));
+  });
+  return html`<ul class="events">${entries}</ul>`;
+}

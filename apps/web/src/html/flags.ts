@@ -1,0 +1,25 @@
+import { FLAG_KINDS, FLAG_MEANINGS, type Flag } from "@mcp-trust/judge";
+import { type Content, html, line, type Markup, prose } from "./markup.ts";
+import { quiet, section, tag } from "./parts.ts";
+
+function match({ tool, toolHash, pointer, before, matched, after, disguise, waived }: Flag): Markup {
+  const place =
+    tool === null ? "the server's instructions" : html`<code>${line(tool)} ${line(pointer)}</code>`;
+  return html`<div class="quoted">${prose(before)}<mark>${prose(matched)}</mark>${prose(after)}</div>
+${quiet(html`In ${place}${disguise && html`, after undoing ${line(disguise)}`} · definition <code>${toolHash}</code>`)}
+${waived !== null && html`<p>${tag({ label: "Waived", tone: "none" })} It costs no points: ${line(waived, 1000)}</p>`}`;
+}
+
+export function flagSection(flags: readonly Flag[]): Content {
+  if (flags.length === 0) return null;
+  const cards = FLAG_KINDS.map((kind) => {
+    const { title, meaning, fix } = FLAG_MEANINGS[kind];
+    const matches = flags.filter((flag) => flag.kind === kind);
+    if (matches.length === 0) return null;
+    return html`<li><h3>${title}</h3><p>${meaning}</p>${matches.map(match)}<p class="fix">${fix}</p></li>`;
+  });
+  const caution = quiet(
+    "A flag is a pattern match, never a verdict. Read the marked words and judge for yourself.",
+  );
+  return section("flags", "Flags", html`${caution}<ul class="cards">${cards}</ul>`);
+}

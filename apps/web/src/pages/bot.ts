@@ -1,0 +1,58 @@
+import { BOT_NAME, formatDuration, plural, userAgent } from "@mcp-trust/core";
+import { BACK_OFF_FACTOR, SAMPLE_SIZE } from "@mcp-trust/store";
+import { optOutCount } from "@mcp-trust/store/site";
+import { page } from "../html/layout.ts";
+import { type Content, type Here, html, outsideLink } from "../html/markup.ts";
+import { bullets, copyable, intro, quiet, section } from "../html/parts.ts";
+import { type Route, single } from "../site.ts";
+
+const SENT = [
+  html`Each visit: the handshake (<code>server/discover</code> or <code>initialize</code>), <code>tools/list</code> to
+its last page, and a DELETE if a session was opened.`,
+  html`After a first or changed list: <code>tools/list</code> once more, to confirm it.`,
+  "Requests for public documents: the Server Card, the A2A agent card and, now and then, OAuth metadata and catalogs.",
+  html`Never <code>tools/call</code>, a credential or a payment.`,
+];
+
+function pace({ settings }: Here): Content {
+  return bullets([
+    `An endpoint is visited at most once every ${formatDuration(settings.intervalMs)}, and ${BACK_OFF_FACTOR} times less often if it keeps failing.`,
+    `Visits to one host never overlap, and start at least ${formatDuration(settings.hostSpacingMs)} apart.`,
+    `At most ${plural(settings.concurrency, "visit")} run at once, over all hosts.`,
+    html`<code>Retry-After</code> pauses all visits to the host, for up to a day.`,
+    settings.sampleOnly && `Only ${SAMPLE_SIZE} endpoints are visited, on distinct hosts.`,
+  ]);
+}
+
+function byContact(contact: string | null): Content {
+  if (contact === null) return "This index has set no contact address.";
+  const address = contact.replace(/^mailto:/, "");
+  const link = contact.includes("://")
+    ? outsideLink(contact)
+    : html`<a href="mailto:${address}">${address}</a>`;
+  const verb = contact.includes("://") ? "Send" : "Mail";
+  return html`${verb} the endpoint's URL to ${link} and it leaves the index within 48 hours.`;
+}
+
+function optOut({ root, isExport, settings }: Here, optedOut: number): Content {
+  // The form needs a server, so a static copy can only point to one.
+  const form = isExport ? settings.publicUrl && `${settings.publicUrl}/trust/optout/` : `${root}optout/`;
+  return html`<p>${byContact(settings.contact)} ${form && html`See <a href="${form}">the opt-out page</a>.`}</p>
+<p>A host that opts out gets no more requests, and all that we hold about it is erased. We publish only how many have.</p>
+${quiet(`Opted out so far: ${plural(optedOut, "host")}.`)}`;
+}
+
+export const botRoute: Route = single("bot/", async (site) => {
+  const optedOut = await optOutCount(site.db);
+  const lead = "It visits the remote servers that are listed in the MCP registry, and only reads.";
+  return page(
+    site,
+    "bot/",
+    { title: `About ${BOT_NAME}` },
+    (here) => html`<div class="reading">${intro(`About ${BOT_NAME}`, lead)}
+${copyable("Its User-Agent", userAgent(site.settings))}
+${section("sent", "What it sends", bullets(SENT))}
+${section("pace", "How often", pace(here))}
+${section("opt-out", "How to opt out", optOut(here, optedOut))}</div>`,
+  );
+});

@@ -1,0 +1,52 @@
+import { plural, type Transport } from "@mcp-trust/core";
+import { FLAG_MEANINGS, type FlagKind } from "@mcp-trust/judge";
+import { censusOf } from "../census.ts";
+import { listHead } from "../endpoints.ts";
+import { barList, type Share } from "../html/charts.ts";
+import { page } from "../html/layout.ts";
+import { type Content, count, type Here, html, line } from "../html/markup.ts";
+import { intro, quiet, section } from "../html/parts.ts";
+import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
+import { paths } from "../paths.ts";
+import { type Census, SHAPES, type Spread } from "../shapes.ts";
+import { json, type Route, single } from "../site.ts";
+import { gradeShares, sharesOf, stateShares } from "./shares.ts";
+
+function chart(id: string, title: string, { of, denominator }: Spread, shares: Share[]): Content {
+  const bars = denominator > 0 && barList(shares, denominator);
+  return section(id, title, [quiet(`Of ${count(denominator)} ${of}.`), bars]);
+}
+
+function content({ root }: Here, census: Census): Content {
+  const { states, grades, protocolVersions, transports, flags, largestHosts } = census;
+  const plain = (label: string) => ({ label, tone: "neutral" });
+  const versions = sharesOf(root, "protocol", protocolVersions, plain);
+  const ways = sharesOf(root, "transport", transports, (value) => plain(TRANSPORT_WORDS[value as Transport]));
+  const kinds = sharesOf(root, "flag", flags, (value) => plain(FLAG_MEANINGS[value as FlagKind].title));
+  const hosts = largestHosts.counts.map(({ value, count: size }) => ({
+    ...plain(line(value, 60)),
+    count: size,
+    link: root + paths.host(value),
+  }));
+  const lead = html`${plural(census.endpoints, "endpoint")} on ${plural(census.hosts, "host")}, and
+${plural(census.agents, "agent card")}. Left out: ${plural(census.optedOutHosts, "host")} that opted out.
+The same figures are in <a href="${root}api/census.json">census.json</a>.`;
+  return html`${intro("Census", lead)}<div class="panels">
+${chart("states", "States", states, stateShares(root, states))}
+${chart("hosts", "Largest hosts", largestHosts, hosts)}
+${chart("grades", "Grades", grades, gradeShares(root, grades))}
+${chart("flags", "Flags", flags, kinds)}
+${chart("versions", "Protocol versions", protocolVersions, versions)}
+${chart("transports", "Transports", transports, ways)}</div>`;
+}
+
+export const censusRoutes: Route[] = [
+  single("api/census.json", async (site) => json({ ...listHead(site), ...(await censusOf(site)) }), {
+    summary: "The whole index in counts, each with its denominator",
+    answer: SHAPES.census,
+  }),
+  single("census/", async (site) => {
+    const census = await censusOf(site);
+    return page(site, "census/", { title: "Census", section: "census/" }, (here) => content(here, census));
+  }),
+];

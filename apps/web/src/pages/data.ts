@@ -1,0 +1,36 @@
+import { page } from "../html/layout.ts";
+import { type Content, type Here, html } from "../html/markup.ts";
+import { intro, section, table } from "../html/parts.ts";
+import { apiPaths, type Mounts } from "../openapi.ts";
+import { TRUST } from "../registry/entry.ts";
+import { type ApiPath, type Route, single } from "../site.ts";
+
+function row({ root }: Here, { path, summary, query }: ApiPath): Content[] {
+  const local = path.startsWith("/trust/") ? path.slice("/trust/".length) : `..${path}`;
+  const name = html`<code>${path.replace("/trust/", "")}</code>`;
+  const needsValue = path.includes("{") || query?.url;
+  return [needsValue ? name : html`<a href="${root}${local}">${name}</a>`, summary];
+}
+
+function content(here: Here, mounts: Mounts): Content {
+  const all = apiPaths(here, mounts);
+  const under = (prefix: string): Content =>
+    table(
+      ["Path", "What it gives"],
+      all.filter(({ path }) => path.startsWith(prefix)).map((api) => row(here, api)),
+    );
+  const lead = html`All of the index is open to programs, with no key. Expect new fields and values.
+<a href="${here.root}api/openapi.json">The OpenAPI document</a> has every shape and parameter.`;
+  const registry = html`<p>Give a registry client this site's origin in place of the registry's. Each entry carries our
+grades in <code>_meta["${TRUST}"]</code>.</p>${under("/v0.1/")}`;
+  return html`<div class="reading">${intro("API and feeds", lead)}
+${section("feeds", "Feeds and badges", under("/trust/"))}
+${!here.isExport && section("registry", "As a sub-registry", registry)}</div>`;
+}
+
+/** The routes are asked for late, since this is one of them. */
+export function dataRoute(mounts: () => Mounts): Route {
+  return single("data/", async (site) =>
+    page(site, "data/", { title: "API and feeds", section: "data/" }, (here) => content(here, mounts())),
+  );
+}

@@ -1,0 +1,66 @@
+import { asString } from "@mcp-trust/core";
+import type { StoredEvent } from "@mcp-trust/store";
+import { type Sibling, siblingsOf } from "@mcp-trust/store/site";
+import { changeCard } from "../html/changes.ts";
+import { page } from "../html/layout.ts";
+import { type Content, count, type Here, html, line, sentence, utc } from "../html/markup.ts";
+import { bullets, facts, quiet, section, tag } from "../html/parts.ts";
+import { KIND_WORDS, SEVERITY_WORDS } from "../html/vocabulary.ts";
+import { paths } from "../paths.ts";
+import type { Document, Site } from "../site.ts";
+
+const CHANGES_SHOWN = 500;
+const SIBLINGS_SHOWN = 20;
+
+function about({ root }: Here, event: StoredEvent): Content {
+  const { id, kind, severity, owner, otherOwner, host, url, names } = event;
+  const [oldHash, newHash] = [asString(event.facts.oldHash), asString(event.facts.newHash)];
+  const subject = html`<a href="${root}${kind === "a2a" ? paths.agent(host) : paths.endpoint(owner)}">${line(url ?? host)}</a>`;
+  return facts({
+    [kind === "a2a" ? "Agent" : "Endpoint"]: subject,
+    Before:
+      otherOwner && html`<a href="${root}${paths.endpoint(otherOwner)}">The endpoint that it pointed to</a>`,
+    "Listed as": line(names.join(", ")),
+    Seen: utc(event.at),
+    Severity: html`${tag(SEVERITY_WORDS[severity])} <span class="quiet">${SEVERITY_WORDS[severity].meaning}</span>`,
+    Hash: (oldHash ?? newHash) && html`<code>${oldHash ?? "none"}</code> → <code>${newHash ?? "none"}</code>`,
+    Data: html`<a href="${root}api/events/${id}.json">This event as JSON</a>`,
+  });
+}
+
+function diff({ allChanges, changes }: StoredEvent): Content {
+  const all = allChanges ?? changes;
+  if (all === null) return quiet("The diff was dropped, to keep this server's history within its limit.");
+  if (all.length === 0) return null;
+  const more =
+    all.length > CHANGES_SHOWN && quiet(`${count(all.length - CHANGES_SHOWN)} more are in the JSON.`);
+  return section(
+    "diff",
+    "What changed",
+    html`<ul class="cards">${all.slice(0, CHANGES_SHOWN).map(changeCard)}</ul>${more}`,
+  );
+}
+
+function elsewhere({ root }: Here, others: Sibling[]): Content {
+  if (others.length === 0) return null;
+  const links = others
+    .slice(0, SIBLINGS_SHOWN)
+    .map(({ id, host, url }) => html`<a href="${root}${paths.event(id)}">${line(url ?? host, 120)}</a>`);
+  return section(
+    "group",
+    "The same edit on the same day",
+    bullets([...links, others.length > links.length && "and more"]),
+  );
+}
+
+export async function eventPage(site: Site, event: StoredEvent): Promise<Document> {
+  const others = (await siblingsOf(site.db, event, SIBLINGS_SHOWN + 2)).filter(({ id }) => id !== event.id);
+  return page(
+    site,
+    paths.event(event.id),
+    { title: `A change on ${event.host}`, section: "changes/" },
+    (here) => html`<div class="intro"><p class="kicker">Change · ${KIND_WORDS[event.kind]}</p>
+<h1 class="long">${sentence(event.sentence, 400)}</h1></div>
+${about(here, event)}${diff(event)}${elsewhere(here, others)}`,
+  );
+}

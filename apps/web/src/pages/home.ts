@@ -1,0 +1,136 @@
+import { plural } from "@mcp-trust/core";
+import { MAX_MATCHES, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
+import { isFresh } from "../badge.ts";
+import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../census.ts";
+import { indexRow } from "../endpoints.ts";
+import { type Group, newestGroups } from "../groups.ts";
+import { groupList } from "../html/changes.ts";
+import { splitBar } from "../html/charts.ts";
+import { captionOf, endpointTable } from "../html/endpoint-table.ts";
+import { page } from "../html/layout.ts";
+import { type Content, count, type Here, html, line } from "../html/markup.ts";
+import { intro, PAGE_ROWS, pager, quiet, section } from "../html/parts.ts";
+import { type Found, find, type Search, searchQuery } from "../search.ts";
+import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
+import { noticesOf } from "./notices.ts";
+import { searchBox, searchForm } from "./search-form.ts";
+import { gradeShares, stateShares } from "./shares.ts";
+
+const TITLE = "Remote MCP servers, measured";
+const LEAD =
+  "We probe every remote server in the registry, read-only, grade what we see and publish what changes.";
+
+/** Shown until every endpoint that will be probed has been tried. */
+async function progress(site: Site): Promise<Content> {
+  const planned = (await cohortsOf(site)).filter(({ sampled }) => sampled || !site.settings.sampleOnly);
+  const [all, waiting] = [sizeOf(planned), sizeOf(planned.filter(({ state }) => state === "pending"))];
+  if (waiting === 0) return null;
+  return html`<p class="notice"><label>A first crawl is under way: ${count(all - waiting)} of
+${plural(all, "endpoint")} tried. <progress value="${all - waiting}" max="${all}"></progress></label></p>`;
+}
+
+function overview(here: Here, { endpoints, grades, states }: Spreads, recent: Group[]): Content {
+  const { root } = here;
+  const changes =
+    recent.length > 0 ? groupList(here, recent) : quiet("No alarming or breaking change so far.");
+  return html`<div class="panels" id="overview">
+<section><h2>${plural(endpoints, "endpoint")}, ${count(grades.denominator)} graded</h2>
+<h3>Grades</h3>${splitBar(gradeShares(root, grades), grades.denominator)}
+<h3>States</h3>${splitBar(stateShares(root, states), endpoints)}
+<p class="more"><a href="${root}census/">The whole census</a></p></section>
+<section><h2>Changes worth a look</h2>${changes}
+<p class="more"><a href="${root}changes/">All changes</a></p></section></div>`;
+}
+
+function pageLink({ root, isExport }: Here, search: Search, number: number): string {
+  if (isExport) return number === 1 ? root : `${root}list/${number}.html`;
+  const values = Object.entries({ ...search, page: number }).map(([name, value]) => [name, String(value)]);
+  return `${root}?${new URLSearchParams(Object.fromEntries(values))}`;
+}
+
+function tally({ host, page: number = 1 }: Search, { total, isByWords }: Found): string {
+  if (total === 0) return number > 1 ? "This page is past the last one." : "No endpoint matches.";
+  if (isByWords && total >= MAX_MATCHES)
+    return `The first ${MAX_MATCHES} matches. Add a word or a filter for the rest.`;
+  return `${plural(total, "endpoint")}${host ? ` on ${line(host, 100)}` : ""}`;
+}
+
+function results(here: Here, search: Search, found: Found, spreads: Spreads): Content {
+  return html`${searchForm(here, search, spreads.protocolVersions)}
+<p id="tally" class="quiet" role="status">${tally(search, found)}</p>
+${here.isExport && html`<noscript>${quiet("This copy is static, so search and filters need JavaScript.")}</noscript>`}
+${endpointTable(here, found.rows)}
+${pager(search.page ?? 1, found.total, (number) => pageLink(here, search, number))}
+${here.isExport && html`<script src="${here.root}search.js" defer></script>`}`;
+}
+
+const EMPTY = html`<p>No endpoint is listed yet. A new index first reads the registry, then probes each server in
+turn, and this page shows how far it has come. Reload it in a moment.</p>
+<p>If it stays empty, <code>mcp-trust status</code> says when the registry was last read.
+To look around with no network, run <code>mcp-trust demo</code>.</p>`;
+
+async function indexPage(site: Site, path: string, search: Search, found: Found): Promise<Document> {
+  const spreads = await spreadsOf(site);
+  const isFront = Object.keys(search).length === 0;
+  const notices = await noticesOf(site);
+  const underWay = isFront && (await progress(site));
+  const worthALook = () => newestGroups(site.db, { severities: ["review", "breaking"] }, 3);
+  const recent = isFront ? await site.remember("worth a look", worthALook) : [];
+  const body = (here: Here): Content =>
+    spreads.endpoints + found.total === 0
+      ? section("empty", "The index is empty", EMPTY)
+      : [
+          isFront && overview(here, spreads, recent),
+          section("endpoints", "Endpoints", results(here, search, found, spreads)),
+        ];
+  return page(site, path, { title: search.q ?? TITLE, section: "" }, (here) => [
+    intro(TITLE, LEAD),
+    spreads.endpoints > 0 && searchBox(search),
+    notices.map((notice) => html`<p class="notice">${notice}</p>`),
+    underWay,
+    body(here),
+  ]);
+}
+
+/** The index past its first page, for an export, which cannot answer `?page=`. */
+const laterPages: Route = {
+  pattern: /^list\/([1-9]\d{0,4})\.html$/,
+  async render(site, [number]) {
+    const search = { page: Number(number) };
+    const found = await find(site, search);
+    return found.total > 0 ? indexPage(site, `list/${number}.html`, search, found) : null;
+  },
+  async *files(site) {
+    const { ids, total } = await selectEndpoints(site.db, { sort: "best" }, site.now, {
+      offset: 0,
+      limit: null,
+    });
+    for (let at = PAGE_ROWS, number = 2; at < total; at += PAGE_ROWS, number++) {
+      const found = {
+        rows: await titledRows(site.db, ids.slice(at, at + PAGE_ROWS)),
+        total,
+        isByWords: false,
+      };
+      const path = `list/${number}.html`;
+      yield [path, await indexPage(site, path, { page: number }, found)];
+    }
+  },
+};
+
+/** What an export's search script reads. It is no feed, and its fields may change. */
+async function searchData({ db, now }: Site): Promise<Document> {
+  return jsonList({ pageRows: PAGE_ROWS }, "rows", searchableRows(db), (titled) => {
+    const row = indexRow(titled, now);
+    const { names: _names, toolsHash: _hash, gradedAt: _graded, ...shown } = row;
+    return { ...shown, ...captionOf(titled), isFresh: isFresh(row, now), words: titled.words };
+  });
+}
+
+export const homeRoutes: Route[] = [
+  laterPages,
+  { ...single("search.json", searchData), render: async () => null },
+  single("", async (site, query) => {
+    const search = readQuery(searchQuery, query);
+    return indexPage(site, "", search, await find(site, search));
+  }),
+];

@@ -1,0 +1,72 @@
+import { DAY } from "@mcp-trust/core";
+import {
+  countsAs,
+  FLAG_KINDS,
+  FLAG_MEANINGS,
+  GRADE_FLOORS,
+  GRADES,
+  RUBRIC,
+  RUBRIC_VERSION,
+  SEVERITIES,
+  STATES,
+} from "@mcp-trust/judge";
+import { GRADE_LIFETIME_MS } from "@mcp-trust/store";
+import { FRESH_MS } from "../badge.ts";
+import { page } from "../html/layout.ts";
+import { type Content, type Here, html } from "../html/markup.ts";
+import { bullets, gradeMark, intro, section, stateMark, table, tag } from "../html/parts.ts";
+import { SEVERITY_WORDS, STATE_WORDS } from "../html/vocabulary.ts";
+import { type Route, single } from "../site.ts";
+
+const LIMITS = [
+  "It is no security audit. We never call a tool, so we do not know what one does or returns.",
+  "It says nothing of who runs the server, or of what they do with your data.",
+  "It describes one visit, without credentials. A server can show you something else, or change a minute later.",
+  "No flag does not mean no harm: flags match known patterns only, and a careful attacker avoids them.",
+  "A server that requires sign-in is not unhealthy. It loses points only because we cannot confirm its handshake.",
+];
+
+function rubric(): Content {
+  const lines = RUBRIC.map(({ points, share, title, fix }) => [
+    html`<span class="points bad">${share && "up to "}−${points}</span>`,
+    title,
+    fix,
+  ]);
+  const floors = GRADES.map((grade) => html`<li>${gradeMark(grade)} from ${GRADE_FLOORS[grade]}</li>`);
+  return html`<p>Start at 100, subtract every line that applies, stop at 0 and round to a whole number.</p>
+${table(["Points", "For", "Fix"], lines)}
+<ul class="legend">${floors}</ul>
+<p>An A also needs a live server, valid TLS with over 30 days left, no flag, and a median latency of at most 800 ms.
+Otherwise it is a B, and the report says why. Latency is connection set-up plus the handshake request.</p>`;
+}
+
+function states(): Content {
+  const rows = STATES.map((state) => [
+    stateMark(state),
+    STATE_WORDS[state].meaning,
+    countsAs(state) ?? "nothing",
+  ]);
+  return html`${table(["State", "When", "A round counts as"], rows)}
+<p>A round that measures nothing changes no grade. A grade turns grey after ${FRESH_MS / DAY} days, and is withdrawn
+after ${GRADE_LIFETIME_MS / DAY}.</p>`;
+}
+
+function content({ root }: Here): Content {
+  const flags = FLAG_KINDS.map((kind) => [
+    html`<b>${FLAG_MEANINGS[kind].title}</b>`,
+    FLAG_MEANINGS[kind].meaning,
+  ]);
+  const severities = SEVERITIES.map((one) => [tag(SEVERITY_WORDS[one]), SEVERITY_WORDS[one].meaning]);
+  const lead = html`<a href="${root}bot/">Our bot</a> completes the handshake and reads the tool list. A grade follows
+from that by fixed rules, and each report holds all that is needed to compute it again.`;
+  return html`<div class="reading">${intro("Method", lead)}
+${section("limits", "What a grade does not mean", bullets(LIMITS))}
+${section("rubric", `The rubric, version ${RUBRIC_VERSION}`, rubric())}
+${section("states", "States", states())}
+${section("flags", "Flags", table(["Kind, counted once each", "What a pattern suggests"], flags))}
+${section("severity", "How changes are ranked", table(["Severity", "When"], severities))}</div>`;
+}
+
+export const methodRoute: Route = single("method/", async (site) =>
+  page(site, "method/", { title: "Method", section: "method/" }, content),
+);

@@ -1,0 +1,19 @@
+import { keyOf } from "./keys.ts";
+
+/** Where things are, relative to the site's root. */
+export const paths = {
+  endpoint: (id: string): string => `endpoints/${id}.html`,
+  report: (id: string): string => `api/endpoints/${id}.json`,
+  endpointFeed: (id: string): string => `feeds/${id}.atom`,
+  endpointBadge: (id: string): string => `badges/endpoints/${id}.svg`,
+  host: (host: string): string => `hosts/${keyOf(host)}.html`,
+  name: (name: string): string => `names/${keyOf(name)}.html`,
+  nameBadge: (name: string): string => `badges/names/${keyOf(name)}.svg`,
+  agent: (host: string): string => `a2a/${keyOf(host)}/`,
+  event: (id: number): string => `events/${id}.html`,
+};
+
+/** The way back to the root. Every link is relative, so the site works under any sub-path. */
+export function rootFrom(path: string): string {
+  return "../".repeat(path.split("/").length - 1) || "./";
+}

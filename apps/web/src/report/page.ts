@@ -1,0 +1,76 @@
+import type { Dossier, StoredEvent } from "@mcp-trust/store";
+import { history } from "../html/changes.ts";
+import { flagSection } from "../html/flags.ts";
+import { page } from "../html/layout.ts";
+import { type Content, type Here, html, sentence } from "../html/markup.ts";
+import { absolute, badgeToCopy, copyable, quiet, section } from "../html/parts.ts";
+import { paths } from "../paths.ts";
+import type { Report } from "../shapes.ts";
+import type { Document, Site } from "../site.ts";
+import { connection, listings } from "./details.ts";
+import { blindSpots, deductions, findings } from "./reasons.ts";
+import { summary } from "./summary.ts";
+import { tools } from "./tools.ts";
+import { trends } from "./trends.ts";
+
+export const EVENTS_SHOWN = 20;
+
+/** All that is published about one endpoint. */
+export interface Subject extends Dossier {
+  report: Report;
+  /** The newest first. */
+  events: StoredEvent[];
+}
+
+/** Single quotes stop every expansion in a POSIX shell. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+function reuse(here: Here, { row, report }: Subject): Content {
+  const file = `${row.id}.json`;
+  return html`${badgeToCopy(here, paths.endpointBadge(row.id), paths.endpoint(row.id))}
+${copyable("Feed of its changes", absolute(here, paths.endpointFeed(row.id)))}
+${report.grade && copyable("Recompute the grade offline, from the JSON report", `mcp-trust check ${file}`)}
+${row.problem === null && copyable("Probe it yourself", `mcp-trust check ${shellQuoted(row.url)}`)}
+<p><a href="${here.root}${paths.report(row.id)}" download="${file}">Download the JSON report</a> ·
+<a href="${here.root}${paths.endpointFeed(row.id)}">Atom feed</a></p>`;
+}
+
+function dispute({ root, settings }: Here): Content {
+  return html`<p>Open a “Wrong verdict” issue in the MCP Trust Index repository, and attach the JSON report.
+${settings.contact && sentence(`Or write to whoever runs this index: \`${settings.contact}\`.`)}
+A flag on honest text can be waived, with a public reason.
+An operator can also <a href="${root}bot/#opt-out">opt out</a>.</p>`;
+}
+
+function changes(here: Here, { row, events }: Subject): Content {
+  const older = here.isExport ? "changes/" : `changes/?endpoint=${row.id}`;
+  const more =
+    events.length === EVENTS_SHOWN && quiet(html`<a href="${here.root}${older}">Older changes</a>`);
+  return [history(here, events), more];
+}
+
+export function reportPage(site: Site, subject: Subject): Document {
+  const { row, report } = subject;
+  return page(
+    site,
+    paths.endpoint(row.id),
+    { title: row.url },
+    (here) => html`${summary(here, subject)}
+<div class="columns"><div>
+${deductions(here, subject)}
+${flagSection(report.flagMatches)}
+${findings(subject)}
+${blindSpots(subject)}
+${section("changes", "Changes", changes(here, subject))}
+${trends(subject)}
+${tools(subject)}
+</div><div class="side">
+${connection(subject)}
+${listings(here, subject)}
+${section("reuse", "Use this report", reuse(here, subject))}
+${section("dispute", "Is something wrong?", dispute(here))}
+</div></div>`,
+  );
+}

@@ -1,0 +1,80 @@
+import { plural } from "@mcp-trust/core";
+import { countsAs } from "@mcp-trust/judge";
+import { BACK_OFF_FACTOR } from "@mcp-trust/store";
+import { isFresh } from "../badge.ts";
+import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
+import { facts, gradeMark, stateMark, tag } from "../html/parts.ts";
+import { SEVERITY_WORDS } from "../html/vocabulary.ts";
+import { paths } from "../paths.ts";
+import type { Report } from "../shapes.ts";
+import type { Subject } from "./page.ts";
+
+function nextProbe(here: Here, { row }: Subject): Content {
+  const { intervalMs, sampleOnly } = here.settings;
+  if (!row.probeable) return "None is planned";
+  if (sampleOnly && !row.sampled) return "None: this index probes only a sample";
+  if (row.attemptedAt.getTime() === 0) return "Due now";
+  const due = new Date(row.attemptedAt.getTime() + intervalMs * (row.backedOff ? BACK_OFF_FACTOR : 1));
+  if (!here.isExport && due <= here.now) return "Due now";
+  return html`Due ${when(here, due)}${row.backedOff && ", later than usual after many failures"}`;
+}
+
+function firstFailure({ history, state }: Report): Content {
+  if (countsAs(state) !== "failure") return null;
+  const earlier = history.slice(0, -1).flatMap((round) => countsAs(round.state) ?? []);
+  const good = earlier.length - 1 - earlier.lastIndexOf("failure");
+  return (
+    good > 0 && `This is the first failure after ${plural(good, "good round")}. It may be a passing fault.`
+  );
+}
+
+function cautions(here: Here, { report }: Subject): Content[] {
+  const { leftRegistryAt, grade, gradedAt, state } = report;
+  return [
+    leftRegistryAt && `It left the registry on ${utc(leftRegistryAt)}, and is no longer probed.`,
+    firstFailure(report),
+    grade && state === "unknown" && "The last round measured nothing, so the grade is from an earlier one.",
+    grade && !isFresh(report, here.now) && "The grade is over three days old.",
+    !grade && gradedAt && `Its last grade, from ${utc(gradedAt)}, was withdrawn for its age.`,
+  ];
+}
+
+function why({ grade, state, deductions, shortOfA }: Report): Content {
+  if (grade === null) return "No grade: we have no recent measurement.";
+  const isGate = countsAs(state) === "success" && state !== "live";
+  const reasons = deductions
+    .toSorted((a, b) => b.points - a.points)
+    .map(({ id, title, points }) => {
+      const words = isGate && id === "no_confirmed_handshake" ? "Its tools are behind a gate" : title;
+      return `${words} (−${points})`;
+    });
+  return html`<a href="#why">${reasons.slice(0, 3).join(" · ") || shortOfA[0] || "No points lost"}</a>`;
+}
+
+function lastChange(here: Here, { events: [event] }: Subject): Content {
+  if (!event) return "None seen";
+  return html`${tag(SEVERITY_WORDS[event.severity])}
+<a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}`;
+}
+
+/** What grade, why, how fresh, and what changed. */
+export function summary(here: Here, subject: Subject): Markup {
+  const { host, url, grade, score, gradedAt, checkedAt, state, reason, listings } = subject.report;
+  // Anyone can list this URL, so only its operator's own title may head the page.
+  const title = listings.find((one) => one.namespaceMatches && one.status !== "deleted")?.title;
+  const age = grade && gradedAt ? html`graded ${when(here, gradedAt)}` : "not graded";
+  return html`<div class="summary">
+<div class="verdict">${gradeMark(grade, isFresh(subject.report, here.now))}
+<p>${score !== null && html`<b>${score}</b> / 100`}<small>${age}</small></p></div>
+<div><p class="kicker">Endpoint${host && html` on <a href="${here.root}${paths.host(host)}">${line(host, 80)}</a>`}</p>
+<h1>${line(title || host || url, 80)}</h1>
+<p class="address"><code>${line(url, 500)}</code></p>
+${facts({
+  State: html`${stateMark(state)} <span class="quiet">${line(reason, 600)}</span>`,
+  Why: why(subject.report),
+  "Last change": lastChange(here, subject),
+  Checked: checkedAt && when(here, checkedAt),
+  "Next probe": nextProbe(here, subject),
+})}</div></div>
+${cautions(here, subject).map((caution) => caution && html`<p class="notice">${caution}</p>`)}`;
+}
