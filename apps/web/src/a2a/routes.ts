@@ -22,8 +22,8 @@ function listPath(number: number): string {
 function agentRow(here: Here, { host, name, digest, checkedAt, flags }: AgentRow): Content[] {
   const flagged = flags.some(({ waived }) => waived === null) && tag({ label: "Flagged", tone: "bad" });
   return [
-    html`<a href="${here.root}${paths.agent(host)}">${line(host, 100)}</a><small>${line(name, 100)}</small>${flagged}`,
-    html`<code>${shortHash(digest)}</code>`,
+    html`<a href="${here.root}${paths.agent(host)}">${line(host, 100)}</a>
+<small>${line(name, 100)} · <code>${shortHash(digest)}</code></small>${flagged}`,
     when(here, checkedAt),
   ];
 }
@@ -41,7 +41,7 @@ async function listPage(site: Site, number: number, agents: AgentRow[]): Promise
 also in <a href="${here.root}api/a2a-drift.json">a2a-drift.json</a>.`;
     const rows = agents.map((agent) => agentRow(here, agent));
     const list = section("agents", plural(total, "agent"), [
-      total > 0 ? table(["Agent", "Hash", "Checked"], rows) : quiet("No card has been found yet."),
+      total > 0 ? table(["Host, agent and hash", "Checked"], rows) : quiet("No card has been found yet."),
       pager(number, total, (other) => here.root + listPath(other)),
     ]);
     const changes =

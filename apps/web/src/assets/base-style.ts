@@ -92,7 +92,7 @@ button {
 button.minor { border-color: var(--line); background: var(--card); color: var(--accent); }
 ::placeholder { color: var(--quiet); }
 .searchbox { display: flex; gap: .5rem; max-width: 44rem; font-size: 1.05rem; }
-.searchbox input { flex: 1; padding: .7rem .9rem; border-color: var(--none); }
+.searchbox input { flex: 1; padding: .7rem .9rem; text-overflow: ellipsis; border-color: var(--none); }
 .filters { display: flex; flex-wrap: wrap; align-items: end; gap: .6rem; margin-bottom: 1rem; }
 .filters label { display: grid; flex: 1 1 8.5rem; max-width: 14rem; gap: .15rem; color: var(--quiet); font-size: .82rem; }
 .filters select, .filters button { height: 2.4rem; font-size: .92rem; }

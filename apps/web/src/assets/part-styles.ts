@@ -86,7 +86,7 @@ thead th { color: var(--quiet); font-size: .8rem; font-weight: 600; overflow-wra
 .legend a, .bars a { color: inherit; text-decoration-color: var(--line); }
 .bars { table-layout: fixed; font-size: .9rem; }
 .bars :is(th, td) { padding: .25rem 0; font-weight: 400; }
-.bars th { width: 42%; padding-right: .6rem; }
+.bars th { width: 42%; padding-right: .6rem; overflow: clip; white-space: nowrap; text-overflow: ellipsis; }
 .bars td:nth-child(n + 3) { width: 3.4rem; text-align: right; font-variant-numeric: tabular-nums; }
 .bars svg { display: block; width: 100%; height: .8rem; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(12rem, 1fr)); gap: 1rem; }
@@ -98,9 +98,11 @@ thead th { color: var(--quiet); font-size: .8rem; font-weight: 600; overflow-wra
   .verdict { display: flex; align-items: center; gap: 1rem; text-align: left; }
   .verdict .grade { width: 4.5rem; height: 4.5rem; border-radius: 14px; font-size: 2.9rem; }
   .facts { column-gap: .8rem; }
+  .bars th { width: 54%; font-size: .82rem; }
+  .bars td:nth-child(4) { width: 2.6rem; }
   .plain { font-size: .88rem; }
   .plain :is(th, td) { padding-right: .5rem; }
-  .plain code { overflow-wrap: anywhere; }
+  .plain td:first-child:has(code):not(:has(small)) { width: 55%; }
   .endpoints thead { display: none; }
   .endpoints tr {
     display: grid; grid-template-columns: 2.8rem auto auto 1fr; gap: .1rem 0; padding: .65rem 0;

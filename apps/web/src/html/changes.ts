@@ -17,7 +17,9 @@ function valueEdit(op: WordEdit["op"], value: Json): Content {
   return value !== null && html`<div>${edit({ op, text })}</div>`;
 }
 
-function diffOf({ words, before, after }: Change): Content {
+function diffOf({ type, words, before, after }: Change): Content {
+  if (type === "flag_raised" && typeof after === "string")
+    return html`<div class="quoted"><mark>${prose(after)}</mark></div>`;
   if (words) return html`<div class="quoted">${words.map(edit)}</div>`;
   if (before === null && after === null) return null;
   return html`<div class="quoted mono">${valueEdit("removed", before)}${valueEdit("added", after)}</div>`;
@@ -29,8 +31,13 @@ export function changeCard(change: Change): Markup {
 ${place && quiet(html`<code>${line(place)}</code>`)}${diffOf(change)}</li>`;
 }
 
+/** A grade's move ranks as wording in the feeds, which would puzzle a reader. */
+export function eventTag({ kind, severity }: StoredEvent): Markup {
+  return tag(kind === "grade" ? { label: "Grade", tone: "none" } : SEVERITY_WORDS[severity]);
+}
+
 function entry(here: Here, event: StoredEvent, about: Content, more?: Content): Markup {
-  return html`<li>${tag(SEVERITY_WORDS[event.severity])}
+  return html`<li>${eventTag(event)}
 <div><a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 200)}</a>
 <small>${about} · ${when(here, event.at)}</small>${more}</div></li>`;
 }

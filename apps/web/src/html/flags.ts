@@ -5,7 +5,10 @@ import { quiet, section, tag } from "./parts.ts";
 function match({ tool, toolHash, pointer, before, matched, after, disguise, waived }: Flag): Markup {
   const place =
     tool === null ? "the server's instructions" : html`<code>${line(tool)} ${line(pointer)}</code>`;
-  return html`<div class="quoted">${prose(before)}<mark>${prose(matched)}</mark>${prose(after)}</div>
+  // The context is cut at a fixed length, often inside a word.
+  const lead = prose(before.length > 78 ? before.replace(/^\w{0,20}/, "…") : before);
+  const tail = prose(after.length > 78 ? after.replace(/\w{0,20}$/, "…") : after);
+  return html`<div class="quoted">${lead}<mark>${prose(matched)}</mark>${tail}</div>
 ${quiet(html`In ${place}${disguise && html`, after undoing ${line(disguise)}`} · definition <code>${toolHash}</code>`)}
 ${waived !== null && html`<p>${tag({ label: "Waived", tone: "none" })} It costs no points: ${line(waived, 1000)}</p>`}`;
 }

@@ -17,8 +17,7 @@ import { searchBox, searchForm } from "./search-form.ts";
 import { gradeShares, stateShares } from "./shares.ts";
 
 const TITLE = "Remote MCP servers, measured";
-const LEAD =
-  "We probe every remote server in the registry, read-only, grade what we see and publish what changes.";
+const LEAD = "We probe the registry's remote servers read-only, grade what we see and publish what changes.";
 
 /** Shown until every endpoint that will be probed has been tried. */
 async function progress(site: Site): Promise<Content> {

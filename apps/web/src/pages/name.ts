@@ -4,7 +4,7 @@ import { indexRow } from "../endpoints.ts";
 import { endpointTable } from "../html/endpoint-table.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
-import { badgeToCopy, bullets, facts, intro, quiet, section } from "../html/parts.ts";
+import { badgeToCopy, bullets, facts, intro, PAGE_ROWS, quiet, section } from "../html/parts.ts";
 import { KEY, keyOf, namesFor } from "../keys.ts";
 import { namespaceMatches } from "../namespace.ts";
 import { paths } from "../paths.ts";
@@ -22,9 +22,12 @@ ${namespaceTag(namespaceMatches(name, host))}`,
   );
   const lead =
     "Anyone can list any URL. This listing speaks for a server's operator only where its namespace matches.";
+  const search = `${here.root}?${new URLSearchParams({ q: name })}`;
+  const more =
+    rows.length > PAGE_ROWS && html`<p class="more"><a href="${search}">All ${rows.length}</a></p>`;
   const lowest = rows.length > 1 && quiet("It shows the lowest grade among these endpoints.");
   return html`${intro(line(name), lead, "Registry name")}
-${section("endpoints", "Endpoints", endpointTable(here, rows))}
+${section("endpoints", "Endpoints", [endpointTable(here, rows.slice(0, PAGE_ROWS)), more])}
 <div class="panels">
 ${section("claims", "What the listing says", [facts(claimsOf(listing)), html`<h3>Hosts</h3>`, bullets(domains)])}
 ${section("badge", "Badge", [badgeToCopy(here, paths.nameBadge(name), paths.name(name)), lowest])}</div>`;

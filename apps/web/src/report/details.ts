@@ -19,12 +19,11 @@ function tlsFacts({ tls, url }: Observation): Record<string, Content> {
   };
 }
 
-function protocolFacts({ handshake, latencyMs }: Observation): Record<string, Content> {
+function protocolFacts({ handshake }: Observation): Record<string, Content> {
   const { name, version } = handshake?.serverInfo ?? {};
   return {
     "Calls itself": line([name, version].filter(Boolean).join(" "), 120),
     Capabilities: line(handshake?.capabilities.join(", ") ?? ""),
-    Latency: latencyMs !== null && `${count(latencyMs)} ms`,
   };
 }
 
@@ -43,6 +42,7 @@ function authFacts({ obstacle, oauth }: Observation): Record<string, Content> {
 export function connection({ row, report, measured }: Subject): Content {
   if (!measured) return null;
   const { observation } = measured;
+  const latencyMs = report.history.at(-1)?.latencyMs ?? null;
   const access: Partial<Record<typeof row.state, string>> = {
     live: "Tools are listed without sign-in",
     auth_required: "Sign-in required",
@@ -52,6 +52,7 @@ export function connection({ row, report, measured }: Subject): Content {
     Transport: TRANSPORT_WORDS[report.transport] + (row.transport ? "" : ", as listed"),
     Protocol: report.protocolVersion && line(report.protocolVersion, 40),
     ...protocolFacts(observation),
+    Latency: latencyMs !== null && `${count(latencyMs)} ms`,
     ...tlsFacts(observation),
     Access: access[row.state],
     ...authFacts(observation),

@@ -2,9 +2,9 @@ import { plural } from "@mcp-trust/core";
 import { countsAs } from "@mcp-trust/judge";
 import { BACK_OFF_FACTOR } from "@mcp-trust/store";
 import { isFresh } from "../badge.ts";
+import { eventTag } from "../html/changes.ts";
 import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
-import { facts, gradeMark, stateMark, tag } from "../html/parts.ts";
-import { SEVERITY_WORDS } from "../html/vocabulary.ts";
+import { facts, gradeMark, stateMark } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import type { Report } from "../shapes.ts";
 import type { Subject } from "./page.ts";
@@ -46,14 +46,17 @@ function why({ grade, state, deductions, shortOfA }: Report): Content {
     .toSorted((a, b) => b.points - a.points)
     .map(({ id, title, points }) => {
       const words = isGate && id === "no_confirmed_handshake" ? "Its tools are behind a gate" : title;
-      return `${words} (−${points})`;
+      return html`<div><span class="points ${isGate ? "none" : "bad"}">−${points}</span> ${words}</div>`;
     });
-  return html`<a href="#why">${reasons.slice(0, 3).join(" · ") || shortOfA[0] || "No points lost"}</a>`;
+  if (reasons.length === 0) return line(shortOfA[0] ?? "No points lost", 600);
+  return [reasons.slice(0, 3), reasons.length > 3 && html`<a href="#why">and ${reasons.length - 3} more</a>`];
 }
 
-function lastChange(here: Here, { events: [event] }: Subject): Content {
+function lastChange(here: Here, { events }: Subject): Content {
+  // A moved grade is the effect of a change, and would hide it.
+  const event = events.find(({ kind }) => kind !== "grade") ?? events[0];
   if (!event) return "None seen";
-  return html`${tag(SEVERITY_WORDS[event.severity])}
+  return html`${eventTag(event)}
 <a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}`;
 }
 
@@ -70,7 +73,7 @@ export function summary(here: Here, subject: Subject): Markup {
 <h1>${line(title || host || url, 80)}</h1>
 <p class="address"><code>${line(url, 500)}</code></p>
 ${facts({
-  State: html`${stateMark(state)} <span class="quiet">${line(reason, 600)}</span>`,
+  State: html`${stateMark(state)} <small>${line(reason, 600)}</small>`,
   Why: why(subject.report),
   "Last change": lastChange(here, subject),
   Checked: checkedAt && when(here, checkedAt),

@@ -1,0 +1,108 @@
+import { DAY, type JsonObject } from "@mcp-trust/core";
+import type { Queries } from "@mcp-trust/store";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { cardVersionOf, faultsOf } from "../src/a2a/card.ts";
+import { badge } from "../src/badge.ts";
+import { KEY, keyOf, namesFor } from "../src/keys.ts";
+import { Memory } from "../src/memory.ts";
+import { trends } from "../src/report/trends.ts";
+import type { IndexRow } from "../src/shapes.ts";
+
+describe("a key", () => {
+  test.each([
+    ["com.example/tides", "com.example~tides"],
+    ["io.github.Ann/my_tool", "io.github._ann~my__5ftool"],
+    ["../..", "__2e.~.__2e"],
+    ["nul.example", "__6eul.example"],
+    ["index.html", "__69ndex.html"],
+  ])("for %s is %s", (name, key) => expect(keyOf(name)).toBe(key));
+
+  test("is one plain lower-case file name, which gives its name back", async () => {
+    const unit = fc.constantFrom(..."aAzZ09_~./-\\ %é😀");
+    await fc.assert(
+      fc.asyncProperty(fc.string({ unit, minLength: 1, maxLength: 300, size: "medium" }), async (name) => {
+        const db = { orm: { execute: async () => ({ rows: [{ name }, { name: `${name}a` }] }) } };
+        expect(keyOf(name)).toMatch(new RegExp(`^${KEY.source}$`));
+        expect(keyOf(name)).toBe(keyOf(name).toLowerCase());
+        expect(await namesFor(db as unknown as Queries, "listings", keyOf(name))).toEqual([name]);
+      }),
+    );
+  });
+});
+
+describe("a badge", () => {
+  const now = new Date("2026-03-10T12:00:00Z");
+  const graded = (grade: string, score: number, daysAgo: number): IndexRow =>
+    ({ state: "live", grade, score, gradedAt: new Date(+now - daysAgo * DAY).toISOString() }) as IndexRow;
+  const unmeasured = { state: "pending", grade: null, score: null, checkedAt: null } as IndexRow;
+  const [green, red, grey] = ["#17753f", "#b3261e", "#6b7075"];
+
+  test.each([
+    { when: "fresh", rows: [graded("A", 100, 3)], says: "A 100 · 2026-03-07", colour: green },
+    { when: "over three days old", rows: [graded("A", 100, 3.01)], says: "A 100 · 2026-03-07", colour: grey },
+    { when: "unmeasured", rows: [unmeasured], says: "not measured", colour: grey },
+    {
+      when: "one of two fails",
+      rows: [graded("A", 100, 0), graded("F", 20, 1)],
+      says: "F 20 · 2026-03-09",
+      colour: red,
+    },
+    {
+      when: "one of two is unmeasured",
+      rows: [unmeasured, graded("A", 100, 0)],
+      says: "partly measured",
+      colour: grey,
+    },
+    { when: "no longer listed", rows: [], says: "not listed", colour: grey },
+  ])("says $says when $when", ({ rows, says, colour }) => {
+    const { body } = badge(rows, now);
+    expect(body).toContain(says);
+    expect(body).toContain(`fill="${colour}"`);
+  });
+});
+
+describe("an agent card", () => {
+  const skill = { id: "a", name: "A", description: "Does a.", tags: [] };
+  const modes = { defaultInputModes: ["text/plain"], defaultOutputModes: ["text/plain"] };
+  const base = { name: "N", description: "D", version: "1", capabilities: {}, skills: [skill], ...modes };
+  const reached = (url: string, protocolBinding: string): JsonObject => ({
+    supportedInterfaces: [{ url, protocolBinding, protocolVersion: "1.0" }],
+  });
+
+  test.each<[JsonObject, string | null, string[]]>([
+    [reached("a.example:443", "GRPC"), "1.0", []],
+    [reached("/a2a", "JSONRPC"), "1.0", ["not an absolute URL"]],
+    [{ url: "http://a.example", protocolVersion: "0.3.0" }, "0.2.5 to 0.3", ["plain http"]],
+    [{ url: "https://a.example", skills: [skill, skill] }, "before 0.2.5", ["share an `id`"]],
+    [{ skills: "none" }, null, ["`skills` must be a list", "names no endpoint"]],
+  ])("with %j is version %s, with the faults %j", (more, version, faults) => {
+    expect(cardVersionOf({ ...base, ...more })).toBe(version);
+    expect(faultsOf({ ...base, ...more })).toEqual(faults.map((fault) => expect.stringContaining(fault)));
+  });
+});
+
+test("a day with no round is a grey gap in the charts, and counts for nothing", () => {
+  const day = (date: string, failures: number) => ({
+    day: date,
+    successes: 3,
+    failures,
+    meanLatencyMs: 90,
+    score: 95,
+  });
+  const history = [{ at: "2026-03-03T00:00:00Z", state: "live", latencyMs: 90, score: 95 }];
+  const charts = String(
+    trends({ report: { history, days: [day("2026-03-01", 0), day("2026-03-03", 2)] } } as never),
+  );
+  expect(charts).toContain("75% of 8 rounds");
+  expect(charts).toMatch(/class="none"[^>]*><title>2026-03-02: 0 of 0/);
+});
+
+test("memory keeps an answer until it is cleared, and never a failure", async () => {
+  const memory = new Memory();
+  await expect(memory.remember("a", () => Promise.reject(new Error("down")))).rejects.toThrow("down");
+  expect(await memory.remember("a", async () => 1)).toBe(1);
+  expect(await memory.remember("a", async () => 2)).toBe(1);
+  memory.clear();
+  expect(await memory.remember("a", async () => 3)).toBe(3);
+});

@@ -1,0 +1,152 @@
+// The site on Postgres, at 10,000 and 100,000 endpoints: pages, polling during a crawl, and the export.
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { MINUTE, pause, SECOND } from "@mcp-trust/core";
+import { freePort } from "@mcp-trust/testkit/server";
+import { query, startPostgres } from "@mcp-trust/testkit/services";
+import { atMost, COMMAND, median, scratchFolder, start, used } from "./lib/measure.ts";
+import { poll } from "./lib/site-pollers.ts";
+import { SEEDED_DOMAIN, seed } from "./lib/site-seed.ts";
+import { startWorld } from "./lib/world.ts";
+
+const CRAWLED = 100;
+const SAMPLES = 200;
+const POLLING_MS = 75 * SECOND;
+
+interface Index {
+  size: number;
+  env: Record<string, string> & { DATABASE_URL: string };
+}
+
+function p95(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.95)] ?? Number.NaN;
+}
+
+async function launch(command: "serve" | "run", { env }: Index) {
+  const port = await freePort();
+  const running = start([COMMAND, command], {
+    ...env,
+    MCP_TRUST_PORT: String(port),
+    MCP_TRUST_INTERVAL: "5s",
+  });
+  const site = `http://127.0.0.1:${port}/trust/`;
+  while (!(await fetch(site).catch(() => null))?.ok) await pause(200);
+  const stop = (): Promise<unknown> => {
+    running.process.kill();
+    return running.usage;
+  };
+  return { site, stop };
+}
+
+const hash = (kind: string, text: string): string => createHash(kind).update(text).digest("hex");
+const copyUrl = (at: number): string => `https://host-${4 * at + 1}.${SEEDED_DOMAIN}/mcp/${4 * at + 1}`;
+
+const TIMED: Record<string, (at: number) => string> = {
+  report: (at) => `endpoints/${hash("sha256", copyUrl(at)).slice(0, 20)}.html`,
+  index: () => "",
+  "search, one match": (at) => `?q=word${hash("md5", String(at + 1)).slice(0, 10)}`,
+  "search, 1% match": (at) => `?q=topic${at % 100}x`,
+  "search, all match": () => "?q=records",
+  "search, pasted URL": (at) => `?q=${encodeURIComponent(copyUrl(at))}`,
+};
+const WEIGHED = [
+  "",
+  "?q=records",
+  "changes/",
+  "census/",
+  "a2a/",
+  "method/",
+  `hosts/gateway-1.${SEEDED_DOMAIN}.html`,
+];
+
+async function timed(url: string): Promise<{ ms: number; bytes: number }> {
+  const startedAt = performance.now();
+  const response = await fetch(url);
+  const body = await response.text();
+  if (!response.ok || body.includes("No endpoint matches")) throw new Error(`${url} gave nothing`);
+  return { ms: performance.now() - startedAt, bytes: Buffer.byteLength(body) };
+}
+
+async function pages(small: Index, large: Index): Promise<void> {
+  const [few, many] = [await launch("serve", small), await launch("serve", large)];
+  for (const [name, pathAt] of Object.entries(TIMED)) {
+    const [before, after]: [number[], number[]] = [[], []];
+    // In turns, so that other load on the machine falls on both alike.
+    for (let at = 0; at < SAMPLES; at++) {
+      before.push((await timed(few.site + pathAt(at))).ms);
+      after.push((await timed(many.site + pathAt(at))).ms);
+    }
+    const label = `${name}, median ${median(before).toFixed(1)} then ${median(after).toFixed(1)} ms, growth`;
+    atMost(label, median(after) / median(before), 2);
+    atMost(`${name}, p95 ms`, p95(after), 100);
+  }
+  const weighed = await Promise.all(WEIGHED.map((path) => timed(many.site + path)));
+  atMost("largest page, KB", Math.max(...weighed.map(({ bytes }) => bytes)) / 1000, 150);
+  await Promise.all([few.stop(), many.stop()]);
+}
+
+async function latencies({ env }: Index, since: Date): Promise<number[]> {
+  const rows = await query(
+    env.DATABASE_URL,
+    `select round ->> 'latencyMs' as ms
+     from endpoints join records on endpoint_id = id, json_array_elements(record::json #> '{verdict,rounds}') round
+     where probeable and round ->> 'at' >= '${since.toISOString()}' and round ->> 'state' = 'live'`,
+  );
+  return rows.map(({ ms }) => Number(ms));
+}
+
+async function polling(index: Index): Promise<void> {
+  const { site, stop } = await launch("run", index);
+  await pause(7 * SECOND);
+  const quietSince = new Date();
+  await pause(20 * SECOND);
+  const quiet = await latencies(index, quietSince);
+  const polledSince = new Date();
+  // In a process of their own, since the probed servers answer from this one.
+  const args = [fileURLToPath(import.meta.url), `${site}api/index.json`];
+  const builds = Number((await promisify(execFile)(process.execPath, args)).stdout);
+  const polled = await latencies(index, polledSince);
+  await stop();
+  // Each probe changes the file, so each build has its own ETag.
+  atMost(`builds of index.json in ${POLLING_MS / SECOND} s`, builds, Math.ceil(POLLING_MS / MINUTE));
+  console.log(`     ${quiet.length} probes unpolled: median ${median(quiet)} ms, p95 ${p95(quiet)} ms`);
+  atMost(`${polled.length} probes polled, ms added to the median`, median(polled) - median(quiet), 5);
+  atMost(`${polled.length} probes polled, ms added to the p95`, p95(polled) - p95(quiet), 25);
+}
+
+async function exportTwice({ size, env }: Index): Promise<number> {
+  const args = [COMMAND, "export", join(scratchFolder(), "site")];
+  const [first, again] = [await used(args, env), await used(args, env)];
+  const seconds = [first, again].map(({ wallMs }) => (wallMs / SECOND).toFixed(1)).join(" then ");
+  atMost(`export of ${size}, ${seconds} s, unchanged over first`, again.wallMs / first.wallMs, 1 / 5);
+  atMost(`export of ${size}, peak MB`, first.peakMb, 1500);
+  return first.cpuMs / size;
+}
+
+async function main(): Promise<void> {
+  const postgres = await startPostgres();
+  const world = await startWorld({ endpoints: CRAWLED, toolsEach: 10 });
+  const indexOf = async (size: number): Promise<Index> => {
+    const env = { ...world.env, DATABASE_URL: await postgres.newDatabase() };
+    await used([COMMAND, "crawl"], env);
+    await seed(env.DATABASE_URL, size - CRAWLED);
+    return { size, env };
+  };
+  try {
+    const [small, large] = [await indexOf(10_000), await indexOf(100_000)];
+    await pages(small, large);
+    await polling(large);
+    const [before, after] = [await exportTwice(small), await exportTwice(large)];
+    atMost("export, growth of CPU time per endpoint", after / before, 1.2);
+  } finally {
+    world.close();
+    await postgres.close();
+  }
+}
+
+const [, , polledUrl] = process.argv;
+if (polledUrl) console.log(await poll(polledUrl, POLLING_MS));
+else await main();
