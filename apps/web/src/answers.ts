@@ -38,10 +38,15 @@ export function gzipped(built: Built): Promise<Buffer> {
   return built.compressed;
 }
 
-/** An answer that took this long to build, or is this large, is kept. Any other is always fresh. */
+/** A feed that took this long to build, or any answer this large, is kept. Others are always fresh. */
 const COSTLY_MS = 250;
 const COSTLY_BYTES = 512 * 1024;
 const KEPT_BYTES = 128 * 1024 * 1024;
+
+/** A page is slow only while the database is busy, which is when it changes most. */
+function isWorthKeeping({ type, bytes }: Built, tookMs: number): boolean {
+  return bytes.length >= COSTLY_BYTES || (tookMs >= COSTLY_MS && !type.startsWith("text/html"));
+}
 
 interface Entry {
   answer: Promise<Built | null>;
@@ -65,9 +70,7 @@ export class AnswerCache {
     const startedAt = Date.now();
     const entry: Entry = { answer: make(), expiresAt: Infinity, bytes: 0 };
     const settle = (built: Built | null): void => {
-      const isCostly =
-        built !== null && (Date.now() - startedAt >= COSTLY_MS || built.bytes.length >= COSTLY_BYTES);
-      entry.expiresAt = isCostly ? Date.now() + MINUTE : 0;
+      entry.expiresAt = built && isWorthKeeping(built, Date.now() - startedAt) ? Date.now() + MINUTE : 0;
       entry.bytes = built?.bytes.length ?? 0;
       this.#evict();
     };

@@ -30,8 +30,7 @@ function spreadOf(
   return { of, denominator: sizeOf(among), counts };
 }
 
-export async function spreadsOf(site: Site) {
-  const all = await cohortsOf(site);
+export function spreadsOf(all: Cohort[]) {
   const graded = all.filter(({ grade }) => grade !== null);
   const read = all.filter(({ hasTools, flags }) => hasTools || flags.length > 0);
   const greeted = all.filter(({ protocolVersion }) => protocolVersion !== null);
@@ -56,12 +55,12 @@ export async function spreadsOf(site: Site) {
   };
 }
 
-export type Spreads = Awaited<ReturnType<typeof spreadsOf>>;
+export type Spreads = ReturnType<typeof spreadsOf>;
 
 export function censusOf(site: Site): Promise<Census> {
   const { db } = site;
   return site.remember("census", async () => {
-    const spreads = await spreadsOf(site);
+    const spreads = spreadsOf(await cohortsOf(site));
     const largest = await largestHosts(db, MOST_VALUES);
     const counts = largest.map(({ host, count }) => ({ value: host, count }));
     return {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { RUBRIC } from "@mcp-trust/judge";
-import { Product, siteOf } from "@mcp-trust/testkit/product";
+import { Product, type Running, siteOf } from "@mcp-trust/testkit/product";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { keyOf } from "../src/keys.ts";
 import { shellQuoted } from "../src/report/page.ts";
@@ -184,10 +184,13 @@ test("a host that opted out looks like one never listed", async () => {
 test("an empty index explains itself, then shows how far its first crawl has come", async () => {
   const product = new Product({ MCP_TRUST_REGISTRY: site.product.env.MCP_TRUST_REGISTRY ?? "" });
   onTestFinished(product.close);
-  const url = await siteOf(product.start(["serve"]));
-  const home = async (): Promise<string> => wordsOn(await (await fetch(url)).text());
-  expect(await home()).toContain("The index is empty");
+  const homeOf = async (running: Running): Promise<string> =>
+    wordsOn(await (await fetch(await siteOf(running))).text());
+  const idle = product.start(["serve"]);
+  expect(await homeOf(idle)).toContain("The index is empty");
+  idle.process.kill();
+  await idle.done;
   // The gateway's second endpoint has to wait for an hour.
-  product.start(["crawl", "--host-spacing", "1h"]);
-  await expect.poll(home).toContain("A first crawl is under way: 60 of 62 endpoints tried.");
+  const crawling = product.start(["run", "--host-spacing", "1h"]);
+  await expect.poll(() => homeOf(crawling)).toContain("A first crawl is under way: 6 of 8 endpoints tried.");
 });

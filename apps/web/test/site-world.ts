@@ -103,18 +103,25 @@ export async function startSite(env: Record<string, string> = {}) {
     ...env,
   });
   const crawl = (): Promise<string> => product.must(["crawl", "--interval", "0s"]);
-  // Started first, so that the other commands share its database instead of each opening one.
-  const url = await siteOf(product.start(["serve"]));
   await crawl();
   round++;
   await crawl();
+  let server = product.start(["serve"]);
+  const url = await siteOf(server);
   const idOf = (label: string, path?: string): string =>
     endpointIdOf(normaliseUrl(urlOf(label, path)).normalised);
   return {
     url,
     product,
     rows,
-    crawl,
+    /** A crawl wants an embedded database to itself, so the server stops meanwhile. */
+    async crawl(): Promise<void> {
+      server.process.kill();
+      await server.done;
+      await crawl();
+      server = product.start(["serve", "--port", new URL(url).port]);
+      await siteOf(server);
+    },
     urlOf,
     idOf,
     markupId: idOf("markup", "/mcp?a='$(x)'&b=<i>"),

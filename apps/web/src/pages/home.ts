@@ -1,5 +1,5 @@
 import { plural } from "@mcp-trust/core";
-import { MAX_MATCHES, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
+import { type Cohort, MAX_MATCHES, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
 import { isFresh } from "../badge.ts";
 import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../census.ts";
 import { indexRow } from "../endpoints.ts";
@@ -20,8 +20,8 @@ const TITLE = "Remote MCP servers, measured";
 const LEAD = "We probe the registry's remote servers read-only, grade what we see and publish what changes.";
 
 /** Shown until every endpoint that will be probed has been tried. */
-async function progress(site: Site): Promise<Content> {
-  const planned = (await cohortsOf(site)).filter(({ sampled }) => sampled || !site.settings.sampleOnly);
+function progress({ settings }: Site, cohorts: Cohort[]): Content {
+  const planned = cohorts.filter(({ probeable, sampled }) => probeable && (sampled || !settings.sampleOnly));
   const [all, waiting] = [sizeOf(planned), sizeOf(planned.filter(({ state }) => state === "pending"))];
   if (waiting === 0) return null;
   return html`<p class="notice"><label>A first crawl is under way: ${count(all - waiting)} of
@@ -69,10 +69,10 @@ turn, and this page shows how far it has come. Reload it in a moment.</p>
 To look around with no network, run <code>mcp-trust demo</code>.</p>`;
 
 async function indexPage(site: Site, path: string, search: Search, found: Found): Promise<Document> {
-  const spreads = await spreadsOf(site);
+  const cohorts = await cohortsOf(site);
+  const spreads = spreadsOf(cohorts);
   const isFront = Object.keys(search).length === 0;
   const notices = await noticesOf(site);
-  const underWay = isFront && (await progress(site));
   const worthALook = () => newestGroups(site.db, { severities: ["review", "breaking"] }, 3);
   const recent = isFront ? await site.remember("worth a look", worthALook) : [];
   const body = (here: Here): Content =>
@@ -86,7 +86,7 @@ async function indexPage(site: Site, path: string, search: Search, found: Found)
     intro(TITLE, LEAD),
     spreads.endpoints > 0 && searchBox(search),
     notices.map((notice) => html`<p class="notice">${notice}</p>`),
-    underWay,
+    isFront && progress(site, cohorts),
     body(here),
   ]);
 }
@@ -127,6 +127,7 @@ async function searchData({ db, now }: Site): Promise<Document> {
 
 export const homeRoutes: Route[] = [
   laterPages,
+  // The server searches its database, so this large file is only exported.
   { ...single("search.json", searchData), render: async () => null },
   single("", async (site, query) => {
     const search = readQuery(searchQuery, query);

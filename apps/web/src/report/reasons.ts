@@ -32,7 +32,7 @@ const LEVEL_WORDS: Record<Finding["level"], { label: string; tone: Tone }> = {
   info: { label: "Note", tone: "none" },
 };
 
-export function findingCard({ id, level, message, fix, source, owasp }: Finding): Content {
+function findingCard({ id, level, message, fix, source, owasp }: Finding): Content {
   return html`<li><p>${tag(LEVEL_WORDS[level])} ${line(message, 1000)}</p><p class="fix">${fix}</p>
 ${quiet(html`<code>${id}</code> · ${outsideLink(source)}${owasp.length > 0 && ` · OWASP ${owasp.join(", ")}`}`)}</li>`;
 }

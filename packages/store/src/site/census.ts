@@ -12,6 +12,7 @@ export type Cohort = {
   transport: Transport;
   protocolVersion: string | null;
   flags: FlagKind[];
+  probeable: boolean;
   sampled: boolean;
   hasTools: boolean;
   count: number;
@@ -20,8 +21,9 @@ export type Cohort = {
 export async function cohorts({ orm }: Queries, now: Date): Promise<Cohort[]> {
   const { rows } = await orm.execute<Cohort>(sql`
     select state, ${whileGraded("grade", now)} as grade, coalesce(transport, listed_transport) as transport,
-      protocol_version as "protocolVersion", flags, sampled, tool_count is not null as "hasTools", count(*)::int
-    from endpoints where left_at is null group by 1, 2, 3, 4, 5, 6, 7`);
+      protocol_version as "protocolVersion", flags, probeable, sampled,
+      tool_count is not null as "hasTools", count(*)::int
+    from endpoints where left_at is null group by 1, 2, 3, 4, 5, 6, 7, 8`);
   return rows;
 }
 
