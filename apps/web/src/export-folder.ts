@@ -34,6 +34,23 @@ function saysTheSame(one: Buffer, other: Buffer): boolean {
   return head(one) === head(other) && one.subarray(HEAD_LENGTH).equals(other.subarray(HEAD_LENGTH));
 }
 
+function readIfThere(root: string, path: string): Buffer | null {
+  const file = join(root, path);
+  return existsSync(file) ? readFileSync(file) : null;
+}
+
+function ledgerOf(root: string): Set<string> {
+  const lines = readIfThere(root, LEDGER)?.toString().split(/\r?\n/) ?? [];
+  return new Set(lines.filter((line) => PLAIN_PATH.test(line)));
+}
+
+/** How many files a finished export with this stamp left here. Zero if there was none, or one has gone. */
+export function filesStamped(root: string, stamp: string): number {
+  if (readIfThere(root, STAMP)?.toString() !== stamp) return 0;
+  const paths = [...ledgerOf(root)];
+  return paths.every((path) => existsSync(`${root}/${path}`)) ? paths.length : 0;
+}
+
 /** A folder whose files are each replaced in one step, so that a reader never sees half of one. */
 export class ExportFolder {
   readonly #root: string;
@@ -45,28 +62,9 @@ export class ExportFolder {
 
   constructor(root: string) {
     this.#root = root;
+    this.#earlier = ledgerOf(root);
     this.#scratch = join(root, SCRATCH, String(process.pid));
-    const lines = this.#read(LEDGER)?.toString().split(/\r?\n/) ?? [];
-    this.#earlier = new Set(lines.filter((line) => PLAIN_PATH.test(line)));
-  }
-
-  get earlierFiles(): number {
-    return this.#earlier.size;
-  }
-
-  #read(path: string): Buffer | null {
-    const file = join(this.#root, path);
-    return existsSync(file) ? readFileSync(file) : null;
-  }
-
-  /** Whether an export with this stamp was finished here, and none of its files has gone since. */
-  isWhole(stamp: string): boolean {
-    if (this.#earlier.size === 0 || this.#read(STAMP)?.toString() !== stamp) return false;
-    return [...this.#earlier].every((path) => existsSync(`${this.#root}/${path}`));
-  }
-
-  begin(): void {
-    rmSync(join(this.#root, STAMP), { force: true });
+    rmSync(join(root, STAMP), { force: true });
     rmSync(dirname(this.#scratch), { recursive: true, force: true });
     mkdirSync(dirname(this.#scratch), { recursive: true });
   }
@@ -78,7 +76,7 @@ export class ExportFolder {
     // Noted first, so that a file written just before a crash is still ours to remove.
     if (!isKnown) appendFileSync(join(this.#root, LEDGER), `${path}\n`);
     if (typeof body !== "string") await this.#stream(body);
-    const old = isKnown && this.#read(path);
+    const old = isKnown && readIfThere(this.#root, path);
     if (old && saysTheSame(old, typeof body === "string" ? Buffer.from(body) : readFileSync(this.#scratch)))
       return;
 
@@ -103,7 +101,7 @@ export class ExportFolder {
   }
 
   /** Removes what earlier exports wrote and this one did not. */
-  finish(stamp: string): Exported {
+  finish(stamp = ""): Exported {
     const stale = [...this.#earlier].filter((path) => !this.#current.has(path));
     for (const path of stale) rmSync(join(this.#root, path), { force: true });
     // An agent's folder bears its host's name.

@@ -4,7 +4,7 @@ import { sha256 } from "@mcp-trust/drift";
 import { type Database, GRADE_LIFETIME_MS, type Operation, readState } from "@mcp-trust/store";
 import { fingerprint } from "@mcp-trust/store/site";
 import { FRESH_MS } from "./badge.ts";
-import { type Exported, ExportFolder } from "./export-folder.ts";
+import { type Exported, ExportFolder, filesStamped } from "./export-folder.ts";
 import { Memory } from "./memory.ts";
 import { noticesOf } from "./pages/notices.ts";
 import { ROUTES } from "./routes.ts";
@@ -36,9 +36,9 @@ export async function exportSite(
       const erasure = await readState(db, "erasure");
       const site = { db, settings, now: new Date(), isExport: true, remember: new Memory(Infinity).remember };
       const stamp = await stampOf(site, erasure);
+      const unchanged = filesStamped(root, stamp);
+      if (unchanged > 0) return { written, removed, unchanged };
       const folder = new ExportFolder(root);
-      if (folder.isWhole(stamp)) return { written, removed, unchanged: folder.earlierFiles };
-      folder.begin();
       for (const route of ROUTES) {
         for await (const [path, { body }] of route.files?.(site) ?? []) {
           signal?.throwIfAborted();
