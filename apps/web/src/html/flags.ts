@@ -6,7 +6,7 @@ function match({ tool, toolHash, pointer, before, matched, after, disguise, waiv
   const place =
     tool === null ? "the server's instructions" : html`<code>${line(tool)} ${line(pointer)}</code>`;
   // The context is cut at a fixed length, often inside a word.
-  const lead = prose(before.length > 78 ? before.replace(/^\w{0,20}/, "…") : before);
+  const lead = prose(before.length > 78 ? before.replace(/^\w{0,20}[.,]?/, "…") : before);
   const tail = prose(after.length > 78 ? after.replace(/\w{0,20}$/, "…") : after);
   return html`<div class="quoted">${lead}<mark>${prose(matched)}</mark>${tail}</div>
 ${quiet(html`In ${place}${disguise && html`, after undoing ${line(disguise)}`} · definition <code>${toolHash}</code>`)}
