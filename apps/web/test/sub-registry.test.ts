@@ -39,19 +39,6 @@ test.skipIf(!existsSync(SPECIFICATION))(
   },
 );
 
-test.skipIf(!hasRecordings)("every recorded entry comes out valid, with all its remotes", () => {
-  const faultsIn = faultFinder();
-  const here = { now: new Date(), settings: { publicUrl: null } };
-  for (const { server } of readRecording("registry")) {
-    const listing = { name: "", status: "active", rows: [], entry: { server, official: {} } };
-    const given = entryOf(here as never, listing as never);
-    expect(faultsIn("ServerResponse", given)).toBeNull();
-    expect((given?.server.remotes as unknown[])?.length).toBe(
-      (server as { remotes?: unknown[] }).remotes?.length,
-    );
-  }
-});
-
 test("an entry carries the grade of each of its endpoints", async () => {
   const { _meta } = await ask("/localhost.site%2Fnotes/versions/1.0.0%2Ba%2Fb");
   expect(_meta[TRUST].endpoints).toMatchObject([
@@ -106,4 +93,18 @@ test("a second instance imports from it, and learns of a deletion", async () => 
   expect(await namesAt(`?updated_since=${since}`)).toEqual(["../.."]);
   expect(await namesAt("")).not.toContain("../..");
   expect((await listed()).map(({ url }) => url)).not.toContain(site.urlOf("flaky"));
+});
+
+// Last, since it blocks for long enough that the server may close a kept-alive connection unnoticed.
+test.skipIf(!hasRecordings)("every recorded entry comes out valid, with all its remotes", () => {
+  const faultsIn = faultFinder();
+  const here = { now: new Date(), settings: { publicUrl: null } };
+  for (const { server } of readRecording("registry")) {
+    const listing = { name: "", status: "active", rows: [], entry: { server, official: {} } };
+    const given = entryOf(here as never, listing as never);
+    expect(faultsIn("ServerResponse", given)).toBeNull();
+    expect((given?.server.remotes as unknown[])?.length).toBe(
+      (server as { remotes?: unknown[] }).remotes?.length,
+    );
+  }
 });
