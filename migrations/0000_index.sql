@@ -218,6 +218,13 @@ CREATE TABLE "waivers" (
 	CONSTRAINT "waivers_tool_hash_kind_pk" PRIMARY KEY("tool_hash","kind")
 );
 --> statement-breakpoint
+CREATE TABLE "search_entries" (
+	"endpoint_id" text PRIMARY KEY NOT NULL,
+	"title" text,
+	"listing_words" "tsvector" DEFAULT '' NOT NULL,
+	"tool_words" "tsvector" DEFAULT '' NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_host_hosts_name_fk" FOREIGN KEY ("host") REFERENCES "public"."hosts"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daily_totals" ADD CONSTRAINT "daily_totals_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "documents" ADD CONSTRAINT "documents_fetched_for_endpoints_id_fk" FOREIGN KEY ("fetched_for") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -226,6 +233,7 @@ ALTER TABLE "listed_urls" ADD CONSTRAINT "listed_urls_endpoint_id_endpoints_id_f
 ALTER TABLE "moves" ADD CONSTRAINT "moves_from_id_endpoints_id_fk" FOREIGN KEY ("from_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "moves" ADD CONSTRAINT "moves_to_id_endpoints_id_fk" FOREIGN KEY ("to_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "records" ADD CONSTRAINT "records_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "search_entries" ADD CONSTRAINT "search_entries_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "opt_out_requests_host_index" ON "opt_out_requests" USING btree ("host");--> statement-breakpoint
 CREATE INDEX "opt_out_requests_page_key_index" ON "opt_out_requests" USING btree ("page_key");--> statement-breakpoint
 CREATE INDEX "opt_out_requests_status_due_at_index" ON "opt_out_requests" USING btree ("status","due_at");--> statement-breakpoint
@@ -238,6 +246,7 @@ CREATE INDEX "events_kind_id_index" ON "events" USING btree ("kind","id");--> st
 CREATE INDEX "events_severity_id_index" ON "events" USING btree ("severity","id");--> statement-breakpoint
 CREATE INDEX "events_owner_id_index" ON "events" USING btree ("owner","id");--> statement-breakpoint
 CREATE INDEX "events_host_id_index" ON "events" USING btree ("host","id");--> statement-breakpoint
+CREATE INDEX "events_group_key_at_id_index" ON "events" USING btree ("group_key","at","id");--> statement-breakpoint
 CREATE INDEX "events_other_owner_index" ON "events" USING btree ("other_owner") WHERE other_owner is not null;--> statement-breakpoint
 CREATE INDEX "events_names_index" ON "events" USING gin ("names");--> statement-breakpoint
 CREATE INDEX "events_other_host_index" ON "events" USING btree ("other_host") WHERE other_host is not null;--> statement-breakpoint
@@ -245,4 +254,5 @@ CREATE INDEX "hosts_oldest_attempt_size_index" ON "hosts" USING btree ("oldest_a
 CREATE INDEX "hosts_oldest_backed_off_index" ON "hosts" USING btree ("oldest_backed_off") WHERE oldest_backed_off is not null;--> statement-breakpoint
 CREATE INDEX "listed_urls_endpoint_id_index" ON "listed_urls" USING btree ("endpoint_id");--> statement-breakpoint
 CREATE INDEX "moves_from_id_index" ON "moves" USING btree ("from_id");--> statement-breakpoint
-CREATE INDEX "text_uses_key_index" ON "text_uses" USING btree ("key");
+CREATE INDEX "text_uses_key_index" ON "text_uses" USING btree ("key");--> statement-breakpoint
+CREATE INDEX "search_entries_words_index" ON "search_entries" USING gin ((listing_words || tool_words)) WITH (gin_pending_list_limit=256);

@@ -28,6 +28,9 @@ test("status and optout reach a running index; a probe in flight stores nothing"
 
   await product.must(["optout", "remove", hostOf(0)]);
   await expect.poll(async () => (await json(`${site}api/index.json`)).endpoints.length).toBe(3);
+  const report = await json(`${site}api/lookup?url=${world.urlOf(0)}`);
+  expect(Date.parse(report.historyErasedAt)).toBeLessThan(Date.now());
+  expect(await (await fetch(`${site}optout/`)).text()).toContain("Get a token");
   expect(await product.run(["crawl"])).toMatchObject({ code: 1, stderr: oneLine("is locked by another") });
   running.process.kill("SIGINT");
   expect((await running.done).code).toBe(0);

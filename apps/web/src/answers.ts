@@ -38,15 +38,9 @@ export function gzipped(built: Built): Promise<Buffer> {
   return built.compressed;
 }
 
-/** A feed that took this long to build, or any answer this large, is kept. Others are always fresh. */
-const COSTLY_MS = 250;
+/** An answer this large is kept for a minute. Smaller ones are always fresh. */
 const COSTLY_BYTES = 512 * 1024;
 const KEPT_BYTES = 128 * 1024 * 1024;
-
-/** A page is slow only while the database is busy, which is when it changes most. */
-function isWorthKeeping({ type, bytes }: Built, tookMs: number): boolean {
-  return bytes.length >= COSTLY_BYTES || (tookMs >= COSTLY_MS && !type.startsWith("text/html"));
-}
 
 interface Entry {
   answer: Promise<Built | null>;
@@ -67,10 +61,9 @@ export class AnswerCache {
     const known = this.#entries.get(key);
     if (known && known.expiresAt > Date.now()) return known.answer;
 
-    const startedAt = Date.now();
     const entry: Entry = { answer: make(), expiresAt: Infinity, bytes: 0 };
     const settle = (built: Built | null): void => {
-      entry.expiresAt = built && isWorthKeeping(built, Date.now() - startedAt) ? Date.now() + MINUTE : 0;
+      entry.expiresAt = built && built.bytes.length >= COSTLY_BYTES ? Date.now() + MINUTE : 0;
       entry.bytes = built?.bytes.length ?? 0;
       this.#evict();
     };

@@ -8,6 +8,7 @@ import { AnswerCache, build, gzipped } from "./answers.ts";
 import { healthApp } from "./health.ts";
 import { CONTENT_POLICY } from "./html/layout.ts";
 import { Memory } from "./memory.ts";
+import { optOutApp } from "./optout/app.ts";
 import { problemPage } from "./pages/problem.ts";
 import { rootFrom } from "./paths.ts";
 import { MOUNTS } from "./routes.ts";
@@ -85,6 +86,7 @@ export function createApp({ db, log, operation }: WebOptions): Hono {
     await next();
   });
   app.route("/", healthApp(db));
+  app.route("/", optOutApp({ db, log, operation }));
   app.get("/", (c) => c.redirect("trust/"));
   app.get("/trust", (c) => c.redirect("trust/"));
   for (const [prefix, routes] of Object.entries(MOUNTS)) {

@@ -32,7 +32,7 @@ export function indexRow(row: EndpointRow, now: Date): IndexRow {
   };
 }
 
-export function reportOf({ row, listings, days, measured }: Dossier, now: Date): Report {
+export function reportOf({ row, listings, days, erasedAt, measured }: Dossier, now: Date): Report {
   const summary = indexRow(row, now);
   const grading = summary.grade === null ? null : measured?.verdict.grading;
   const gradedEarlier = grading && measured?.gradedObservation;
@@ -42,6 +42,7 @@ export function reportOf({ row, listings, days, measured }: Dossier, now: Date):
     reason: measured?.verdict.reason ?? NEVER_ASKED[row.problem ?? ""] ?? "Not tried yet.",
     listed: row.leftAt === null,
     leftRegistryAt: row.leftAt?.toISOString() ?? null,
+    historyErasedAt: erasedAt?.toISOString() ?? null,
     listings: listings.map(({ name, status, entry: { server } }) => ({
       name,
       version: asString(server.version),

@@ -59,6 +59,7 @@ const report = indexRowShape.extend({
   reason: z.string(),
   listed: z.boolean(),
   leftRegistryAt: time.nullable(),
+  historyErasedAt: time.nullable(),
   listings: z.array(
     z.object({
       name: z.string(),

@@ -2,6 +2,7 @@ import type { Measured } from "@mcp-trust/judge";
 import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import { keysOf, restoreObservation, toolsOf } from "./endpoint-record.ts";
+import { historyErasedAt } from "./optout/archive.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records } from "./schema.ts";
 import { loadTexts } from "./texts.ts";
 
@@ -55,6 +56,8 @@ export interface Dossier {
   row: EndpointRow;
   listings: ListingRow[];
   days: DailyTotal[];
+  /** When an opt-out, since lifted, deleted its earlier history. */
+  erasedAt: Date | null;
   /** Null until its first round. */
   measured: Measured | null;
 }
@@ -88,6 +91,10 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
     tx,
     stored.flatMap(({ record }) => keysOf(record)),
   );
+  const erasures = await historyErasedAt(
+    tx,
+    rows.flatMap(({ id, host }) => [id, host]),
+  );
   const recordOf = new Map(stored.map(({ endpointId, record }) => [endpointId, record]));
   return rows.map((row) => {
     const record = recordOf.get(row.id);
@@ -96,6 +103,7 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
       row,
       listings: claims.get(row.id)?.map(({ listing }) => listing) ?? [],
       days: days.get(row.id) ?? [],
+      erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
       measured: !record
         ? null
         : {

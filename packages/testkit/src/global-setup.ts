@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
+import { hasChromium } from "./browser.ts";
 import { hasDovecot } from "./mail-dovecot.ts";
 import { COMMAND, EMPTY_DATA_DIR } from "./product.ts";
 import { hasRecordings } from "./recorded.ts";
 import { hasPostgres, hasRedis } from "./services.ts";
 
 /** The programs that some tests need, and whether each is here. */
-const PROGRAMS = { Postgres: hasPostgres, Redis: hasRedis, Dovecot: hasDovecot };
+const PROGRAMS = { Postgres: hasPostgres, Redis: hasRedis, Dovecot: hasDovecot, Chromium: hasChromium };
 
 export function setup(): void {
   const missing = Object.entries(PROGRAMS).flatMap(([name, isHere]) => (isHere ? [] : name));

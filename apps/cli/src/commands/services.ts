@@ -4,9 +4,7 @@ import type { EgressOptions } from "@mcp-trust/egress";
 import { keepTending } from "@mcp-trust/optout";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
 import { createApp, healthApp, listen } from "@mcp-trust/web";
-import { Hono } from "hono";
 import type { Logger } from "pino";
-import { optOutApp } from "../../../web/src/optout/app.ts";
 import { createLog } from "../log.ts";
 import { deskFor, mailSettingsOf } from "../optout-desk.ts";
 import { type Settings, UsageError } from "../settings.ts";
@@ -71,11 +69,7 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
         )
         .onError((_error, c) => c.text("the database does not answer\n", 503)),
     );
-    if (web) {
-      const options = { db, log, operation };
-      const site = createApp(options);
-      web.serve(new Hono().route("/", optOutApp(options)).all("*", (c) => site.fetch(c.req.raw, c.env)));
-    }
+    web?.serve(createApp({ db, log, operation }));
     const url = web && `${web.url}/trust/`;
     log.info({ url, metricsUrl: metrics?.url }, url ? `serving ${url}` : "started");
     if (url) hooks.onReady?.(url, db, signal);

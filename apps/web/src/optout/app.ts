@@ -20,10 +20,6 @@ const FORM_BYTES = 8 * 1024;
 
 // A request's address is its secret, so no cache, search engine or other site may learn it.
 const PRIVATE_HEADERS = {
-  "content-security-policy":
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "no-referrer",
   "cache-control": "no-store",
   "x-robots-tag": "noindex",
 };

@@ -1,8 +1,8 @@
 import { plural } from "@mcp-trust/core";
 import { moment, outlookOf, proofPlaces } from "@mcp-trust/optout";
 import { isOpen, type OptOutRequest } from "@mcp-trust/store/optout";
-import { html } from "hono/html";
-import { layout, type Markup } from "./layout.ts";
+import { layout } from "../html/layout.ts";
+import { html, type Markup } from "../html/markup.ts";
 
 export interface FormState {
   optedOutHosts: number;
@@ -13,6 +13,11 @@ export interface FormState {
   problem?: string;
 }
 
+/** Every opt-out page is one level under /trust/. */
+function framed(title: string, content: Markup): string {
+  return layout("../", { title }, html`<div class="reading"><h1>${title}</h1>${content}</div>`);
+}
+
 function byMail(contact: string | null): Markup | null {
   const address = contact?.includes("://") ? null : contact?.replace(/^mailto:/, "");
   if (!address) return null;
@@ -21,10 +26,10 @@ function byMail(contact: string | null): Markup | null {
 <h2>With a token</h2>`;
 }
 
-export function formPage({ optedOutHosts, contact, typed = "", direction, problem }: FormState): Markup {
+export function formPage({ optedOutHosts, contact, typed = "", direction, problem }: FormState): string {
   const choice = (value: string, label: string, isChosen: boolean): Markup =>
     html`<p><label><input type="radio" name="direction" value="${value}" ${isChosen ? "checked" : ""}> ${label}</label></p>`;
-  return layout(
+  return framed(
     "Opt out",
     html`<p>A host that opts out gets no more probes, and its reports and measurements are deleted.
 ${plural(optedOutHosts, "host")} ${optedOutHosts === 1 ? "has" : "have"} opted out; we do not say which.</p>
@@ -73,15 +78,15 @@ ${isOpen(request) && nextSteps(request)}
 </section>`;
 }
 
-export function requestPage(requests: OptOutRequest[]): Markup {
+export function requestPage(requests: OptOutRequest[]): string {
   const title = requests[0]?.direction === "in" ? "Your request to be listed again" : "Your opt-out request";
-  return layout(
+  return framed(
     title,
     html`${requests.map(section)}
 <p>Keep this page's address to yourself: whoever has it can withdraw the request. <a href="./">Start another</a></p>`,
   );
 }
 
-export function problemPage(title: string, advice: string): Markup {
-  return layout(title, html`<p>${advice}</p><p><a href="./">Back to the opt-out page</a></p>`);
+export function problemPage(title: string, advice: string): string {
+  return framed(title, html`<p>${advice}</p><p><a href="./">Back to the opt-out page</a></p>`);
 }

@@ -10,7 +10,7 @@ const SENT = [
   html`Each visit: the handshake (<code>server/discover</code> or <code>initialize</code>), <code>tools/list</code> to
 its last page, and a DELETE if a session was opened.`,
   html`After a first or changed list: <code>tools/list</code> once more, to confirm it.`,
-  "Requests for public documents: the Server Card, the A2A agent card and, now and then, OAuth metadata and catalogs.",
+  "Requests for public documents: the A2A agent card and, now and then, OAuth metadata.",
   html`Never <code>tools/call</code>, a credential or a payment.`,
 ];
 

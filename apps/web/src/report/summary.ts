@@ -29,9 +29,10 @@ function firstFailure({ history, state }: Report): Content {
 }
 
 function cautions(here: Here, { report }: Subject): Content[] {
-  const { leftRegistryAt, grade, gradedAt, state } = report;
+  const { leftRegistryAt, historyErasedAt, grade, gradedAt, state } = report;
   return [
     leftRegistryAt && `It left the registry on ${utc(leftRegistryAt)}, and is no longer probed.`,
+    historyErasedAt && `Its earlier history was erased on ${utc(historyErasedAt)}, after an opt-out.`,
     firstFailure(report),
     grade && state === "unknown" && "The last round measured nothing, so the grade is from an earlier one.",
     grade && !isFresh(report, here.now) && "The grade is over three days old.",
