@@ -20,6 +20,7 @@ const program = await build({
   ...shared,
   entryPoints: {
     main: "apps/cli/src/main.ts",
+    index: "packages/engine/src/library.ts",
     "judge-thread": "apps/crawler/src/judge-thread.ts",
     "database-thread": "packages/store/src/embedded/thread.ts",
   },
@@ -41,8 +42,13 @@ const launcher = await build({
   ],
 });
 
+const declarations = {
+  path: join(dist, "index.d.ts"),
+  contents: `${readFileSync(join(root, "packages/engine/src/report.ts"), "utf8")}\nexport declare const check: Check;\n`,
+};
+
 // Each file is replaced in one step, since an index may be running from this folder.
-const files = [...program.outputFiles, ...launcher.outputFiles];
+const files = [...program.outputFiles, ...launcher.outputFiles, declarations];
 mkdirSync(dist, { recursive: true });
 for (const { path, contents } of files) {
   const scratch = join(dist, `.${process.pid}`);

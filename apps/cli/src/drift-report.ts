@@ -1,14 +1,11 @@
-import { styleText } from "node:util";
 import { clip, plural, visible } from "@mcp-trust/core";
 import type { Comparison } from "@mcp-trust/engine";
 import type { Severity, WordEdit } from "@mcp-trust/judge";
+import type { Paint, Style } from "./output.ts";
 
 export interface Compared extends Comparison {
   url: string;
 }
-
-export type Format = "text" | "markdown" | "json";
-type Style = Parameters<typeof styleText>[0];
 
 const CONTEXT = 60;
 const LONGEST_EDIT = 2000;
@@ -20,7 +17,7 @@ const COLOURS: Record<Severity, Style> = {
   cosmetic: "dim",
 };
 
-function statusOf({ notMeasured, severity }: Compared): "not_measured" | "changed" | "unchanged" {
+export function statusOf({ notMeasured, severity }: Compared): "not_measured" | "changed" | "unchanged" {
   return notMeasured !== null ? "not_measured" : severity ? "changed" : "unchanged";
 }
 
@@ -43,7 +40,7 @@ function wordsOf(change: Compared["changes"][number]): WordEdit[] {
   return "words" in change ? (change.words ?? []) : [];
 }
 
-function asText(server: Compared, paint: (style: Style, text: string) => string): string[] {
+function asText(server: Compared, paint: Paint): string[] {
   const edit = (word: WordEdit): string =>
     word.op === "same"
       ? shown(word)
@@ -77,13 +74,10 @@ function asMarkdown(server: Compared): string[] {
   return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : [])];
 }
 
-export function driftReport(servers: Compared[], format: Format, hasColours: boolean): string {
-  if (format === "json") {
-    const rows = servers.map((server) => ({ status: statusOf(server), ...server }));
-    return JSON.stringify({ schemaVersion: 1, servers: rows }, null, 2);
-  }
-  const paint = (style: Style, text: string): string => (hasColours ? styleText(style, text) : text);
-  return servers
-    .flatMap((server) => (format === "markdown" ? asMarkdown(server) : asText(server, paint)))
-    .join("\n");
+export function driftText(servers: Compared[], paint: Paint): string {
+  return servers.flatMap((server) => asText(server, paint)).join("\n");
+}
+
+export function driftMarkdown(servers: Compared[]): string {
+  return servers.flatMap(asMarkdown).join("\n");
 }

@@ -1,7 +1,9 @@
 import { asObject, type CardObservation, type Dialect, type Json, type Observation } from "@mcp-trust/core";
 import { type HashedList, hashTools } from "@mcp-trust/drift";
 import {
+  type Audit,
   type EventDraft,
+  type Finding,
   followCard,
   judgeRound,
   movedEvent,
@@ -23,28 +25,37 @@ import {
 export interface RoundFacts {
   observation: Observation;
   dialect: Dialect | null;
+  audit: Audit | null;
   card: CardObservation;
   record: EndpointRecord | null;
   knownCardDigest: string | null;
   /** Those of the stored texts that have changed since. */
   earlierTexts: [string, string][];
   waivers: Waiver[];
+  listingFindings: Finding[];
 }
 
 export type Conclusion = Omit<RoundResult, "pauseMs" | "startedAt">;
 
 export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Conclusion {
-  const { observation, record, waivers } = facts;
+  const { observation, record, waivers, listingFindings } = facts;
   const texts: Texts = new Map(facts.earlierTexts);
   const { tools, instructions } = record?.verdict ?? {};
   const baseline = {
     list: tools && texts.has(listKey(tools.digest)) ? hashTools(toolsOf(tools.digest, texts)) : null,
     instructions: instructionsOf(instructions?.digest, texts),
   };
-  const judged = judgeRound({ observation, hashed, previous: record?.verdict, baseline, waivers });
+  const judged = judgeRound({
+    observation,
+    hashed,
+    previous: record?.verdict,
+    baseline,
+    waivers,
+    listingFindings,
+  });
   const knownCard = texts.get(facts.knownCardDigest ?? "");
   return {
-    record: nextRecord(record, observation, judged, facts.dialect),
+    record: nextRecord(record, observation, judged, facts),
     texts: newTexts(record, observation, judged),
     events: judged.events,
     toolsRead: observation.list?.tools.length ?? null,

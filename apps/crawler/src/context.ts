@@ -5,6 +5,8 @@ import type { Logger } from "pino";
 export interface CrawlerSettings extends Omit<Pace, "asOf"> {
   /** A base URL or a file. */
   registry: string;
+  /** A base URL. Null leaves packages unchecked. */
+  osv: string | null;
   match: string[];
   timeoutMs: number;
   /** What a worker must be able to reach before it blames a server. Null turns the check off. */

@@ -11,7 +11,9 @@ import {
   topUpSample,
   writeState,
 } from "@mcp-trust/store";
+import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler } from "./context.ts";
+import { auditListings } from "./listing-audit.ts";
 import { announceMoves } from "./moves.ts";
 import { isRegistryUrl, scopeOf } from "./scope.ts";
 
@@ -128,6 +130,7 @@ async function runImport(crawler: Crawler, plan: Plan, onBatch: () => unknown): 
 /** One import now: whole if that is due, else of what changed. */
 export async function importOnce(crawler: Crawler, onBatch: () => void): Promise<void> {
   await runImport(crawler, await planImport(crawler), onBatch);
+  await auditListings(crawler);
 }
 
 /** Two schedulers, as in a rolling deploy, would together exceed the registry's rate limit. */
@@ -145,6 +148,7 @@ async function importUnderLease(crawler: Crawler, plan: Plan, onBatch: () => voi
       onBatch();
       return db.write((tx) => writeState(tx, "importLease", leaseFor(LEASE_MS)));
     });
+    await auditListings(crawler);
   } finally {
     await db.write((tx) => writeState(tx, "importLease", leaseFor(0)));
   }
@@ -159,6 +163,7 @@ export async function keepImporting(crawler: Crawler, onBatch: () => void): Prom
       const plan = await planImport(crawler);
       if (plan.isDue || mustRead) await importUnderLease(crawler, plan, onBatch);
       await announceMoves(crawler.db);
+      await settleListingFindings(crawler.db, signal);
       [failures, mustRead] = [0, false];
       await pause(SHORTEST_PERIOD_MS, signal);
     } catch (error) {

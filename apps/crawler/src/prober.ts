@@ -10,6 +10,7 @@ import {
   shareDocument,
   sharedDocument,
 } from "@mcp-trust/store";
+import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler, Job } from "./context.ts";
 import { conclude } from "./round.ts";
 import { LONGEST_CHECK_MS, Uplink } from "./uplink.ts";
@@ -58,6 +59,8 @@ export class Prober {
     const timer = setTimeout(() => this.#abandon.abort("stopping"), TIME_TO_FINISH_MS);
     await Promise.all(this.#inFlight);
     clearTimeout(timer);
+    // Listing findings wait for a host's probe to end, and now none is in flight.
+    await settleListingFindings(this.#crawler.db, this.#crawler.signal);
   }
 
   async #claimAndProbe({ host, asOf, intervalMs }: Job): Promise<void> {
@@ -106,7 +109,8 @@ export class Prober {
       url,
       dialect: record?.dialect,
       listedAsSse: listedTransport === "sse",
-      oauth: record?.latest.rest.oauth,
+      oauth: record?.latest.rest.oauth ?? record?.graded?.rest.oauth,
+      audit: record?.audit,
       toolsDigest: record?.verdict.tools?.digest,
       card: card && { origin: card.origin, knownCardUrl: card.knownUrl },
     };

@@ -33,11 +33,13 @@ export async function conclude(db: Database, claim: Claim, seen: Observed): Prom
   const facts = {
     observation: seen.observation,
     dialect: seen.dialect,
+    audit: seen.audit,
     card: seen.card,
     record: claim.record,
     knownCardDigest: claim.card?.knownDigest ?? null,
     earlierTexts: [...(await loadTexts(db, changedKeys(claim, seen)))],
     waivers: claim.waivers,
+    listingFindings: claim.listingFindings,
   };
   if (lengthOf(facts, seen) <= INLINE_LENGTH) return concludeRound(facts, seen.hashed);
   // Otherwise a list that is slow to judge would outlast its claim, and never be graded.

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "./json.ts";
+import type { PaymentTerms } from "./payment.ts";
 
 export const OBSERVATION_VERSION = 1;
 
@@ -42,6 +43,8 @@ export interface RpcError {
   message: string;
   /** The protocol versions that the error offers instead. */
   supported: string[];
+  /** The client capabilities that the error demands. */
+  requires?: string[];
 }
 
 /** An answer that was not the result asked for. */
@@ -59,6 +62,8 @@ export interface Answer {
   /** What was wrong with it in our words, where status and error do not say. */
   problem: string | null;
   excerpt: string;
+  /** The x402 challenge of a 402, if it had one. */
+  payment?: PaymentTerms;
 }
 
 /** What ended the conversation early. */
@@ -78,6 +83,10 @@ export type OddityId =
   | "discover_failed"
   | "version_refused"
   | "notification_status"
+  | "notification_refused"
+  | "invalid_handshake_result"
+  | "invalid_list_result"
+  | "invalid_session_id"
   | "session_lost"
   | "session_not_closed"
   | "null_cursor"
@@ -106,6 +115,23 @@ export interface ToolList {
   complete: boolean;
 }
 
+/** One authorization server. */
+export interface IssuerFacts {
+  issuer: string;
+  /** False when it did not answer, so that missing metadata proves nothing. */
+  wasAsked: boolean;
+  metadata: {
+    url: string;
+    issuer: string;
+    offersS256: boolean;
+    takesClientIdDocuments: boolean;
+    registersClients: boolean;
+    sendsIss: boolean;
+    /** The fields that name a plain http URL. */
+    plainHttp: string[];
+  } | null;
+}
+
 export interface OAuthObservation {
   at: string;
   /** The `resource_metadata` of the challenge. */
@@ -113,6 +139,11 @@ export interface OAuthObservation {
   /** Where usable metadata was found. Null, like the servers, when none was. */
   metadataUrl: string | null;
   authorizationServers: string[] | null;
+  /** False when a request for the resource metadata got no answer. */
+  wasAsked: boolean;
+  /** The `resource` of the metadata: empty when it has none, null when there is no metadata. */
+  resource: string | null;
+  issuers: IssuerFacts[];
 }
 
 /** What one probe saw. Plain JSON, with no cookie, session id or secret. */
@@ -129,7 +160,7 @@ export interface Observation {
   confirmingList: ToolList | null;
   obstacle: Obstacle | null;
   oddities: Oddity[];
-  /** For a gated endpoint. It is read weekly, so it can be older than the rest. */
+  /** It is read weekly, so it can be older than the rest. */
   oauth: OAuthObservation | null;
 }
 
@@ -140,4 +171,8 @@ export type CardObservation =
 
 export function transportOf(dialect: Dialect): Transport {
   return dialect === "sse" ? "sse" : "streamable_http";
+}
+
+export function paymentOf({ obstacle }: Observation): PaymentTerms | undefined {
+  return obstacle?.type === "answer" ? obstacle.payment : undefined;
 }

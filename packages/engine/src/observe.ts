@@ -7,6 +7,7 @@ import {
   refusalOf,
 } from "@mcp-trust/core";
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
+import { type Audit, countsAs, type State, standingOf } from "@mcp-trust/judge";
 import {
   type CardTarget,
   type DocumentCache,
@@ -18,13 +19,15 @@ import {
   probeAgentCard,
   probeMcp,
   probeOAuth,
+  speaksModern,
 } from "@mcp-trust/probe";
 
 export interface Target extends McpTarget {
   /** Where to look for the host's agent card too. */
   card?: CardTarget | null;
-  /** From the last round, if it was gated then. */
+  /** What the last audit read. */
   oauth?: OAuthObservation | null;
+  audit?: Audit | null;
 }
 
 export interface ObserveOptions extends ProbeLimits {
@@ -36,6 +39,7 @@ export interface ObserveOptions extends ProbeLimits {
 
 export interface Observed extends McpProbe {
   card: CardObservation;
+  audit: Audit | null;
   /** Set when the host asked us to wait; `ms` is null if it did not say how long. */
   wait: { ms: number | null } | null;
 }
@@ -58,32 +62,63 @@ function welcomesMore(visit: Visit, { url, obstacle }: Observation, origin: stri
   return new URL(url).origin !== origin || (visit.hasConnected && !visit.tls?.problem);
 }
 
-/** A gate is looked into at first sight, weekly, and when its challenge names other metadata. */
-function isOAuthDue(observation: Observation, known: OAuthObservation): boolean {
-  const isOld = Date.parse(observation.at) - Date.parse(known.at) >= 7 * DAY;
-  return isOld || known.namedUrl !== namedMetadataUrl(observation);
+function isWeekOld(time: string, { at }: Observation): boolean {
+  return Date.parse(at) - Date.parse(time) >= 7 * DAY;
+}
+
+/** At first sight, weekly, and when the state has changed. */
+function isAuditDue({ audit, dialect }: Target, state: State, observation: Observation): boolean {
+  return audit ? audit.state !== state || isWeekOld(audit.at, observation) : !dialect;
+}
+
+/** A gate is also looked into when its challenge names other metadata. */
+function isGateNew(observation: Observation, known: OAuthObservation | null): boolean {
+  return !known || isWeekOld(known.at, observation) || known.namedUrl !== namedMetadataUrl(observation);
+}
+
+type Audited = Pick<Observed, "audit" | "dialect"> & { oauth: OAuthObservation | null };
+
+async function audited(
+  visit: Visit,
+  { observation, dialect }: McpProbe,
+  target: Target,
+  { timeoutMs, documents }: ObserveOptions,
+  signal: AbortSignal,
+): Promise<Audited> {
+  const { state } = standingOf(observation);
+  const now = { at: observation.at, state };
+  // A round that measured nothing is no change of state.
+  if (countsAs(state) === null) return { oauth: null, dialect, audit: target.audit ?? now };
+  if (state !== "live" && state !== "auth_required") return { oauth: null, dialect, audit: now };
+
+  const known = target.oauth ?? null;
+  const isDue =
+    isAuditDue(target, state, observation) || (state === "auth_required" && isGateNew(observation, known));
+  if (!isDue) return { oauth: known, dialect, audit: target.audit ?? now };
+
+  const oauth = await probeOAuth(visit, observation, signal, documents);
+  const skippedDiscover = state === "live" && dialect !== "modern" && target.dialect === dialect;
+  const talk = { visit, url: new URL(observation.url), timeoutMs, signal };
+  const hasMovedOn = skippedDiscover && !visit.wasAskedToWait && (await speaksModern(talk));
+  const isOpen = state === "live" && oauth.wasAsked && oauth.resource === null;
+  return { oauth: isOpen ? null : oauth, dialect: hasMovedOn ? "modern" : dialect, audit: now };
 }
 
 /** They share one timeout of their own. */
 async function sideDocuments(
   visit: Visit,
-  observation: Observation,
+  probe: McpProbe,
   target: Target,
   options: ObserveOptions,
-): Promise<{ card: CardObservation; oauth: OAuthObservation | null }> {
+): Promise<Audited & { card: CardObservation }> {
   const { signal, clear } = deadline(options.timeoutMs, options.signal);
   try {
-    const isGated = observation.obstacle !== null && refusalOf(observation.obstacle) === "credentials";
-    const known = target.oauth && !isOAuthDue(observation, target.oauth) ? target.oauth : null;
-    const oauth = isGated
-      ? (known ?? (await probeOAuth(visit, observation, signal, options.documents)))
-      : null;
-    const asksForCard =
-      target.card && welcomesMore(visit, observation, target.card.origin) ? target.card : null;
-    return {
-      oauth,
-      card: asksForCard ? await probeAgentCard(visit, asksForCard, signal) : { outcome: "unknown" },
-    };
+    // The card goes first: the audit asks other hosts, and a slow one must not cost us the card.
+    const card: CardObservation =
+      target.card && welcomesMore(visit, probe.observation, target.card.origin)
+        ? await probeAgentCard(visit, target.card, signal)
+        : { outcome: "unknown" };
+    return { card, ...(await audited(visit, probe, target, options, signal)) };
   } finally {
     clear();
   }
@@ -95,13 +130,14 @@ export async function observe(target: Target, options: ObserveOptions): Promise<
   try {
     const probe = await probeMcp(visit, target, options);
     const { obstacle } = probe.observation;
-    const [outage, { card, oauth }] = await Promise.all([
+    const [outage, { oauth, ...side }] = await Promise.all([
       couldBeOurNetwork(probe.observation) && !options.signal?.aborted ? options.findOurOutage?.() : null,
-      sideDocuments(visit, probe.observation, target, options),
+      sideDocuments(visit, probe, target, options),
     ]);
     const isLimited = visit.wasAskedToWait || (obstacle !== null && refusalOf(obstacle) === "rate_limit");
     const wait = isLimited ? { ms: visit.retryAfterMs } : null;
-    if (!outage || !obstacle) return { ...probe, observation: { ...probe.observation, oauth }, card, wait };
+    if (!outage || !obstacle)
+      return { ...probe, ...side, observation: { ...probe.observation, oauth }, wait };
 
     const ours = {
       type: "fault",
@@ -110,7 +146,8 @@ export async function observe(target: Target, options: ObserveOptions): Promise<
       detail: "our own network was down",
     } as const;
     const observation = { ...probe.observation, tls: null, obstacle: ours };
-    return { ...probe, observation, dialect: target.dialect ?? null, card: { outcome: "unknown" }, wait };
+    const { dialect = null, audit = null } = target;
+    return { ...probe, observation, dialect, audit, card: { outcome: "unknown" }, wait };
   } finally {
     visit.close();
   }

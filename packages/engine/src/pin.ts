@@ -1,4 +1,4 @@
-import type { Json } from "@mcp-trust/core";
+import { type Json, type PaymentTerms, paymentOf } from "@mcp-trust/core";
 import { hashTools, shortHash, TOOLS_RECIPE } from "@mcp-trust/drift";
 import {
   type Change,
@@ -9,14 +9,17 @@ import {
   SEVERITIES,
   type Severity,
   type State,
-  worstSeverity,
 } from "@mcp-trust/judge";
+import type { Challenge } from "./challenge.ts";
 import type { Measurement } from "./measure.ts";
 
-/** What a server offered when it was pinned. A gated one has no `tools`. */
+/** What a server offered when it was pinned. A gated one has no `tools`, and `not_mcp` only a `challenge`. */
 export interface Pin {
   state: State;
   authorizationServers?: string[];
+  /** The x402 challenge that the handshake got. */
+  payment?: PaymentTerms;
+  challenge?: Challenge;
   instructions?: string;
   toolsHash?: string;
   /** Tools that differed between two lists read moments apart. */
@@ -48,6 +51,7 @@ export function pinOf(measurement: Measurement): Pin | { notMeasured: string } {
     return {
       state: verdict.state,
       authorizationServers: observation.oauth?.authorizationServers ?? undefined,
+      payment: paymentOf(observation),
     };
   }
   const unstable = verdict.tools?.unstable.map(({ name }) => name).sort() ?? [];
@@ -81,20 +85,33 @@ function textChanges(pin: Pin, { observation, list, confirmingList }: Measuremen
   ];
 }
 
+export function comparisonOf(found: Comparison["changes"], toolsSeen: boolean): Comparison {
+  const changes = found.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return { notMeasured: null, severity: changes[0]?.severity ?? null, toolsSeen, changes };
+}
+
+export function unmeasured(notMeasured: string): Comparison {
+  return { notMeasured, severity: null, toolsSeen: false, changes: [] };
+}
+
+/** Compares all but the pin's `challenge`, which takes a request of its own. */
 export function compareWithPin(pin: Pin, measurement: Measurement): Comparison {
   const { state } = measurement.verdict;
   const { oauth } = measurement.observation;
+  const payment = paymentOf(measurement.observation);
   const lostIssuer = state === "auth_required" && pin.authorizationServers && !oauth?.authorizationServers;
-  const notMeasured =
-    whyNotMeasured(measurement) ?? (lostIssuer ? "Its OAuth metadata could not be read." : null);
-  if (notMeasured !== null) return { notMeasured, severity: null, toolsSeen: false, changes: [] };
+  const lostTerms = state === "payment_required" && pin.payment && !payment;
+  const notMeasured = whyNotMeasured(measurement);
+  if (notMeasured !== null) return unmeasured(notMeasured);
+  if (lostIssuer) return unmeasured("Its OAuth metadata could not be read.");
+  if (lostTerms) return unmeasured("Its payment challenge could not be read.");
 
-  const pinned = { access: pin.state, authorizationServers: pin.authorizationServers ?? null, grade: null };
-  const { events } = followMilestones(pinned, { state, oauth, grade: null, previousGrade: null });
-  const changes = [
-    ...events.map(({ sentence, severity }) => ({ sentence, severity })),
-    ...(state === "live" ? textChanges(pin, measurement) : []),
-  ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  const severity = changes.length > 0 ? worstSeverity(changes.map((change) => change.severity)) : null;
-  return { notMeasured: null, severity, toolsSeen: state === "live", changes };
+  const { authorizationServers = null } = pin;
+  const pinned = { access: pin.state, authorizationServers, payment: pin.payment, grade: null };
+  const { events } = followMilestones(pinned, { state, oauth, payment, grade: null, previousGrade: null });
+  const milestones = events.flatMap(({ sentence, severity, changes }): Comparison["changes"] =>
+    changes.length > 0 ? changes : [{ sentence, severity }],
+  );
+  const isLive = state === "live";
+  return comparisonOf([...milestones, ...(isLive ? textChanges(pin, measurement) : [])], isLive);
 }

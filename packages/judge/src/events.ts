@@ -9,6 +9,7 @@ export const EVENT_KINDS = [
   "url",
   "gating",
   "authorization_server",
+  "payment",
   "listing_status",
   "grade",
 ] as const;

@@ -18,7 +18,7 @@ export interface Waiver {
   reason: string;
 }
 
-const EVIDENCE_PER_KIND = 20;
+export const EVIDENCE_PER_KIND = 20;
 
 export function flagTexts(tools: readonly HashedTool[], instructions: string | null): Flag[] {
   const distinct = new Map(tools.map((tool) => [tool.digest, tool]));

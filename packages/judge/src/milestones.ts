@@ -1,8 +1,8 @@
-import type { JsonObject, OAuthObservation } from "@mcp-trust/core";
+import type { JsonObject, OAuthObservation, PaymentTerms } from "@mcp-trust/core";
 import { clip, visible } from "@mcp-trust/core";
 import type { HashedList } from "@mcp-trust/drift";
-import { type Severity, toolChanges, worstSeverity } from "./changes/index.ts";
-import { differingNames, type EventDraft, type EventKind, listFacts } from "./events.ts";
+import { paymentChanges, type Severity, toolChanges, worstSeverity } from "./changes/index.ts";
+import { differingNames, draftOf, type EventDraft, type EventKind, listFacts } from "./events.ts";
 import { FLAG_RULES_VERSION } from "./flags/index.ts";
 import type { Grade } from "./grade.ts";
 import { RUBRIC_VERSION } from "./rubric.ts";
@@ -13,6 +13,8 @@ export interface Milestones {
   /** The state of the last successful round, so that an outage neither makes nor hides an event. */
   access: State | null;
   authorizationServers: string[] | null;
+  /** The last x402 challenge that could be read. */
+  payment?: PaymentTerms;
   /** The grade last announced, and the rules that it was computed under. */
   grade: { letter: Grade; rules: string } | null;
 }
@@ -20,6 +22,7 @@ export interface Milestones {
 export interface Passing {
   state: State;
   oauth: OAuthObservation | null;
+  payment?: PaymentTerms;
   grade: Grade | null;
   /** Of the counted round before this one. */
   previousGrade: Grade | null;
@@ -53,6 +56,11 @@ function issuerEvent(from: string[] | null, to: string[] | null): EventDraft | n
   return draft("authorization_server", severity, sentence, { from, to });
 }
 
+function paymentEvent(from: PaymentTerms | undefined, to: PaymentTerms | undefined): EventDraft | null {
+  const changes = from && to ? paymentChanges(from, to) : [];
+  return changes.length > 0 ? draftOf("payment", changes, {}) : null;
+}
+
 /** A grade under new rules or waivers is a baseline: the server has not changed. */
 export function baselineGrade(letter: Grade): NonNullable<Milestones["grade"]> {
   return { letter, rules: RULES };
@@ -60,19 +68,21 @@ export function baselineGrade(letter: Grade): NonNullable<Milestones["grade"]> {
 
 export function followMilestones(
   known: Milestones | null,
-  { state, oauth, grade, previousGrade }: Passing,
+  { state, oauth, payment, grade, previousGrade }: Passing,
 ): { milestones: Milestones; events: EventDraft[] } {
-  const was = known ?? { access: null, authorizationServers: null, grade: null };
+  const was: Milestones = known ?? { access: null, authorizationServers: null, grade: null };
   const announced = was.grade?.rules === RULES ? was.grade.letter : null;
   const hasMoved = announced !== null && grade !== null && grade !== announced && grade === previousGrade;
   const milestones = {
     access: countsAs(state) === "success" ? state : was.access,
     authorizationServers: oauth?.authorizationServers ?? was.authorizationServers,
+    payment: payment ?? was.payment,
     grade: grade !== null && (hasMoved || announced === null) ? baselineGrade(grade) : was.grade,
   };
   const events = [
     accessEvent(was.access, milestones.access),
     issuerEvent(was.authorizationServers, milestones.authorizationServers),
+    paymentEvent(was.payment, payment),
     hasMoved
       ? draft("grade", "wording", `Its grade moved from ${announced} to ${grade}`, {
           from: announced,

@@ -4,7 +4,8 @@ import { type Flag, flagTexts, settleFlags, type Waiver } from "./flagging.ts";
 import { gradeOf } from "./grade.ts";
 import { baselineGrade } from "./milestones.ts";
 import { countedRounds, type Verdict } from "./round.ts";
-import { findingsOf } from "./rules/index.ts";
+import { findingsOf, withFindings } from "./rules/rule.ts";
+import { instructionLikeToolText } from "./rules/text.ts";
 import { standingOf } from "./state.ts";
 
 export interface Measured {
@@ -37,12 +38,12 @@ function reflag(
 export function regrade(measured: Measured, waivers: readonly Waiver[]): Verdict {
   const { verdict, observation, lastTools } = measured;
   const flags = reflag(verdict.flags, observation, lastTools, waivers);
-  const unstableTools = verdict.tools?.unstable.map((tool) => tool.name) ?? [];
+  const rules = [instructionLikeToolText];
   const reflagged = {
     ...verdict,
     flags,
     flagged: null,
-    findings: findingsOf({ observation, flags, unstableTools }),
+    findings: withFindings(verdict.findings, rules, findingsOf(rules, { flags })),
   };
   if (!verdict.grading) return reflagged;
 

@@ -1,5 +1,5 @@
-import type { Observation } from "@mcp-trust/core";
-import { type HashedList, hashTools, hashValue, sha256 } from "@mcp-trust/drift";
+import { DAY, type Observation, paymentOf } from "@mcp-trust/core";
+import { type HashedList, hashTools, hashValue, sha256, unhashedParts } from "@mcp-trust/drift";
 import { instructionChanges } from "./changes/index.ts";
 import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events.ts";
 import { type Flag, flagTexts, settleFlags, type Waiver } from "./flagging.ts";
@@ -7,8 +7,9 @@ import { FLAG_RULES_VERSION } from "./flags/index.ts";
 import { type Grading, gradeOf } from "./grade.ts";
 import { followMilestones, type Milestones } from "./milestones.ts";
 import { COUNTED_ROUNDS, type Round } from "./rubric.ts";
-import { findingsOf } from "./rules/index.ts";
-import type { Finding } from "./rules/rule.ts";
+import { DEFINITION_RULES, PIN_RULES, ROUND_RULES, RULES_VERSION } from "./rules/index.ts";
+import { type ToolChange, toolChangeOf } from "./rules/pins.ts";
+import { type Finding, findingsOf, type Ignored, madeBy, worstFindingsFirst } from "./rules/rule.ts";
 import { countsAs, type Standing, standingOf } from "./state.ts";
 import { followTools, type ToolMemory } from "./tool-drift.ts";
 
@@ -20,7 +21,11 @@ export interface Verdict extends Standing {
   flags: Flag[];
   /** A hash of the texts, rules and waivers behind `flags`, so that unchanged ones are not matched again. */
   flagged: string | null;
+  /** The same for the findings about tool definitions. */
+  reviewed?: string;
   tools: ToolMemory | null;
+  /** The last change to the tools, for a week. */
+  toolChange?: ToolChange & { at: string };
   /** Null until a live round; then its `digest` is null if the server had none. */
   instructions: { digest: string | null } | null;
   milestones: Milestones;
@@ -37,6 +42,9 @@ export interface RoundInput {
   baseline?: { list: HashedList | null; instructions: string | null };
   waivers?: readonly Waiver[];
   excusePlainHttp?: boolean;
+  /** What the registry and OSV say. They are asked apart from the rounds. */
+  listingFindings?: readonly Finding[];
+  ignored?: Ignored;
 }
 
 export interface Judged {
@@ -71,6 +79,30 @@ function flagsFor(input: RoundInput, lists: HashedList[]): Pick<Verdict, "flags"
     tool === null ? handshake === null : !list?.complete && !reread.has(tool),
   );
   return { flags: settleFlags([...found, ...carried], waivers), flagged };
+}
+
+function reviewDefinitions(
+  { observation, previous, ignored }: RoundInput,
+  list: HashedList | null,
+): { findings: Finding[]; reviewed?: string } {
+  if (!list || !observation.list) return { findings: [] };
+  const { tools } = observation.list;
+  const protocolVersion = observation.handshake?.protocolVersion ?? null;
+  const serverName = observation.handshake?.serverInfo?.name ?? null;
+  const reviewed = sha256(
+    JSON.stringify([RULES_VERSION, list.digest, protocolVersion, serverName]) + unhashedParts(tools),
+  );
+  const findings =
+    previous?.reviewed === reviewed
+      ? previous.findings.filter(madeBy(DEFINITION_RULES))
+      : findingsOf(DEFINITION_RULES, { tools, protocolVersion, serverName }, ignored);
+  return { findings, reviewed };
+}
+
+function recentChange({ observation: { at }, previous }: RoundInput, event?: EventDraft | null) {
+  if (event) return { ...toolChangeOf(event.changes), at };
+  const known = previous?.toolChange;
+  return known && Date.parse(at) - Date.parse(known.at) < 7 * DAY ? known : undefined;
 }
 
 function followInstructions({ observation, previous, baseline }: RoundInput): EventDraft | null {
@@ -127,17 +159,30 @@ export function judgeRound(input: RoundInput): Judged {
   const timeline = followMilestones(previous?.milestones ?? null, {
     state: standing.state,
     oauth: observation.oauth,
+    payment: paymentOf(observation),
     grade: grading?.grade ?? null,
     previousGrade: previous?.grading?.grade ?? null,
   });
   const unstableTools = tools?.unstable.map((tool) => tool.name) ?? [];
+  const definitions = reviewDefinitions(input, list);
+  const toolChange = recentChange(input, drift?.event);
+  const pin = { hasTools: list !== null, isPinned: tools !== null, change: toolChange };
+  const seen = { ...standing, observation, flags, unstableTools, excusePlainHttp };
+  const findings = worstFindingsFirst([
+    ...findingsOf(ROUND_RULES, seen, input.ignored),
+    ...definitions.findings,
+    ...findingsOf(PIN_RULES, pin, input.ignored),
+    ...(input.listingFindings ?? []),
+  ]);
   const verdict: Verdict = {
     ...standing,
     grading: grading ? { ...grading, at: observation.at, flags } : lastGrading,
-    findings: findingsOf({ observation, flags, unstableTools }),
+    findings,
     flags,
     flagged,
+    reviewed: definitions.reviewed,
     tools,
+    toolChange,
     instructions: isLive ? { digest: instructionsDigest(observation) } : (previous?.instructions ?? null),
     milestones: timeline.milestones,
     rounds,

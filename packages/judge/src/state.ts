@@ -29,6 +29,12 @@ export interface Standing {
   reason: string;
 }
 
+/** When an endpoint was last audited, and in which state. */
+export interface Audit {
+  at: string;
+  state: State;
+}
+
 /** What a round in this state counts as; null for nothing. */
 export function countsAs(state: State): "success" | "failure" | null {
   if (state === "live" || state === "auth_required" || state === "payment_required") return "success";

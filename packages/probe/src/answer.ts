@@ -6,9 +6,11 @@ import {
   clip,
   type Json,
   type JsonObject,
+  paymentTermsOf,
   type RpcError,
 } from "@mcp-trust/core";
 import type { Inbox } from "./inbox.ts";
+import { paymentDocument } from "./x402.ts";
 
 const WALL_HEADERS = ["cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action"];
 const WALL_TEXT =
@@ -32,10 +34,12 @@ export function versionsIn(value: Json | undefined): string[] {
 
 function rpcErrorOf(error: Json, scrub: (text: string) => string): RpcError {
   const { code, message, data } = asObject(error);
+  const requires = Object.keys(asObject(asObject(data).requiredCapabilities)).slice(0, 10);
   return {
     code: typeof code === "number" && Number.isFinite(code) ? code : null,
     message: clip(scrub(asString(message ?? error) ?? ""), 300),
     supported: versionsIn(asObject(data).supported ?? asObject(data).supportedVersions),
+    ...(requires.length > 0 && { requires: requires.map((name) => clip(name, 80)) }),
   };
 }
 
@@ -58,6 +62,8 @@ export function describeAnswer(inbox: Inbox, { reply, problem, secrets }: Answer
   const challenge = response.headers("www-authenticate").join(", ");
   const error = reply?.error ?? null;
   const isData = inbox.reader.format === "json" || inbox.reader.format === "sse";
+  const payment =
+    response.status === 402 && paymentDocument(response.header("payment-required"), inbox.firstMessage);
   return {
     type: "answer",
     status: response.status,
@@ -68,5 +74,6 @@ export function describeAnswer(inbox: Inbox, { reply, problem, secrets }: Answer
     error: error === null ? null : rpcErrorOf(error, scrub),
     problem: problem ?? null,
     excerpt: clip(scrub(opening).replace(/\s+/g, " ").trim(), 200),
+    ...(payment && { payment: paymentTermsOf(payment.document) }),
   };
 }

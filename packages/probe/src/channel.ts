@@ -31,6 +31,7 @@ export function isSuccess(status: number): boolean {
 /** JSON-RPC over one of MCP's HTTP transports. A failure comes back as a value. */
 export abstract class Channel {
   protocolVersion: string | null = null;
+  protected abstract readonly prescribes202: boolean;
   protected readonly visit: Visit;
   protected readonly secrets: string[] = [];
   #lastId = 0;
@@ -56,7 +57,9 @@ export abstract class Channel {
       const { status } = inbox.response;
       if (!isSuccess(status)) return await this.refusal(inbox);
       await inbox.response.close();
-      if (status !== 202) this.visit.note("notification_status", `A notification got ${status}, not 202.`);
+      if (status !== 202 && this.prescribes202) {
+        this.visit.note("notification_status", `A notification got ${status}, not 202.`);
+      }
       return { result: {}, elapsedMs: inbox.response.elapsedMs() };
     } catch (error) {
       return failed(error);

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject, tryParseJson } from "@mcp-trust/core";
 import { DOCUMENT_CAP, EgressError, type Visit } from "@mcp-trust/egress";
 
-/** After `stop` the host is down or wants peace, so no other path is tried. */
-export type Fetched = JsonObject | "not_found" | "unusable" | "stop";
+/** After `stop` the host is down or wants peace, so no other path is tried. `unanswered` proves nothing. */
+export type Fetched = JsonObject | "not_found" | "unusable" | "unanswered" | "stop";
 
 /** Lets a document that many endpoints name be fetched once. */
 export interface DocumentCache {
@@ -22,6 +22,7 @@ export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal)
     try {
       if (visit.wasAskedToWait) return "stop";
       if (response.status === 404) return "not_found";
+      if (response.status >= 500 || response.status === 403) return "unanswered";
       const document = response.status === 200 ? tryParseJson(await response.text(DOCUMENT_CAP)) : undefined;
       return isObject(document) ? document : "unusable";
     } finally {
@@ -29,7 +30,7 @@ export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal)
     }
   } catch (error) {
     if (!(error instanceof EgressError)) throw error;
-    return error.kind === "cap" || error.kind === "redirect" ? "unusable" : "stop";
+    return error.kind === "cap" || error.kind === "redirect" ? "unanswered" : "stop";
   }
 }
 

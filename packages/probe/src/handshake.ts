@@ -18,6 +18,7 @@ import type { Visit } from "@mcp-trust/egress";
 import { versionsIn } from "./answer.ts";
 import type { Channel, Outcome } from "./channel.ts";
 import { HttpChannel } from "./http-channel.ts";
+import { noteHandshakeShape } from "./result-shape.ts";
 import { SseChannel } from "./sse-channel.ts";
 import { isModern, MODERN_VERSION, NEWEST_LEGACY_VERSION } from "./versions.ts";
 
@@ -96,6 +97,7 @@ async function discover({ visit, url, signal }: Conversation): Promise<Attempt> 
       obstacle: wrongResult("discover", `it does not offer ${MODERN_VERSION}`, supported),
     };
   }
+  noteHandshakeShape(visit, outcome.result, true);
   return { ...attempt, handshake: describe("modern", MODERN_VERSION, outcome.result), obstacle: null };
 }
 
@@ -126,6 +128,7 @@ async function initialize(talk: Conversation, dialect: Dialect, channel: Channel
   if (!["protocolVersion", "capabilities", "serverInfo"].some((key) => key in result)) {
     return { ...attempt, obstacle: wrongResult("initialize", "the result is not an initialize result") };
   }
+  noteHandshakeShape(visit, result, false);
   // It goes back in a header and into the feeds, so only a plain token is taken.
   const version = /^[\w.-]{1,40}$/.exec(asString(result.protocolVersion) ?? "")?.[0] ?? null;
   channel.protocolVersion = version;
@@ -139,7 +142,7 @@ async function initialize(talk: Conversation, dialect: Dialect, channel: Channel
     return { ...greeted, obstacle: { ...failure, step: "initialized" } };
   }
   const got = failure.type === "answer" ? failure.status : "no answer";
-  visit.note("notification_status", `A notification got ${got}, not 202.`);
+  visit.note("notification_refused", `A notification got ${got}, not 202.`);
   return { ...greeted, obstacle: null };
 }
 
@@ -159,4 +162,11 @@ export function greet(talk: Conversation, dialect: Dialect): Promise<Attempt> {
 
 export function wantsModern({ obstacle }: Attempt): boolean {
   return obstacle?.type === "answer" && (obstacle.error?.supported.some(isModern) ?? false);
+}
+
+/** Asks a server of the handshake era whether it has since learnt the modern one. */
+export async function speaksModern(talk: Conversation): Promise<boolean> {
+  const { channel, handshake } = await withShortTimer(talk, (signal) => discover({ ...talk, signal }));
+  await channel.close(talk.signal);
+  return handshake !== null;
 }

@@ -11,6 +11,7 @@ export const OLD_TRANSPORT = "it opened an HTTP+SSE stream";
 /** Streamable HTTP, in both eras. */
 export class HttpChannel extends Channel {
   sessionId: string | null = null;
+  protected readonly prescribes202 = true;
   #url: URL;
 
   constructor(visit: Visit, url: URL) {
@@ -37,6 +38,9 @@ export class HttpChannel extends Channel {
     const inbox = await this.open(this.#url, { method: "POST", headers, body, signal });
     this.#url = inbox.response.url;
     const sessionId = inbox.response.header("mcp-session-id");
+    if (sessionId !== null && /[^\x21-\x7e]/.test(sessionId)) {
+      this.visit.note("invalid_session_id", "The session id holds a space or a character outside ASCII.");
+    }
     if (sessionId !== null && HEADER_SAFE.test(sessionId)) {
       this.secrets.push(sessionId);
       if (isSuccess(inbox.response.status)) this.sessionId = sessionId;

@@ -13,6 +13,7 @@ export class Inbox {
   readonly reader: FrameReader;
   /** The start of the body, as text. */
   opening = "";
+  firstMessage: JsonObject | undefined;
   sawMalformedJson = false;
   endpointsAnnounced = 0;
   #waiting: Delivery[] = [];
@@ -37,6 +38,7 @@ export class Inbox {
     }
     const delivery = this.#waiting.pop() ?? null;
     if (delivery && "endpoint" in delivery) this.endpointsAnnounced++;
+    if (delivery && "message" in delivery) this.firstMessage ??= delivery.message;
     return delivery;
   }
 

@@ -1,8 +1,16 @@
-import { type Handshake, type Json, type Obstacle, refusalOf, type ToolList } from "@mcp-trust/core";
+import {
+  type Handshake,
+  type Json,
+  type JsonObject,
+  type Obstacle,
+  refusalOf,
+  type ToolList,
+} from "@mcp-trust/core";
 import { hashTools } from "@mcp-trust/drift";
 import { ByteBudget, type Visit } from "@mcp-trust/egress";
 import type { Channel } from "./channel.ts";
 import { MODERN_PARAMS, wrongResult } from "./handshake.ts";
+import { notePageShape } from "./result-shape.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_PAGES = 200;
@@ -34,6 +42,7 @@ export async function listTools({ visit, channel, handshake, timeoutMs, signal }
   const pageDigests = new Set<string>();
   const cursors = new Set<Json>();
   let cursor: Json | undefined;
+  let firstPage: JsonObject | undefined;
   let count = 0;
   const stop = (complete: boolean, obstacle: Obstacle | null = null): Listed => {
     const tools = pages.flat().slice(0, MAX_TOOLS);
@@ -73,6 +82,8 @@ export async function listTools({ visit, channel, handshake, timeoutMs, signal }
       if (pages.length === 0 && !declaresTools) return stop(true);
       return stop(false, wrongResult("tools_list", "the result holds no array of tools"));
     }
+    firstPage ??= outcome.result;
+    notePageShape(visit, outcome.result, firstPage, handshake.dialect === "modern");
     count += tools.length;
     if (count > MAX_TOOLS) {
       pages.push(tools);

@@ -5,6 +5,7 @@ import type { Inbox } from "./inbox.ts";
 
 /** The deprecated HTTP+SSE transport: requests go by POST, replies come on one open GET. */
 export class SseChannel extends Channel {
+  protected readonly prescribes202 = false;
   readonly #url: URL;
   #stream: Inbox | null = null;
   #postUrl: URL | null = null;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Transport } from "@mcp-trust/core";
-import type { Waiver } from "@mcp-trust/judge";
+import type { Finding, Waiver } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import type { EndpointRecord } from "./endpoint-record.ts";
@@ -25,6 +25,7 @@ export interface Claim {
   listedTransport: Transport;
   record: EndpointRecord | null;
   waivers: Waiver[];
+  listingFindings: Finding[];
   /** Set when the host's agent card is due too. */
   card: { origin: string; knownUrl: string | null; knownDigest: string | null } | null;
 }
@@ -58,6 +59,7 @@ function claimStatement(sampleOnly: boolean): string {
         claimed_at = excluded.claimed_at, expires_at = excluded.expires_at
     )
     select id, url, listed_transport, (select record from records where endpoint_id = claimed.id),
+      (select findings from listing_findings where endpoint_id = claimed.id),
       (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due,
       (select json_agg(json_build_object('kind', kind, 'toolHash', tool_hash, 'reason', reason) order by tool_hash, kind)
         from waivers) as waivers
@@ -84,6 +86,7 @@ interface Claimed {
   url: string;
   listed_transport: Transport;
   record: string | null;
+  findings: string | null;
   card_is_due: boolean;
   waivers: Waiver[] | null;
 }
@@ -116,6 +119,7 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
       listedTransport: claimed.listed_transport,
       record: claimed.record === null ? null : JSON.parse(claimed.record),
       waivers: claimed.waivers ?? [],
+      listingFindings: JSON.parse(claimed.findings ?? "[]"),
       card: started?.card_neighbour
         ? {
             origin: new URL(started.card_neighbour).origin,

@@ -1,6 +1,6 @@
 import type { Dialect, Json, Observation, ToolList } from "@mcp-trust/core";
 import { type HashedList, hashValue } from "@mcp-trust/drift";
-import { countsAs, instructionsDigest, type Judged, type Verdict } from "@mcp-trust/judge";
+import { type Audit, countsAs, instructionsDigest, type Judged, type Verdict } from "@mcp-trust/judge";
 import { listKey, type Texts, textsOfList } from "./text-keys.ts";
 
 export { listKey, type Texts };
@@ -17,6 +17,7 @@ export interface StoredObservation {
 export interface EndpointRecord {
   verdict: Verdict;
   dialect: Dialect | null;
+  audit: Audit | null;
   latest: StoredObservation;
   /** The observation behind the grade, when the latest round did not count. */
   graded: StoredObservation | null;
@@ -30,7 +31,7 @@ export function nextRecord(
   previous: EndpointRecord | null,
   observation: Observation,
   { verdict, list, confirmingList }: Judged,
-  dialect: Dialect | null,
+  { dialect, audit }: Pick<EndpointRecord, "dialect" | "audit">,
 ): EndpointRecord {
   const { handshake } = observation;
   const latest = {
@@ -48,6 +49,7 @@ export function nextRecord(
   return {
     verdict,
     dialect,
+    audit,
     latest,
     graded: keepsGrade ? (previous?.graded ?? previous?.latest ?? null) : null,
   };

@@ -1,22 +1,106 @@
-import { type Command, Option } from "commander";
-import type { Settings } from "../settings.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { notice } from "../output.ts";
+import { type Settings, UsageError } from "../settings.ts";
+
+const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((item) => item.trim())];
+}
+
+/** The first format is the default. */
+function withFormats(command: Command, ...formats: string[]): Command {
+  const copy = (value: string, earlier: string[] = []): string[] => {
+    if (formats.some((format) => value.startsWith(`${format}:`))) return [...earlier, value];
+    throw new InvalidArgumentError(`Write FORMAT:FILE, with one of ${formats.join(", ")}.`);
+  };
+  return command
+    .addOption(new Option("--format <format>", "of the report").choices(formats).default(formats[0]))
+    .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
+    .option("--output <format:file>", "write the report to a file too; may be repeated", copy);
+}
+
+function methodOption(help: string): Option {
+  return new Option("--method <GET|POST>", help).argParser((value) => {
+    if (/^(?:get|post)$/i.test(value)) return value.toUpperCase();
+    throw new InvalidArgumentError("It must be GET or POST.");
+  });
+}
+
+/** mcpreflight ignores flags that it does not know. One with a word after it is refused: that may be its value. */
+function withoutUnknownFlags(words: string[]): string[] {
+  return words.filter((word, at) => {
+    if (!word.startsWith("--")) return true;
+    const [flag] = word.split("=");
+    const next = words[at + 1];
+    if (flag === word && next !== undefined && !next.startsWith("--"))
+      throw new UsageError(`unknown option ${flag}`);
+    notice(`mcp-trust: the unknown option ${flag} is ignored.`);
+    return false;
+  });
+}
+
+function addCheck(program: Command, settings: () => Settings): void {
+  const command = program
+    .command("check <target...>")
+    .description("check URLs, a client config, a server.json, a saved tools/list or a saved report")
+    .option("--ignore <id[:tool]>", "leave out a finding, or one tool's part in it; may be repeated", collect)
+    .option("--fail-on <what>", "fail on warn, flag or these finding ids too", collect)
+    .option("--min-grade <grade>", "fail below this grade")
+    .option("--wait <duration>", "keep trying a server that is still starting, as in 30s")
+    .option("--save <file>", "save the report with its evidence, to judge it again offline")
+    .option("--index <url>", "a running index, for registry and advisory findings (or give --registry)")
+    .option("--baseline <file>", LOCK_HELP);
+  withFormats(command, "text", "markdown", "json", "sarif").action(async (targets: string[], options) =>
+    (await import("../commands/check.ts")).check(settings(), targets, options),
+  );
+  program
+    .command("explain [id]")
+    .description("what a finding means and how to fix it; with no id, list them all")
+    .option("--page", "print every rule as Markdown")
+    .action(async (id, options) => (await import("../commands/explain.ts")).explain(id, options));
+}
+
+function addPins(program: Command, settings: () => Settings): void {
+  const commands = {
+    baseline: program
+      .command("baseline <target...>")
+      .description("pin what these servers offer now in a lock file"),
+    drift: program
+      .command("drift [target...]")
+      .description("compare live servers with the lock file: exit 0 unchanged, 1 changed, 2 not measured")
+      .option("--fail-on <severity>", "the mildest change that fails", "wording"),
+  };
+  for (const name of ["baseline", "drift"] as const) {
+    withFormats(commands[name], "text", "markdown", "json")
+      .option("--baseline <file>", LOCK_HELP)
+      .addOption(methodOption("ask for an x402 challenge with this plain request too"))
+      .allowUnknownOption()
+      .action(async (words: string[], options) => {
+        const pins = await import("../commands/pins.ts");
+        await pins[name](settings(), withoutUnknownFlags(words), options).catch(pins.failsOnUnreadableLock);
+      });
+  }
+}
+
+function addPeerCommands(program: Command, settings: () => Settings): void {
+  const peer = (usage: string, description: string): Command =>
+    withFormats(program.command(usage).description(description), "markdown", "json")
+      .allowUnknownOption()
+      .allowExcessArguments();
+  peer("schema <url>", "check the handshake and tool schemas, with mcpreflight's report").action(
+    async (_, options, { args }: Command) =>
+      (await import("../mcpreflight/schema.ts")).schema(settings(), withoutUnknownFlags(args), options),
+  );
+  peer("inspect <url>", "read an x402 payment challenge; nothing is signed or paid")
+    .addOption(methodOption("of the request (GET)"))
+    .action(async (_, options, { args }: Command) =>
+      (await import("../mcpreflight/inspect.ts")).inspect(settings(), withoutUnknownFlags(args), options),
+    );
+}
 
 export function addCheckerCommands(program: Command, settings: () => Settings): void {
-  const pins = () => import("../commands/pins.ts");
-  const lockFile = new Option("--baseline <file>", "the lock file").default("mcp-trust.lock.json");
-  program
-    .command("baseline <target...>")
-    .description("pin what these servers offer now in a lock file")
-    .addOption(lockFile)
-    .action(async (targets: string[], options) => (await pins()).baseline(settings(), targets, options));
-  program
-    .command("drift [target...]")
-    .description("compare live servers with the lock file: exit 0 unchanged, 1 changed, 2 not measured")
-    .addOption(lockFile)
-    .option("--fail-on <severity>", "the mildest change that fails", "wording")
-    .addOption(
-      new Option("--format <format>", "of the report").choices(["text", "markdown", "json"]).default("text"),
-    )
-    .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
-    .action(async (targets: string[], options) => (await pins()).drift(settings(), targets, options));
+  addCheck(program, settings);
+  addPins(program, settings);
+  addPeerCommands(program, settings);
 }

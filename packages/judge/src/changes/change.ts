@@ -27,6 +27,7 @@ export const CHANGE_TYPES = [
   "auth_changed",
   "capability_changed",
   "signature_changed",
+  "payment_changed",
   "other_change",
 ] as const;
 export type ChangeType = (typeof CHANGE_TYPES)[number];

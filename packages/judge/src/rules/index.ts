@@ -1,26 +1,69 @@
-import { duplicateToolNames } from "./duplicate-tool-names.ts";
-import { instructionLikeToolText } from "./instruction-like-tool-text.ts";
-import { malformedToolDefinitions } from "./malformed-tool-definitions.ts";
-import { type Finding, LEVELS, type Rule, type Seen } from "./rule.ts";
-import { toolDefinitionsUnstable } from "./tool-definitions-unstable.ts";
-import { toolListIncomplete } from "./tool-list-incomplete.ts";
-import { toolsReadableWithoutAuth } from "./tools-readable-without-auth.ts";
+import { clientRules } from "./clients.ts";
+import { connectionRules } from "./connection.ts";
+import { listingRules } from "./listings.ts";
+import { oauthRules } from "./oauth.ts";
+import { pinRules } from "./pins.ts";
+import { powerRules } from "./powers.ts";
+import type { Definitions, Rule, RuleInfo, Seen } from "./rule.ts";
+import { schemaRules } from "./schemas.ts";
+import { instructionLikeToolText } from "./text.ts";
+import { toolRules } from "./tools.ts";
 import { wireOddities } from "./wire-oddities.ts";
 
-const RULES: readonly Rule[] = [
-  instructionLikeToolText,
-  toolDefinitionsUnstable,
-  duplicateToolNames,
-  malformedToolDefinitions,
-  toolListIncomplete,
-  toolsReadableWithoutAuth,
-  ...wireOddities,
-];
+/** Stored findings are keyed on this: raise it whenever a rule about definitions or listings changes. */
+export const RULES_VERSION = 1;
 
-/** Worst first. Findings cost no points. */
-export function findingsOf(seen: Seen): Finding[] {
-  return RULES.flatMap(({ judge, ...rule }) => {
-    const message = judge(seen);
-    return message === null ? [] : [{ ...rule, message }];
-  }).sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-}
+// Grouped by what they read, since each group is judged again only when that changes.
+export const ROUND_RULES: Rule<Seen>[] = [
+  instructionLikeToolText,
+  ...connectionRules,
+  ...wireOddities,
+  ...oauthRules,
+];
+export const DEFINITION_RULES: Rule<Definitions>[] = [
+  ...toolRules,
+  ...schemaRules,
+  ...powerRules,
+  ...clientRules,
+];
+export const PIN_RULES = pinRules;
+export const LISTING_RULES = listingRules;
+
+const TOPICS: Record<string, RuleInfo[]> = {
+  Connection: connectionRules,
+  "Tool definitions": [...toolRules, ...schemaRules],
+  "What tools say and do": [instructionLikeToolText, ...powerRules],
+  Changes: pinRules,
+  "Client compatibility": clientRules,
+  Authorization: oauthRules,
+  "Registry and packages": listingRules,
+  "On the wire": wireOddities,
+};
+
+/** Every rule, as plain data, in the order of the documentation. */
+export const RULES: readonly (RuleInfo & { topic: string })[] = Object.entries(TOPICS).flatMap(
+  ([topic, rules]) =>
+    rules.map(({ id, level, title, why, fix, source, owasp }) => ({
+      id,
+      level,
+      topic,
+      title,
+      why,
+      fix,
+      source,
+      owasp,
+    })),
+);
+
+/** From the OWASP MCP Top 10 (2025, beta). */
+export const OWASP_TITLES: Record<string, string> = {
+  MCP01: "Token Mismanagement & Secret Exposure",
+  MCP02: "Privilege Escalation via Scope Creep",
+  MCP03: "Tool Poisoning",
+  MCP04: "Software Supply Chain Attacks & Dependency Tampering",
+  MCP05: "Command Injection & Execution",
+  MCP06: "Intent Flow Subversion",
+  MCP07: "Insufficient Authentication & Authorization",
+  MCP09: "Shadow MCP Servers",
+  MCP10: "Context Injection & Over-Sharing",
+};

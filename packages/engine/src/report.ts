@@ -1,0 +1,73 @@
+// The package's public types. The build ships this file as its declarations, so it imports nothing.
+
+export type Status = "PASS" | "AUTH_GATED" | "FAIL" | "UNKNOWN";
+export type Grade = "A" | "B" | "C" | "D" | "F";
+
+export interface Finding {
+  id: string;
+  level: "error" | "warn" | "info";
+  /** It may quote the server. */
+  message: string;
+  fix: string;
+  source: string;
+  /** Ids in the OWASP MCP Top 10. */
+  owasp: string[];
+  /** The first few tools that it is about. */
+  tools?: string[];
+}
+
+export interface Deduction {
+  id: string;
+  points: number;
+  title: string;
+  evidence: string;
+  fix: string;
+}
+
+/** Later releases add fields and values. */
+export interface CheckReport {
+  schemaVersion: 1;
+  /** With any token masked. Null for a saved tool list, like `state`. */
+  url: string | null;
+  state: string | null;
+  status: Status;
+  /** One sentence on what was seen. It may quote the server. */
+  reason: string;
+  /** What made the status FAIL: a state, finding ids, or `min-grade`. */
+  failedOn: string[];
+  score: number | null;
+  grade: Grade | null;
+  deductions: Deduction[];
+  /** What an A needs beyond its points, and this server lacks. */
+  shortOfA: string[];
+  /** The kinds of heuristic flag that were raised. */
+  flags: string[];
+  toolsHash: string | null;
+  toolCount: number | null;
+  toolsBytes: number | null;
+  toolsTokensEstimate: number | null;
+  transport: "streamable_http" | "sse" | null;
+  protocolVersion: string | null;
+  checkedAt: string | null;
+  /** Worst first. */
+  findings: Finding[];
+  notChecked: string[];
+}
+
+export interface CheckOptions {
+  /** For the whole MCP conversation. 12,000 by default. */
+  timeoutMs?: number;
+  /** How long to keep trying a server that does not answer yet. */
+  waitMs?: number;
+  /** CIDRs. Connect to these alone. */
+  onlyNet?: string[];
+  /** Findings to leave out, each as `ID` or `ID:TOOL`. */
+  ignore?: string[];
+  /** What fails besides errors: `warn`, `flag` or finding ids. */
+  failOn?: string[];
+  minGrade?: Grade;
+  signal?: AbortSignal;
+}
+
+/** Probes a URL read-only, or judges the `tools` of a `tools/list` result. It rejects only for bad arguments. */
+export type Check = (target: string | { tools: unknown[] }, options?: CheckOptions) => Promise<CheckReport>;

@@ -1,0 +1,39 @@
+import { asArray, asObject, asString, clip, type Json, type JsonObject } from "@mcp-trust/core";
+
+/** The body of one OSV query. */
+export type PackageQuery = JsonObject;
+
+export interface DeclaredPackage {
+  label: string;
+  /** Null when OSV does not cover it: an image, a bundle, or no exact version. */
+  query: PackageQuery | null;
+}
+
+const MAX_PACKAGES = 20;
+const ECOSYSTEMS = new Map([
+  ["npm", "npm"],
+  ["pypi", "PyPI"],
+  ["nuget", "NuGet"],
+]);
+
+function queryFor(type: string, name: string, version: string): PackageQuery | null {
+  // With no exact version the answer would cover every version, and say nothing of the listed one.
+  if (!/^[\w@][\w@./-]{0,213}$/.test(name) || !/^v?\d[\w.+!-]{0,100}$/.test(version)) return null;
+  if (type === "cargo") return { package: { purl: `pkg:cargo/${name}@${encodeURIComponent(version)}` } };
+  const ecosystem = ECOSYSTEMS.get(type);
+  return ecosystem ? { package: { name, ecosystem }, version } : null;
+}
+
+/** The packages that a `server.json` declares, in today's spelling or the older ones. */
+export function declaredPackages(server: JsonObject): DeclaredPackage[] {
+  const text = (value: Json | undefined): string => asString(value)?.trim() ?? "";
+  return asArray(server.packages)
+    .slice(0, MAX_PACKAGES)
+    .map(asObject)
+    .map((item) => {
+      const type = text(item.registryType ?? item.registry_type ?? item.registry_name).toLowerCase();
+      const [name, version] = [text(item.identifier ?? item.name), text(item.version)];
+      const label = clip(`${type} ${name}${version && `@${version}`}`, 200);
+      return { label, query: queryFor(type, name, version) };
+    });
+}

@@ -1,0 +1,2 @@
+export * from "./advisories.ts";
+export * from "./listing-findings.ts";

@@ -1,0 +1,97 @@
+import { type Finding, LISTING_RULES, RULES_VERSION, withFindings } from "@mcp-trust/judge";
+import { eq, sql } from "drizzle-orm";
+import type { Database, Queries } from "../database.ts";
+import type { EndpointRecord } from "../endpoint-record.ts";
+import { NOW } from "../schedule.ts";
+import { indexState, type StoredEntry } from "../schema.ts";
+
+const PAGE = 500;
+const AUDITED = "listingAudit";
+
+export interface ListedEndpoint {
+  id: string;
+  host: string;
+  listings: { name: string; status: string; entry: StoredEntry }[];
+}
+
+/** A hash of all that listing findings are made from. Null when they were last made from just that. */
+export async function unauditedFingerprint({ orm }: Queries): Promise<string | null> {
+  const { rows } = await orm.execute<{ hash: string }>(sql`
+    select md5(concat(
+      (select concat(count(*), ':', sum(hashtextextended(name || status || digest, 0))) from listings), ':',
+      (select sum(hashtextextended(key || answer, 0)) from package_advisories))) as hash`);
+  const fingerprint = `${RULES_VERSION}:${rows[0]?.hash}`;
+  const [audited] = await orm.select().from(indexState).where(eq(indexState.key, AUDITED));
+  return audited?.value === fingerprint ? null : fingerprint;
+}
+
+export async function markAudited(db: Database, value: string): Promise<void> {
+  await db.write(({ orm }) =>
+    orm
+      .insert(indexState)
+      .values({ key: AUDITED, value })
+      .onConflictDoUpdate({ target: indexState.key, set: { value } }),
+  );
+}
+
+/** Every endpoint with its listings, deleted ones too, a page at a time. */
+export async function* endpointsWithListings({ orm }: Queries): AsyncGenerator<ListedEndpoint[]> {
+  type Row = { id: string; host: string; listings: [name: string, status: string, entry: string][] | null };
+  for (let last: string | undefined = ""; last !== undefined; ) {
+    const { rows }: { rows: Row[] } = await orm.execute<Row>(sql`
+      select id, host, (
+        select json_agg(array[name, status, entry] order by name) from listed_urls join listings using (name)
+        where endpoint_id = id and not is_bare_url
+      ) as listings from endpoints where id > ${last} order by id limit ${PAGE}`);
+    yield rows.map(({ id, host, listings }) => ({
+      id,
+      host,
+      listings: listings?.map(([name, status, entry]) => ({ name, status, entry: JSON.parse(entry) })) ?? [],
+    }));
+    last = rows.length === PAGE ? rows.at(-1)?.id : undefined;
+  }
+}
+
+/** Writes only those that differ. An endpoint that was never attempted will get them with its first claim. */
+export async function saveListingFindings(db: Database, found: Map<string, Finding[]>): Promise<void> {
+  const texts = [...found.values()].map((findings) => JSON.stringify(findings));
+  await db.write(({ orm }) =>
+    orm.execute(sql`
+      insert into listing_findings (endpoint_id, findings, settled)
+      select id, given.findings, attempted_at = 'epoch' and checked_at is null
+      from unnest(${sql.param([...found.keys()])}::text[], ${sql.param(texts)}::text[]) as given (id, findings)
+      join endpoints using (id)
+      where given.findings <> coalesce((select findings from listing_findings where endpoint_id = id), '[]')
+      on conflict (endpoint_id) do update set findings = excluded.findings, settled = excluded.settled`),
+  );
+}
+
+// A probe in flight would overwrite the verdict with what it read at its claim, so its host waits.
+const UNSETTLED = sql`
+  select f.endpoint_id as id, f.findings, (select record from records r where r.endpoint_id = f.endpoint_id)
+  from listing_findings f join endpoints e on e.id = f.endpoint_id
+  where not f.settled and not exists (select from slots where host = e.host and expires_at > ${sql.raw(NOW)})
+  limit 100`;
+
+async function settleSome({ orm }: Queries): Promise<number> {
+  const { rows } = await orm.execute<{ id: string; findings: string; record: string | null }>(UNSETTLED);
+  if (rows.length === 0) return 0;
+  const ids = sql.param(rows.map(({ id }) => id));
+  const patched = rows.map((row) => {
+    if (row.record === null) return null;
+    const record: EndpointRecord = JSON.parse(row.record);
+    record.verdict.findings = withFindings(record.verdict.findings, LISTING_RULES, JSON.parse(row.findings));
+    return JSON.stringify(record);
+  });
+  await orm.execute(sql`
+    with settled as (update listing_findings set settled = true where endpoint_id = any(${ids}))
+    update records set record = given.record
+    from unnest(${ids}::text[], ${sql.param(patched)}::text[]) as given (id, record)
+    where endpoint_id = id and given.record is not null`);
+  return rows.length;
+}
+
+/** Brings stored verdicts up to date without a round: a deleted listing's endpoint gets no more of those. */
+export async function settleListingFindings(db: Database, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted && (await db.write(settleSome)) > 0);
+}
