@@ -1,6 +1,8 @@
-// Bundles the workspaces into dist/. Third-party packages stay outside: PGlite cannot be bundled.
+// Bundles the workspaces into dist/. Most third-party packages stay outside: PGlite cannot be bundled.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { installIfNeeded, root } from "./install.mjs";
 
 installIfNeeded();
@@ -42,13 +44,48 @@ const launcher = await build({
   ],
 });
 
+// One file, with the small libraries inside: finding and compiling modules would take most of a check.
+const INLINED = ["commander", "diff", "ipaddr.js", "jsonc-parser", "p-limit", "undici"];
+const UNDICI_CLIENT = `exports.Client = require("undici/lib/dispatcher/client.js");
+  exports.Client.prototype.request = require("undici/lib/api/api-request.js");`;
+const onlyUndiciClient = {
+  name: "only-undici-client",
+  setup(hooks) {
+    hooks.onResolve({ filter: /^undici$/ }, ({ path }) => ({ path, namespace: "client" }));
+    hooks.onLoad({ filter: /^/, namespace: "client" }, () => ({ contents: UNDICI_CLIENT, resolveDir: root }));
+    // Needed only for FormData bodies, which we never send.
+    hooks.onResolve({ filter: /fetch\/body\.js$/ }, () => ({ path: "undici/lib/web/fetch/body.js", external: true }));
+  },
+};
+const checker = await build({
+  ...shared,
+  entryPoints: { checker: "apps/cli/src/checker.ts" },
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  target: "node20",
+  minify: true,
+  mainFields: ["module", "main"],
+  supported: { "dynamic-import": false },
+  banner: { js: '(function (require) { "use strict";' },
+  footer: { js: "})" },
+  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+  plugins: [onlyUndiciClient],
+});
+
+function bytecodeOf({ path, text }) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(text);
+  setFlagsFromString("--lazy");
+  return { path: `${path}.bytecode`, contents: script.createCachedData() };
+}
+
 const declarations = {
   path: join(dist, "index.d.ts"),
   contents: `${readFileSync(join(root, "packages/engine/src/report.ts"), "utf8")}\nexport declare const check: Check;\n`,
 };
 
 // Each file is replaced in one step, since an index may be running from this folder.
-const files = [...program.outputFiles, ...launcher.outputFiles, declarations];
+const files = [...program.outputFiles, ...launcher.outputFiles, ...checker.outputFiles, ...checker.outputFiles.map(bytecodeOf), declarations];
 mkdirSync(dist, { recursive: true });
 for (const { path, contents } of files) {
   const scratch = join(dist, `.${process.pid}`);

@@ -23,7 +23,7 @@ const nothing = { ...base, handshake: null, list: null, confirmingList: null };
 export function live(tools = [], { instructions = null, ...more } = {}) {
   return {
     ...nothing,
-    handshake: { dialect: "legacy", instructions },
+    handshake: { dialect: "legacy", capabilities: [], instructions },
     list: whole(tools),
     obstacle: null,
     ...more,
