@@ -45,18 +45,7 @@ const launcher = await build({
 });
 
 // One file, with the small libraries inside: finding and compiling modules would take most of a check.
-const INLINED = ["commander", "diff", "ipaddr.js", "jsonc-parser", "p-limit", "undici"];
-const UNDICI_CLIENT = `exports.Client = require("undici/lib/dispatcher/client.js");
-  exports.Client.prototype.request = require("undici/lib/api/api-request.js");`;
-const onlyUndiciClient = {
-  name: "only-undici-client",
-  setup(hooks) {
-    hooks.onResolve({ filter: /^undici$/ }, ({ path }) => ({ path, namespace: "client" }));
-    hooks.onLoad({ filter: /^/, namespace: "client" }, () => ({ contents: UNDICI_CLIENT, resolveDir: root }));
-    // Needed only for FormData bodies, which we never send.
-    hooks.onResolve({ filter: /fetch\/body\.js$/ }, () => ({ path: "undici/lib/web/fetch/body.js", external: true }));
-  },
-};
+const INLINED = ["commander", "diff", "ipaddr.js", "jsonc-parser", "p-limit"];
 const checker = await build({
   ...shared,
   entryPoints: { checker: "apps/cli/src/checker.ts" },
@@ -69,7 +58,6 @@ const checker = await build({
   banner: { js: '(function (require) { "use strict";' },
   footer: { js: "})" },
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-  plugins: [onlyUndiciClient],
 });
 
 function bytecodeOf({ path, text }) {
@@ -85,7 +73,13 @@ const declarations = {
 };
 
 // Each file is replaced in one step, since an index may be running from this folder.
-const files = [...program.outputFiles, ...launcher.outputFiles, ...checker.outputFiles, ...checker.outputFiles.map(bytecodeOf), declarations];
+const files = [
+  ...program.outputFiles,
+  ...launcher.outputFiles,
+  ...checker.outputFiles,
+  ...checker.outputFiles.map(bytecodeOf),
+  declarations,
+];
 mkdirSync(dist, { recursive: true });
 for (const { path, contents } of files) {
   const scratch = join(dist, `.${process.pid}`);

@@ -3,9 +3,8 @@ import { addCheckerCommands } from "./command-line/checker-commands.ts";
 import { runProgram } from "./program.ts";
 
 // The checker commands alone, built as one file. A run lasts a moment, so optimising the flag
-// patterns and the HTTP parser would take longer than running them as they are.
+// patterns would take longer than running them as they are.
 setFlagsFromString("--no-regexp-optimization");
 setFlagsFromString("--no-regexp-peephole-optimization");
 setFlagsFromString("--regexp-tier-up-ticks=200");
-setFlagsFromString("--liftoff-only");
 void runProgram([addCheckerCommands]);

@@ -1,7 +1,7 @@
+import { type Agent, type ClientRequest, request as httpRequest, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { SecureContext } from "node:tls";
 import { hostOf, type TlsFacts } from "@mcp-trust/core";
-import { Client, type Dispatcher } from "undici";
 import type { FairClock } from "./clock.ts";
 import { dial, type OpenSocket } from "./dial.ts";
 import { EgressError, timedOut, toEgressError } from "./failure.ts";
@@ -28,7 +28,21 @@ interface ConnectionContext {
   onTls(facts: TlsFacts): void;
 }
 
-const CLOSED = AbortSignal.abort();
+const MAX_HEADER_BYTES = 64 * 1024;
+
+/** Hands Node's client the one socket that passed the guard, and asks it to keep that open. */
+class SoleSocket {
+  readonly keepAlive = true;
+  readonly #socket: Socket;
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+  }
+
+  addRequest(request: ClientRequest): void {
+    request.onSocket(this.#socket);
+  }
+}
 
 /** One kept-alive connection to one origin. Each time it is opened it passes the guard. */
 export class Connection {
@@ -37,30 +51,16 @@ export class Connection {
   setUpMs = 0;
   readyAt = 0;
   readonly #context: ConnectionContext;
-  readonly #client: Client;
-  #signal = CLOSED;
+  #socket: Socket | null = null;
+  #isClosed = false;
 
   constructor(origin: string, context: ConnectionContext) {
     this.origin = origin;
     this.#context = context;
-    this.#client = new Client(origin, {
-      // The caller's signal is the only timer: these two would miss a slow drip.
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      maxHeaderSize: 64 * 1024,
-      connect: (_target, done) => {
-        this.#open().then(
-          (socket) => done(null, socket),
-          (error: unknown) => done(toEgressError(error), null),
-        );
-      },
-    });
   }
 
-  async #open(): Promise<Socket> {
+  async #open(signal: AbortSignal): Promise<Socket> {
     const { options, clock, onTls } = this.#context;
-    const signal = this.#signal;
-    if (signal.aborted) throw timedOut();
     const url = new URL(this.origin);
     const isSecure = url.protocol === "https:";
     const addresses = await vet(url, options, signal);
@@ -77,22 +77,47 @@ export class Connection {
     throw new EgressError("certificate", `the certificate is not valid (${facts.problem})`);
   }
 
-  async send(url: URL, request: OutgoingRequest): Promise<Dispatcher.ResponseData> {
-    if (request.signal.aborted) throw timedOut();
-    this.#signal = request.signal;
+  async send(url: URL, request: OutgoingRequest): Promise<IncomingMessage> {
+    const { signal } = request;
     try {
-      const response = await this.#client.request({ ...request, path: url.pathname + url.search });
-      // A body that fails while nobody reads it must not take the process down.
-      response.body.on("error", () => {});
-      return response;
+      if (signal.aborted) throw timedOut();
+      if (!this.#socket?.writable) this.#socket = await this.#open(signal);
+      if (this.#isClosed || signal.aborted) throw timedOut();
+      return await exchange(this.#socket, url, request);
     } catch (error) {
       this.close();
-      throw request.signal.aborted ? timedOut() : toEgressError(error);
+      throw signal.aborted ? timedOut() : toEgressError(error);
     }
   }
 
   close(): void {
-    this.#signal = CLOSED;
-    this.#client.destroy().catch(() => {});
+    this.#isClosed = true;
+    this.#socket?.destroy();
   }
+}
+
+/** The caller's signal is the only timer, and it holds until the body has ended. */
+function exchange(socket: Socket, url: URL, { method, headers, body, signal }: OutgoingRequest) {
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    const outgoing = httpRequest({
+      agent: new SoleSocket(socket) as unknown as Agent,
+      method,
+      path: url.pathname + url.search,
+      headers: { host: url.host, ...headers },
+      maxHeaderSize: MAX_HEADER_BYTES,
+    });
+    const abort = (): void => void outgoing.destroy(timedOut());
+    signal.addEventListener("abort", abort);
+    outgoing.on("error", reject);
+    outgoing.on("close", () => {
+      signal.removeEventListener("abort", abort);
+      reject(new EgressError("connection", "the connection was closed before the answer was whole"));
+    });
+    outgoing.on("response", (response) => {
+      // A body that fails while nobody reads it must not take the process down.
+      response.on("error", () => {});
+      resolve(response);
+    });
+    outgoing.end(body);
+  });
 }

@@ -17,9 +17,8 @@ export class EgressError extends Error {
 const OUR_MACHINE = new Set(["EMFILE", "ENFILE", "ENOBUFS", "ENOMEM", "EADDRINUSE", "ENETDOWN"]);
 const PLAIN_WORDS: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
-  ECONNRESET: "the connection was reset",
+  ECONNRESET: "the connection was closed before the answer was whole",
   EPIPE: "the connection was reset",
-  UND_ERR_SOCKET: "the connection was closed before the answer was whole",
   EHOSTUNREACH: "there is no route to the host",
   ENETUNREACH: "there is no route to the host",
 };
@@ -32,11 +31,11 @@ export function toEgressError(error: unknown): EgressError {
   if (error instanceof EgressError) return error;
   const code = codeOf(error);
   if (OUR_MACHINE.has(code)) return new EgressError("ours", `our machine failed (${code})`);
-  if (code === "UND_ERR_HEADERS_OVERFLOW") return new EgressError("cap", "the headers are too large");
+  if (code === "HPE_HEADER_OVERFLOW") return new EgressError("cap", "the headers are too large");
   if (code.startsWith("Z_") || code.startsWith("ERR__ERROR_")) {
     return new EgressError("not_http", "the body is not compressed as its header says");
   }
-  if (error instanceof Error && error.name === "HTTPParserError") {
+  if (code.startsWith("HPE_")) {
     return new EgressError("not_http", "the answer is not valid HTTP");
   }
   if (code.startsWith("ERR_SSL_") || code === "EPROTO") {

@@ -1,5 +1,5 @@
+import type { IncomingMessage } from "node:http";
 import { deadline } from "@mcp-trust/core";
-import type { Dispatcher } from "undici";
 import { ByteBudget, compressionOf, decodedChunks } from "./body.ts";
 
 /** A body that is about to end is worth this wait: it saves the server a new TLS handshake. */
@@ -20,24 +20,24 @@ export class EgressResponse {
   readonly compression: string | null;
   /** Set-up of the connection plus the time since this request went out on it. */
   readonly elapsedMs: () => number;
-  readonly #raw: Dispatcher.ResponseData;
+  readonly #raw: IncomingMessage;
   readonly #chunks: AsyncGenerator<Buffer>;
   readonly #release: (reusable: boolean) => void;
   #ended = false;
   #closed = false;
 
-  constructor(raw: Dispatcher.ResponseData, context: ResponseContext) {
-    this.status = raw.statusCode;
+  constructor(raw: IncomingMessage, context: ResponseContext) {
+    this.status = raw.statusCode ?? 0;
     this.url = context.url;
     this.elapsedMs = context.elapsedMs;
     this.#raw = raw;
     this.#release = context.release;
     this.compression = compressionOf(this.header("content-encoding"));
-    this.#chunks = decodedChunks(raw.body, this.compression, context.signal);
+    this.#chunks = decodedChunks(raw, this.compression, context.signal);
   }
 
   headers(name: string): string[] {
-    return [this.#raw.headers[name] ?? []].flat();
+    return this.#raw.headersDistinct[name] ?? [];
   }
 
   header(name: string): string | null {
@@ -72,7 +72,7 @@ export class EgressResponse {
     this.#closed = true;
     if (!this.#ended) {
       const linger = deadline(LINGER_MS);
-      const hangUp = (): void => void this.#raw.body.destroy();
+      const hangUp = (): void => void this.#raw.destroy();
       linger.signal.addEventListener("abort", hangUp);
       await this.text(64 * 1024).catch(hangUp);
       linger.clear();
