@@ -194,7 +194,7 @@ test.each([
   const server = await start((call) => (paths[call.url.pathname] ?? plainMcp())(call));
   const target = { card: { origin: server.url(""), knownCardUrl: known && server.url(known) } };
   const seen = await probeUrl(server.url(), { target });
-  expect([seen.card.outcome, server.log.filter(({ verb }) => verb === "GET").length]).toEqual([
+  expect([seen.card.outcome, server.log.filter(({ url }) => url.pathname.includes("agent")).length]).toEqual([
     outcome,
     requests,
   ]);

@@ -112,7 +112,8 @@ test("instructions are an event of their own, as they come, change and go", () =
   ]);
 });
 
-const gated = (server) => answering(401, { oauth: { authorizationServers: server && [server], resource: null, issuers: [] } });
+const gated = (server) =>
+  answering(401, { oauth: { authorizationServers: server && [server], resource: null, issuers: [] } });
 
 test.each([
   [
