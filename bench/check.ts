@@ -1,5 +1,6 @@
-// The whole `check` process against an empty Node process, and fifty URLs against one.
+// The whole `check` process against an empty Node process, fifty URLs against one, and hostile schemas by size.
 import { pause } from "@mcp-trust/core";
+import { DEFINITION_RULES, findingsOf } from "@mcp-trust/judge";
 import { officialSdk } from "@mcp-trust/testkit/official-sdk";
 import { serve } from "@mcp-trust/testkit/server";
 import { atMost, COMMAND, child, median, type Usage, used } from "./lib/measure.ts";
@@ -38,3 +39,18 @@ const one = await used([COMMAND, "check", ...urls.slice(0, 1)], env);
 const fifty = await used([COMMAND, "check", ...urls], env);
 distant.close();
 atMost("fifty hosts against one", fifty.wallMs / one.wallMs, 10);
+
+/** Wide, with long lists that must be distinct, and references to resolve. */
+function cpuMsForSchema(size: number): number {
+  const names = Array.from({ length: size }, (_, n) => `p${n}`);
+  const properties = Object.fromEntries(names.map((name) => [name, { $ref: `#/properties/${name}` }]));
+  const tools = [{ name: "wide", inputSchema: { type: "object", properties, required: names, enum: names } }];
+  const before = process.cpuUsage();
+  findingsOf(DEFINITION_RULES, { tools, protocolVersion: null, serverName: null });
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
+const [small = 0, large = 0] = [10_000, 100_000].map((size) =>
+  median([1, 2, 3].map(() => cpuMsForSchema(size))),
+);
+atMost("a schema ten times as large", large / small, 20);

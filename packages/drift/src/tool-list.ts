@@ -54,12 +54,11 @@ export function toolsByName(list: HashedList): Map<string, HashedTool[]> {
 
 /** The fields that the hash leaves out, as text. With the digest it tells whether a list changed at all. */
 export function unhashedParts(listed: readonly Json[]): string {
-  const parts = new Set<string>();
-  for (const tool of listed.filter(isObject)) {
-    for (const field in tool) {
-      if (tool[field] === null || !HASHED_FIELDS.includes(field))
-        parts.add(JSON.stringify([tool.name, field, tool[field]]));
-    }
-  }
-  return [...parts].sort().join();
+  const parts = listed.filter(isObject).flatMap((tool) => {
+    const fields = Object.keys(tool).filter(
+      (field) => tool[field] === null || !HASHED_FIELDS.includes(field),
+    );
+    return fields.length > 0 ? JSON.stringify([tool.name, fields, fields.map((field) => tool[field])]) : [];
+  });
+  return parts.sort().join();
 }

@@ -41,11 +41,10 @@ async function compare(
   if (subject.kind !== "url") return unmeasured("A saved file does not hold the pinned payment challenge.");
   const current = await readChallenge(subject, method ?? pinned.method, options);
   if ("notMeasured" in current) return mcp.severity ? mcp : unmeasured(current.notMeasured);
-  return {
-    ...comparisonOf([...mcp.changes, ...challengeChanges(pinned, current)], mcp.toolsSeen),
-    pinned,
-    current,
-  };
+  // The handshake may have met the same challenge.
+  const told = new Set(mcp.changes.map(({ sentence }) => sentence));
+  const more = challengeChanges(pinned, current).filter(({ sentence }) => !told.has(sentence));
+  return { ...comparisonOf([...mcp.changes, ...more], mcp.toolsSeen), pinned, current };
 }
 
 /** What a pin names, when no target was given. */
