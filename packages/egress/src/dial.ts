@@ -1,4 +1,4 @@
-import { connect, isIPv6, type Socket } from "node:net";
+import { connect, type Socket } from "node:net";
 import { codeOf } from "@mcp-trust/core";
 import { EgressError, timedOut, toEgressError } from "./failure.ts";
 
@@ -7,6 +7,9 @@ export type OpenSocket = (address: string, port: number) => Socket;
 const HEAD_START_MS = 250;
 const ATTEMPTS_PER_FAMILY = 2;
 const NO_ROUTE = new Set(["ENETUNREACH", "EADDRNOTAVAIL", "EAFNOSUPPORT"]);
+
+/** The addresses are vetted already, and net.isIPv6 takes milliseconds to compile its pattern. */
+const isIPv6 = (address: string): boolean => address.includes(":");
 
 const openTcp: OpenSocket = (host, port) => connect({ host, port, noDelay: true });
 

@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { isIPv4 } from "node:net";
 import { hostOf } from "@mcp-trust/core";
 import { inNetworks, type Network, nonPublicRange } from "./addresses.ts";
 import { type Resolve, resolveBySystem, resolveInDns } from "./dns.ts";
@@ -45,7 +45,7 @@ function barred(reason: string): EgressError {
 
 function addressesOf(host: string, policy: GuardPolicy, local: boolean, signal: AbortSignal) {
   const literal = host.replace(/^\[|\]$/g, "");
-  if (isIP(literal)) return [literal];
+  if (literal !== host || isIPv4(literal)) return [literal];
   if (isUnder(host, "localhost")) return ["127.0.0.1"];
   // Only the system resolver knows /etc/hosts and search domains, which private names rely on.
   return (policy.resolve ?? (local ? resolveBySystem : resolveInDns))(host, signal);

@@ -19,7 +19,7 @@ import type { Place, Skipped, Target } from "./target.ts";
 const text = z.string();
 const maybeText = text.nullable();
 const texts = z.array(text);
-const time = z.iso.datetime();
+const time = z.iso.datetime({ offset: true });
 /** Later releases add values, and the rules pass over those that they do not know. */
 const open = <Value extends string>(): z.ZodType<Value> =>
   z.custom<Value>((value) => typeof value === "string");
