@@ -1,6 +1,8 @@
-// Bundles the workspaces into dist/. Third-party packages stay outside: PGlite cannot be bundled.
+// Bundles the workspaces into dist/. Most third-party packages stay outside: PGlite cannot be bundled.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { installIfNeeded, root } from "./install.mjs";
 
 installIfNeeded();
@@ -20,6 +22,7 @@ const program = await build({
   ...shared,
   entryPoints: {
     main: "apps/cli/src/main.ts",
+    index: "packages/engine/src/library.ts",
     "judge-thread": "apps/crawler/src/judge-thread.ts",
     "database-thread": "packages/store/src/embedded/thread.ts",
   },
@@ -41,8 +44,42 @@ const launcher = await build({
   ],
 });
 
+// One file, with the small libraries inside: finding and compiling modules would take most of a check.
+const INLINED = ["commander", "diff", "ipaddr.js", "jsonc-parser", "p-limit"];
+const checker = await build({
+  ...shared,
+  entryPoints: { checker: "apps/cli/src/checker.ts" },
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  target: "node20",
+  minify: true,
+  mainFields: ["module", "main"],
+  supported: { "dynamic-import": false },
+  banner: { js: '(function (require) { "use strict";' },
+  footer: { js: "})" },
+  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+});
+
+function bytecodeOf({ path, text }) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(text);
+  setFlagsFromString("--lazy");
+  return { path: `${path}.bytecode`, contents: script.createCachedData() };
+}
+
+const declarations = {
+  path: join(dist, "index.d.ts"),
+  contents: `${readFileSync(join(root, "packages/engine/src/report.ts"), "utf8")}\nexport declare const check: Check;\n`,
+};
+
 // Each file is replaced in one step, since an index may be running from this folder.
-const files = [...program.outputFiles, ...launcher.outputFiles];
+const files = [
+  ...program.outputFiles,
+  ...launcher.outputFiles,
+  ...checker.outputFiles,
+  ...checker.outputFiles.map(bytecodeOf),
+  declarations,
+];
 mkdirSync(dist, { recursive: true });
 for (const { path, contents } of files) {
   const scratch = join(dist, `.${process.pid}`);

@@ -51,3 +51,14 @@ export function toolsByName(list: HashedList): Map<string, HashedTool[]> {
   }
   return byName;
 }
+
+/** The fields that the hash leaves out, as text. With the digest it tells whether a list changed at all. */
+export function unhashedParts(listed: readonly Json[]): string {
+  const parts = listed.filter(isObject).flatMap((tool) => {
+    const fields = Object.keys(tool).filter(
+      (field) => tool[field] === null || !HASHED_FIELDS.includes(field),
+    );
+    return fields.length > 0 ? JSON.stringify([tool.name, fields, fields.map((field) => tool[field])]) : [];
+  });
+  return parts.sort().join();
+}
