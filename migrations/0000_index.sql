@@ -1,3 +1,15 @@
+CREATE TABLE "listing_findings" (
+	"endpoint_id" text PRIMARY KEY NOT NULL,
+	"findings" text NOT NULL,
+	"settled" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "package_advisories" (
+	"key" text PRIMARY KEY NOT NULL,
+	"answer" text NOT NULL,
+	"checked_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "opt_out_archive" (
 	"table_name" text NOT NULL,
 	"hosts" text[] NOT NULL,
@@ -225,6 +237,7 @@ CREATE TABLE "search_entries" (
 	"tool_words" "tsvector" DEFAULT '' NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "listing_findings" ADD CONSTRAINT "listing_findings_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_host_hosts_name_fk" FOREIGN KEY ("host") REFERENCES "public"."hosts"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daily_totals" ADD CONSTRAINT "daily_totals_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "documents" ADD CONSTRAINT "documents_fetched_for_endpoints_id_fk" FOREIGN KEY ("fetched_for") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -234,6 +247,7 @@ ALTER TABLE "moves" ADD CONSTRAINT "moves_from_id_endpoints_id_fk" FOREIGN KEY (
 ALTER TABLE "moves" ADD CONSTRAINT "moves_to_id_endpoints_id_fk" FOREIGN KEY ("to_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "records" ADD CONSTRAINT "records_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "search_entries" ADD CONSTRAINT "search_entries_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "listing_findings_endpoint_id_index" ON "listing_findings" USING btree ("endpoint_id") WHERE not settled;--> statement-breakpoint
 CREATE INDEX "opt_out_requests_host_index" ON "opt_out_requests" USING btree ("host");--> statement-breakpoint
 CREATE INDEX "opt_out_requests_page_key_index" ON "opt_out_requests" USING btree ("page_key");--> statement-breakpoint
 CREATE INDEX "opt_out_requests_status_due_at_index" ON "opt_out_requests" USING btree ("status","due_at");--> statement-breakpoint

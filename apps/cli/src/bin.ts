@@ -20,8 +20,9 @@ function runChecker(): void {
 }
 
 // Built for old Nodes too, so that they get this line instead of a syntax error.
-if (Number(process.versions.node.split(".")[0]) < 20) {
-  console.error(`mcp-trust needs Node.js 20 or later, and this is ${process.version}.`);
+const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`mcp-trust needs Node.js 20.19 or later, and this is ${process.version}.`);
   process.exit(1);
 }
 if (CHECKER_COMMANDS.includes(process.argv[2] ?? "")) runChecker();

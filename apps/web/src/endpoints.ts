@@ -1,8 +1,8 @@
 import { asString } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import { raisedKinds } from "@mcp-trust/judge";
+import { namespaceMatches } from "@mcp-trust/sources";
 import { type AgentRow, type Dossier, type EndpointRow, GRADE_LIFETIME_MS } from "@mcp-trust/store";
-import { namespaceMatches } from "./namespace.ts";
 import { type Agent, type IndexRow, type Report, SCHEMA_VERSION } from "./shapes.ts";
 import type { Site } from "./site.ts";
 

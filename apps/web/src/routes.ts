@@ -13,6 +13,7 @@ import { homeRoutes } from "./pages/home.ts";
 import { hostRoute } from "./pages/host.ts";
 import { methodRoute } from "./pages/method.ts";
 import { nameRoute } from "./pages/name.ts";
+import { rulesRoute } from "./pages/rules.ts";
 import { REGISTRY_ROUTES } from "./registry/routes.ts";
 import { SHAPES } from "./shapes.ts";
 import { json, type Route, single } from "./site.ts";
@@ -35,6 +36,7 @@ export const ROUTES: readonly Route[] = [
   single("api/openapi.json", async (site) => json(openApi(site, MOUNTS))),
   dataRoute(() => MOUNTS),
   methodRoute,
+  rulesRoute,
   botRoute,
   ...censusRoutes,
   ...changesRoutes,

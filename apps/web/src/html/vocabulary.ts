@@ -55,6 +55,7 @@ export const KIND_WORDS: Record<EventKind, string> = {
   gating: "Access",
   authorization_server: "Authorization server",
   listing_status: "Listing",
+  payment: "Payment",
   grade: "Grade",
 };
 

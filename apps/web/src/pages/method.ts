@@ -58,7 +58,8 @@ function content({ root }: Here): Content {
   ]);
   const severities = SEVERITIES.map((one) => [tag(SEVERITY_WORDS[one]), SEVERITY_WORDS[one].meaning]);
   const lead = html`<a href="${root}bot/">Our bot</a> completes the handshake and reads the tool list. A grade follows
-from that by fixed rules, and each report holds all that is needed to compute it again.`;
+from that by fixed rules, and each report holds all that is needed to compute it again.
+Other <a href="${root}rules/">findings</a> cost no points.`;
   return html`<div class="reading">${intro("Method", lead)}
 ${section("limits", "What a grade does not mean", bullets(LIMITS))}
 ${section("rubric", `The rubric, version ${RUBRIC_VERSION}`, rubric())}

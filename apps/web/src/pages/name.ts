@@ -1,3 +1,4 @@
+import { namespaceMatches } from "@mcp-trust/sources";
 import { findListings, type ListingWithRows, nameBatches } from "@mcp-trust/store/site";
 import { BADGE_TYPE, badge } from "../badge.ts";
 import { indexRow } from "../endpoints.ts";
@@ -6,7 +7,6 @@ import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
 import { badgeToCopy, bullets, facts, intro, PAGE_ROWS, quiet, section } from "../html/parts.ts";
 import { KEY, keyOf, namesFor } from "../keys.ts";
-import { namespaceMatches } from "../namespace.ts";
 import { paths } from "../paths.ts";
 import { claimsOf, namespaceTag } from "../report/details.ts";
 import { family, type Route, type Site } from "../site.ts";

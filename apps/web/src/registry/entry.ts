@@ -1,8 +1,8 @@
 import { asString, clip } from "@mcp-trust/core";
+import { namespaceMatches } from "@mcp-trust/sources";
 import type { ListingWithRows } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { indexRow } from "../endpoints.ts";
-import { namespaceMatches } from "../namespace.ts";
 import { paths } from "../paths.ts";
 import { indexRowShape } from "../shapes.ts";
 import type { Site } from "../site.ts";

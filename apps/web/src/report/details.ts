@@ -1,9 +1,9 @@
 import { asObject, asString, type Observation } from "@mcp-trust/core";
+import { namespaceMatches } from "@mcp-trust/sources";
 import type { ListingRow } from "@mcp-trust/store";
 import { type Content, count, type Here, html, line, outsideLink } from "../html/markup.ts";
 import { facts, quiet, section, tag } from "../html/parts.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
-import { namespaceMatches } from "../namespace.ts";
 import { paths } from "../paths.ts";
 import type { Subject } from "./page.ts";
 
