@@ -34,7 +34,7 @@ const world = await startWorld({
     seen.peak = Math.max(seen.peak, open.add(hostname).size);
   },
 });
-const [postgres, redis] = [await startPostgres(), await startRedis()];
+const [postgres, redis] = [await startPostgres({ durable: true }), await startRedis()];
 const url = await postgres.newDatabase();
 const env = {
   ...world.env,

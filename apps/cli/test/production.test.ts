@@ -105,6 +105,7 @@ describe.skipIf(!hasPostgres || !hasRedis)("on Postgres and Redis", () => {
         ["api/drift.json", "../readyz", "../healthz"].map(async (path) => (await fetch(site + path)).status),
       );
     await reaches(20);
+    const stoppedAt = Date.now();
     await postgres.stop();
     await pause(1500);
     const before = world.probes().length;
@@ -112,12 +113,15 @@ describe.skipIf(!hasPostgres || !hasRedis)("on Postgres and Redis", () => {
     await pause(2000);
     const during = world.probes().length;
     await postgres.start();
+    const outageMs = Date.now() - stoppedAt;
     expect(during).toBe(before);
     await expect.poll(statuses).toEqual([200, 200, 200]);
     await reaches(100);
     await finished();
     expectPolite(world);
-    expect(await count("endpoints where state = 'live'")).toBe(100);
+    // A result in flight is kept only if Postgres is back before its claim expires.
+    const mayBeLost = outageMs < 15_000 ? 0 : 10;
+    expect(await count("endpoints where state = 'live'")).toBeGreaterThanOrEqual(100 - mayBeLost);
   });
 
   test("SIGTERM: probes in flight are abandoned, their attempts stand, and all exit 0", async () => {

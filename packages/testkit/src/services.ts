@@ -79,7 +79,8 @@ export interface Postgres extends Service {
   newDatabase(): Promise<string>;
 }
 
-export async function startPostgres(): Promise<Postgres> {
+/** Unless `durable`, it never waits for the disk, which on a busy one can take longer than a test. */
+export async function startPostgres({ durable = false } = {}): Promise<Postgres> {
   const [folder, port] = [mkdtempSync(join(tmpdir(), "postgres-")), await freePort()];
   // Postgres refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
@@ -91,7 +92,7 @@ export async function startPostgres(): Promise<Postgres> {
     ["-D", folder, "-U", "trust", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"],
     options,
   );
-  const args = ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", ""];
+  const args = ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", "", ...(durable ? [] : ["-F"])];
   const base = `postgres://trust@127.0.0.1:${port}`;
   const url = `${base}/postgres`;
   const running = await service(
