@@ -1,18 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, pause, SECOND } from "@mcp-trust/core";
 import { longestProbeMs, type Observed, observe } from "@mcp-trust/engine";
-import {
-  type Claim,
-  claimHost,
-  endClaim,
-  isOptedOut,
-  isUrlOptedOut,
-  recordRound,
-  shareDocument,
-  sharedDocument,
-} from "@mcp-trust/store";
+import { type Claim, claimHost, endClaim, recordRound } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler, Job } from "./context.ts";
+import { documentCache, optOutTests } from "./lookups.ts";
 import { conclude } from "./round.ts";
 import { LONGEST_CHECK_MS, Uplink } from "./uplink.ts";
 
@@ -104,7 +96,8 @@ export class Prober {
     }
   }
 
-  async #observe({ endpointId, url, host, record, listedTransport, card }: Claim): Promise<Observed> {
+  async #observe(claim: Claim): Promise<Observed> {
+    const { url, record, listedTransport, card } = claim;
     const { db, egress, settings } = this.#crawler;
     const target = {
       url,
@@ -116,20 +109,10 @@ export class Prober {
       card: card && { origin: card.origin, knownCardUrl: card.knownUrl },
     };
     const seen = await observe(target, {
-      // The claim has just vouched for its own host.
-      egress: {
-        ...egress,
-        isOptedOut: async (named) => named !== host && isOptedOut(db, named),
-        isUrlOptedOut: async (named) => named.href !== url && isUrlOptedOut(db, named),
-      },
+      egress: { ...egress, ...optOutTests(db, claim) },
       timeoutMs: settings.timeoutMs,
       signal: this.#abandon.signal,
-      documents: {
-        get: (named) =>
-          sharedDocument(db, named, endpointId).then((body) => (body === null ? "not_found" : body)),
-        set: (named, fetched) =>
-          shareDocument(db, named, endpointId, typeof fetched === "object" ? fetched : null),
-      },
+      documents: documentCache(db, claim),
       findOurOutage: this.uplink.check,
     });
     const { obstacle } = seen.observation;

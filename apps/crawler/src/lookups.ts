@@ -1,0 +1,38 @@
+import { EgressError, type EgressOptions } from "@mcp-trust/egress";
+import type { DocumentCache } from "@mcp-trust/probe";
+import {
+  type Claim,
+  type Database,
+  isOptedOut,
+  isUrlOptedOut,
+  shareDocument,
+  sharedDocument,
+} from "@mcp-trust/store";
+
+// What a probe asks the database while it runs. If that is down, what was already seen is not lost.
+
+function withheld(): never {
+  throw new EgressError("ours", "our opt-out list could not be read");
+}
+
+/** The claim has just vouched for its own host and URL. Any other is left alone when in doubt. */
+export function optOutTests(
+  db: Database,
+  { host, url }: Claim,
+): Pick<EgressOptions, "isOptedOut" | "isUrlOptedOut"> {
+  return {
+    isOptedOut: async (named) => named !== host && isOptedOut(db, named).catch(withheld),
+    isUrlOptedOut: async (named) => named.href !== url && isUrlOptedOut(db, named).catch(withheld),
+  };
+}
+
+export function documentCache(db: Database, { endpointId }: Claim): DocumentCache {
+  return {
+    async get(url) {
+      const body = await sharedDocument(db, url, endpointId).catch(() => undefined);
+      return body === null ? "not_found" : body;
+    },
+    set: (url, fetched) =>
+      shareDocument(db, url, endpointId, typeof fetched === "object" ? fetched : null).catch(() => {}),
+  };
+}
