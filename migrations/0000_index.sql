@@ -265,6 +265,7 @@ CREATE INDEX "events_other_owner_index" ON "events" USING btree ("other_owner") 
 CREATE INDEX "events_names_index" ON "events" USING gin ("names");--> statement-breakpoint
 CREATE INDEX "events_other_host_index" ON "events" USING btree ("other_host") WHERE other_host is not null;--> statement-breakpoint
 CREATE INDEX "hosts_oldest_attempt_size_index" ON "hosts" USING btree ("oldest_attempt","size" DESC NULLS FIRST);--> statement-breakpoint
+CREATE INDEX "hosts_oldest_attempt_index" ON "hosts" USING btree ("oldest_attempt") WHERE size >= 20;--> statement-breakpoint
 CREATE INDEX "hosts_oldest_backed_off_index" ON "hosts" USING btree ("oldest_backed_off") WHERE oldest_backed_off is not null;--> statement-breakpoint
 CREATE INDEX "listed_urls_endpoint_id_index" ON "listed_urls" USING btree ("endpoint_id");--> statement-breakpoint
 CREATE INDEX "moves_from_id_index" ON "moves" USING btree ("from_id");--> statement-breakpoint

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
+import { LARGE_HOST } from "./schema.ts";
 
 /** The limits of politeness, as they are set now. Nothing stored depends on them. */
 export interface Pace {
@@ -41,7 +42,10 @@ function dueHosts(sampleOnly: boolean, condition: string, limit: string): string
     const sample = `endpoints e join hosts h on h.name = e.host where e.sampled and ${IS_DUE}`;
     return lane("e.attempted_at", sample, "e.attempted_at");
   }
+  // A turn that a large host misses is lost for good, so it goes ahead by the time that its spacing needs.
+  const headStart = "h.oldest_attempt - h.size * $3::float8 * interval '1ms'";
   return [
+    lane(headStart, `hosts h where h.size >= ${LARGE_HOST} and h.oldest_attempt <= ${DUE_BEFORE}`, "since"),
     lane(
       "h.oldest_attempt",
       `hosts h where h.oldest_attempt <= ${DUE_BEFORE}`,

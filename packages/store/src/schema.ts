@@ -29,6 +29,9 @@ function jsonText<Value>() {
 const time = () => timestamp({ withTimezone: true });
 const NEVER = sql`'epoch'`;
 
+/** From this many endpoints, a host's spacing can decide how long a round takes. */
+export const LARGE_HOST = 20;
+
 export const hosts = pgTable(
   "hosts",
   {
@@ -39,11 +42,14 @@ export const hosts = pgTable(
     // The oldest attempt among its endpoints, so that choosing work never walks a large host.
     oldestAttempt: time(),
     oldestBackedOff: time(),
-    /** Its probeable endpoints, counted up to 1,000. Large hosts go first among equals. */
+    /** Its probeable endpoints, counted up to 1,000. */
     size: integer().notNull().default(0),
   },
   (table) => [
     index().on(table.oldestAttempt, table.size.desc().nullsFirst()),
+    index()
+      .on(table.oldestAttempt)
+      .where(sql.raw(`size >= ${LARGE_HOST}`)),
     index().on(table.oldestBackedOff).where(sql`oldest_backed_off is not null`),
   ],
 );

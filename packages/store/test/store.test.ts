@@ -102,6 +102,16 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       expect(await ready(EAGER)).toEqual(["big.test", "old.test", "new.test"]);
     });
 
+    test("a large host goes ahead of an older endpoint, but only by the time that its spacing needs", async () => {
+      await listHosts(db, ["old.test", ...Array(60).fill("big.test")]);
+      await rows(
+        db,
+        `update hosts set oldest_attempt = now() - case name when 'old.test' then interval '7h' else '6h 50m' end`,
+      );
+      const first = async (hostSpacingMs) => (await ready({ ...POLITE, hostSpacingMs }))[0];
+      expect([await first(5000), await first(15_000)]).toEqual(["old.test", "big.test"]);
+    });
+
     test("spacing and Retry-After hold a host back, and the outlook says for how long", async () => {
       await listHosts(db, ["spaced.test", "spaced.test", "paused.test", "paused.test"]);
       await round(db, "spaced.test");
