@@ -10,6 +10,7 @@ export interface Progress {
 }
 
 const BAR_WIDTH = 24;
+const ENDPOINTS_COUNTED_PER_MS = 20;
 /** The pace is taken over this many readings: the end of a crawl is its largest host, and slower. */
 const READINGS = 30;
 
@@ -29,14 +30,14 @@ export async function showProgress(
   const { isTTY } = process.stderr;
   const periodMs = isTTY ? SECOND / 2 : 10 * SECOND;
   const readings: { at: number; done: number }[] = [];
-  for (let costMs = 0; ; ) {
+  for (let total = 0; ; ) {
     // Counting a large index takes a while, and must not take the database from the probes.
-    await pause(Math.max(periodMs, 50 * costMs), signal);
+    await pause(Math.max(periodMs, total / ENDPOINTS_COUNTED_PER_MS), signal);
     if (signal.aborted) break;
     const startedAt = performance.now();
     const progress = await read().catch(() => null);
-    costMs = Math.min(SECOND, performance.now() - startedAt);
     if (!progress || signal.aborted) continue;
+    total = progress.done + progress.left;
     if (readings.push({ at: startedAt, done: progress.done }) > READINGS) readings.shift();
     const [first] = readings;
     const leftMs =

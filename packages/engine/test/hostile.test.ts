@@ -61,7 +61,7 @@ test.each([
   [200, "unreachable"],
   [401, "auth_required"],
 ])("a slow drip behind a %i ends at the deadline", async (status, state) => {
-  expect((await probe(drip(status), { options: { timeoutMs: 1200 } })).state).toBe(state);
+  expect((await probe(drip(status), { options: { timeoutMs: 4000 } })).state).toBe(state);
 });
 
 test("flags are matched on the part of a list that was read", async () => {

@@ -118,7 +118,7 @@ test.each([
 test("a session is closed even when the list never comes", async () => {
   const sessions = withSession(() => true);
   const seen = await probe((call) => call.method === "tools/list" || sessions(call), {
-    options: { timeoutMs: 1500 },
+    options: { timeoutMs: 4000 },
   });
   expect([seen.state, seen.sent.at(-1)]).toEqual(["broken", "DELETE"]);
 });

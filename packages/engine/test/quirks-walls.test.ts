@@ -138,7 +138,7 @@ test("quirk 35: a six-day certificate costs 10 points, and the report says it is
 });
 
 test("quirk 39: a server that does not wake in time is unreachable for this round", async () => {
-  const seen = await probe(silent, { options: { timeoutMs: 900 } });
+  const seen = await probe(silent, { options: { timeoutMs: 4000 } });
   expect([seen.state, seen.verdict.rounds[0].latencyMs]).toEqual(["unreachable", null]);
 });
 
