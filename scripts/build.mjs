@@ -60,6 +60,15 @@ const checker = await build({
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
 });
 
+// For any runtime: a Node built-in among their imports fails the build.
+const portable = await build({
+  ...shared,
+  entryPoints: { browser: "packages/card/src/browser.ts", validate: "packages/card/src/validator.ts" },
+  platform: "neutral",
+  target: "es2023",
+  minify: true,
+});
+
 function bytecodeOf({ path, text }) {
   setFlagsFromString("--no-lazy");
   const script = new Script(text);
@@ -67,10 +76,14 @@ function bytecodeOf({ path, text }) {
   return { path: `${path}.bytecode`, contents: script.createCachedData() };
 }
 
-const declarations = {
-  path: join(dist, "index.d.ts"),
-  contents: `${readFileSync(join(root, "packages/engine/src/report.ts"), "utf8")}\nexport declare const check: Check;\n`,
-};
+function declarations(name, packages, exported) {
+  const types = packages.map((one) => readFileSync(join(root, "packages", one, "src/report.ts"), "utf8"));
+  const constants = exported.map((one) => `export declare const ${one};\n`);
+  return { path: join(dist, `${name}.d.ts`), contents: [...types, ...constants].join("\n") };
+}
+
+const VALIDATE = "validateCard: ValidateCard";
+const DISCOVER = ["checkDiscovery: CheckDiscovery", "SPEC_REFS: Record<string, SpecRef>", VALIDATE];
 
 // Each file is replaced in one step, since an index may be running from this folder.
 const files = [
@@ -78,7 +91,10 @@ const files = [
   ...launcher.outputFiles,
   ...checker.outputFiles,
   ...checker.outputFiles.map(bytecodeOf),
-  declarations,
+  ...portable.outputFiles,
+  declarations("index", ["engine", "card"], ["check: Check", ...DISCOVER]),
+  declarations("browser", ["card"], DISCOVER),
+  declarations("validate", ["card"], [VALIDATE, "cardValidator: () => ValidateCard"]),
 ];
 mkdirSync(dist, { recursive: true });
 for (const { path, contents } of files) {

@@ -33,6 +33,29 @@ function crawlRuns(command, cwd) {
   assert.deepEqual([summary.probed, summary.byState], [1, { not_probed: 1 }]);
 }
 
+const PROGRAM = `import { check, checkDiscovery, type DiscoveryReport } from "mcp-trust-index";
+import * as browser from "mcp-trust-index/browser";
+import { cardValidator } from "mcp-trust-index/validate";
+
+const fetch = async () => new Response(null, { status: 404 });
+const reports: DiscoveryReport[] = [
+  await checkDiscovery({ mcpUrl: "https://a.example/mcp" }, { fetch, validateCard: cardValidator() }),
+  await browser.checkDiscovery({ mcpUrl: "https://a.example/mcp" }, { fetch, validateCard: browser.validateCard }),
+];
+// @ts-expect-error: the types are real
+browser.SPEC_REFS["card.found"].nothing;
+const { status } = await check({ tools: [] });
+console.log(JSON.stringify([reports.map(({ failed }) => failed), cardValidator()([]), status]));
+`;
+
+function typeScriptImportsAll(cwd) {
+  writeFileSync(join(cwd, "program.mts"), PROGRAM);
+  const flags = ["--strict", "--module", "nodenext", "--target", "es2023", "program.mts"];
+  execFileSync(join(root, "node_modules", ".bin", "tsc"), flags, { cwd, stdio: "inherit" });
+  const printed = JSON.parse(execFileSync(process.execPath, ["program.mjs"], { cwd }));
+  assert.deepEqual(printed, [[1, 1], "the card must be an object", "PASS"]);
+}
+
 const tarball = join(scratch, npm(root, "pack", "--pack-destination", scratch).split("\n").at(-1));
 for (const [name, source] of Object.entries({ tarball, git: `git+${pathToFileURL(root).href}` })) {
   const folder = join(scratch, name);
@@ -42,5 +65,6 @@ for (const [name, source] of Object.entries({ tarball, git: `git+${pathToFileURL
   const command = join(folder, "node_modules", ".bin", "mcp-trust");
   await demoShowsDrift(command);
   crawlRuns(command, folder);
-  console.log(`ok   installed from ${name}: demo and crawl run`);
+  typeScriptImportsAll(folder);
+  console.log(`ok   installed from ${name}: demo and crawl run, and TypeScript imports each entry point`);
 }

@@ -23,6 +23,7 @@ async function probe(target: string): Promise<void> {
   await send("POST", pathname, { method: "notifications/initialized", params: {} });
   await send("POST", pathname, { id: 2, method: "tools/list", params: {} });
   await send("DELETE", pathname);
+  await send("GET", `${pathname}/server-card`);
   if (hosts.size < hosts.add(hostname).size) {
     for (const name of ["agent-card", "agent"]) await send("GET", `/.well-known/${name}.json`);
   }

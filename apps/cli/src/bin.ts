@@ -2,7 +2,7 @@
 // biome-ignore lint/style/useNodejsImportProtocol: an old Node must get as far as the version check
 import { createRequire } from "module";
 
-const CHECKER_COMMANDS = ["check", "schema", "inspect", "baseline", "drift", "explain"];
+const CHECKER_COMMANDS = ["check", "card", "schema", "inspect", "baseline", "drift", "explain"];
 
 /** Many runs use none of these, so each is loaded when one of its exports is first read. */
 const LOADED_ON_USE = ["tldts", "node:child_process", "node:dns/promises", "node:tls", "node:zlib"];

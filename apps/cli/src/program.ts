@@ -4,6 +4,8 @@ import { readSettings, SETTINGS, type Settings, UsageError, variableOf } from ".
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 3;
+/** For `card`, as in the tool that it replaces: 1 is kept for a broken MUST. */
+const EXIT_CARD_NOT_CHECKED = 2;
 
 const program = new Command("mcp-trust")
   .description("Probes remote MCP servers read-only, grades them and publishes what changed.")
@@ -21,7 +23,12 @@ for (const setting of Object.values(SETTINGS)) {
   });
 }
 
+const isCard = (): boolean => (program.args[0] ?? process.argv[2]) === "card";
+
 function settings(): Settings {
+  // `card` takes milliseconds too, as the tool that it replaces does.
+  const timeout = flags.get("timeout");
+  if (isCard() && /^\d+$/.test(timeout ?? "")) flags.set("timeout", `${timeout}ms`);
   return readSettings(flags, process.env);
 }
 
@@ -40,7 +47,8 @@ export async function runProgram(groups: AddCommands[]): Promise<void> {
   process.stdout.on("error", () => {});
   process.stderr.on("error", () => {});
   await program.parseAsync().catch((error: unknown) => {
-    process.exitCode = exitCodeFor(error);
+    const code = exitCodeFor(error);
+    process.exitCode = code !== 0 && isCard() ? EXIT_CARD_NOT_CHECKED : code;
   });
   // Nothing may keep us alive now, such as a connection to a Redis that is down.
   process.stdout.write("", () => process.exit());

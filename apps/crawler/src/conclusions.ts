@@ -5,9 +5,11 @@ import {
   type EventDraft,
   type Finding,
   followCard,
+  followServerCard,
   judgeRound,
   movedEvent,
   type Place,
+  type ServerCardSighting,
   type Waiver,
 } from "@mcp-trust/judge";
 import type { RoundResult, Texts } from "@mcp-trust/store";
@@ -27,6 +29,7 @@ export interface RoundFacts {
   dialect: Dialect | null;
   audit: Audit | null;
   card: CardObservation;
+  serverCard: Omit<ServerCardSighting, "observation" | "known"> | null;
   record: EndpointRecord | null;
   knownCardDigest: string | null;
   /** Those of the stored texts that have changed since. */
@@ -54,10 +57,14 @@ export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Co
     listingFindings,
   });
   const knownCard = texts.get(facts.knownCardDigest ?? "");
+  const serverCard =
+    facts.serverCard &&
+    followServerCard({ ...facts.serverCard, observation, known: record?.serverCard ?? null });
   return {
-    record: nextRecord(record, observation, judged, facts),
+    record: nextRecord(record, observation, judged, { ...facts, serverCard: serverCard?.memory }),
     texts: newTexts(record, observation, judged),
-    events: judged.events,
+    events: [...judged.events, ...(serverCard?.event ? [serverCard.event] : [])],
+    serverCard,
     toolsRead: observation.list?.tools.length ?? null,
     card: followCard(knownCard ? asObject(JSON.parse(knownCard)) : null, facts.card, waivers),
   };

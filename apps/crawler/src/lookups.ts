@@ -1,3 +1,5 @@
+import type { SharedReads } from "@mcp-trust/card";
+import { hostOf, type JsonObject } from "@mcp-trust/core";
 import { EgressError, type EgressOptions } from "@mcp-trust/egress";
 import type { DocumentCache } from "@mcp-trust/probe";
 import {
@@ -18,11 +20,14 @@ function withheld(): never {
 /** The claim has just vouched for its own host and URL. Any other is left alone when in doubt. */
 export function optOutTests(
   db: Database,
-  { host, url }: Claim,
+  { host, url, hasOptedOutUrls }: Claim,
 ): Pick<EgressOptions, "isOptedOut" | "isUrlOptedOut"> {
   return {
     isOptedOut: async (named) => named !== host && isOptedOut(db, named).catch(withheld),
-    isUrlOptedOut: async (named) => named.href !== url && isUrlOptedOut(db, named).catch(withheld),
+    async isUrlOptedOut(named) {
+      const isVouchedFor = named.href === url || (hostOf(named) === host && !hasOptedOutUrls);
+      return !isVouchedFor && isUrlOptedOut(db, named).catch(withheld);
+    },
   };
 }
 
@@ -34,5 +39,18 @@ export function documentCache(db: Database, { endpointId }: Claim): DocumentCach
     },
     set: (url, fetched) =>
       shareDocument(db, url, endpointId, typeof fetched === "object" ? fetched : null).catch(() => {}),
+  };
+}
+
+/** What a host's only endpoint reads on that host, nobody else will ask for. */
+export function sharedReads(db: Database, claim: Claim): SharedReads {
+  const documents = documentCache(db, claim);
+  const isOwn = (key: URL): boolean => !claim.isShared && hostOf(key) === claim.host;
+  return {
+    async get(key) {
+      const kept = isOwn(key) ? undefined : await documents.get(key);
+      return typeof kept === "object" ? kept : undefined;
+    },
+    set: async (key, value) => (isOwn(key) ? undefined : documents.set(key, value as JsonObject)),
   };
 }

@@ -4,7 +4,7 @@ import { longestProbeMs, type Observed, observe } from "@mcp-trust/engine";
 import { type Claim, claimHost, endClaim, recordRound } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler, Job } from "./context.ts";
-import { documentCache, optOutTests } from "./lookups.ts";
+import { documentCache, optOutTests, sharedReads } from "./lookups.ts";
 import { conclude } from "./round.ts";
 import { LONGEST_CHECK_MS, Uplink } from "./uplink.ts";
 
@@ -107,12 +107,14 @@ export class Prober {
       audit: record?.audit,
       toolsDigest: record?.verdict.tools?.digest,
       card: card && { origin: card.origin, knownCardUrl: card.knownUrl },
+      serverCard: { known: record?.serverCard ?? null },
     };
     const seen = await observe(target, {
       egress: { ...egress, ...optOutTests(db, claim) },
       timeoutMs: settings.timeoutMs,
       signal: this.#abandon.signal,
       documents: documentCache(db, claim),
+      sharedReads: sharedReads(db, claim),
       findOurOutage: this.uplink.check,
     });
     const { obstacle } = seen.observation;

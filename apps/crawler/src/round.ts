@@ -1,7 +1,16 @@
-import { SECOND } from "@mcp-trust/core";
+import { objectIn } from "@mcp-trust/card";
+import { asString, SECOND } from "@mcp-trust/core";
 import type { Observed } from "@mcp-trust/engine";
 import { instructionsDigest } from "@mcp-trust/judge";
-import { type Claim, type Database, extendClaim, listKey, loadTexts } from "@mcp-trust/store";
+import {
+  type Claim,
+  type Database,
+  extendClaim,
+  knownServerCard,
+  listedServer,
+  listKey,
+  loadTexts,
+} from "@mcp-trust/store";
 import { type Conclusion, concludeRound, type RoundFacts } from "./conclusions.ts";
 import { offThread } from "./off-thread.ts";
 
@@ -19,11 +28,26 @@ function changedKeys(claim: Claim, { observation, hashed, card }: Observed): str
   ].filter((key) => typeof key === "string");
 }
 
-function lengthOf({ observation, card, earlierTexts }: RoundFacts, { hashed }: Observed): number {
+async function serverCardFacts(
+  db: Database,
+  claim: Claim,
+  seen: Observed,
+): Promise<RoundFacts["serverCard"]> {
+  const { serverCard: audit } = seen;
+  if (!audit) return null;
+  const [card] = audit.found.cards;
+  const name = card ? asString(objectIn(card.body)?.name) : null;
+  // The index holds only part of the registry, so a name that it lacks proves nothing.
+  const server = name === null ? null : await listedServer(db, name);
+  const knownCard = claim.record?.serverCard?.place ? await knownServerCard(db, claim.endpointId) : null;
+  return { audit, knownCard, registry: server ? { server } : undefined };
+}
+
+function lengthOf({ observation, card, serverCard, earlierTexts }: RoundFacts, { hashed }: Observed): number {
   const texts = [
     ...(hashed?.tools.map((tool) => tool.text) ?? []),
     ...earlierTexts.map(([, text]) => text),
-    JSON.stringify([observation.confirmingList, observation.handshake, card]),
+    JSON.stringify([observation.confirmingList, observation.handshake, card, serverCard]),
   ];
   return texts.reduce((sum, text) => sum + text.length, 0);
 }
@@ -35,6 +59,7 @@ export async function conclude(db: Database, claim: Claim, seen: Observed): Prom
     dialect: seen.dialect,
     audit: seen.audit,
     card: seen.card,
+    serverCard: await serverCardFacts(db, claim, seen),
     record: claim.record,
     knownCardDigest: claim.card?.knownDigest ?? null,
     earlierTexts: [...(await loadTexts(db, changedKeys(claim, seen)))],

@@ -1,5 +1,13 @@
-import { FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
-import { agentCount, type Cohort, cohorts, largestHosts, optOutCount } from "@mcp-trust/store/site";
+import { CARD_RULES } from "@mcp-trust/card";
+import { FLAG_KINDS, GRADES, SERVER_CARD_STATUSES, STATES } from "@mcp-trust/judge";
+import {
+  agentCount,
+  type Cohort,
+  cardRuleCounts,
+  cohorts,
+  largestHosts,
+  optOutCount,
+} from "@mcp-trust/store/site";
 import { line } from "./html/markup.ts";
 import type { Census, Spread } from "./shapes.ts";
 import type { Site } from "./site.ts";
@@ -52,10 +60,23 @@ export function spreadsOf(all: Cohort[]) {
       all,
       ({ transport }) => transport,
     ),
+    serverCards: spreadOf(
+      "endpoints at which an audit could tell",
+      all.filter(({ serverCard }) => serverCard !== null),
+      ({ serverCard }) => serverCard ?? [],
+      SERVER_CARD_STATUSES,
+    ),
   };
 }
 
 export type Spreads = ReturnType<typeof spreadsOf>;
+
+/** A note never fails, and `card.found` is the adoption itself. */
+async function serverCardRules({ db }: Site): Promise<Census["serverCardRules"]> {
+  const counts = new Map((await cardRuleCounts(db)).map((row) => [row.id, row]));
+  const rules = CARD_RULES.filter(({ id, level }) => level !== "info" && id !== "card.found");
+  return rules.map(({ id }) => counts.get(id) ?? { id, judged: 0, failed: 0 });
+}
 
 export function censusOf(site: Site): Promise<Census> {
   const { db } = site;
@@ -69,6 +90,7 @@ export function censusOf(site: Site): Promise<Census> {
       optedOutHosts: await optOutCount(db),
       ...spreads,
       largestHosts: { of: "listed endpoints", denominator: spreads.endpoints, counts },
+      serverCardRules: await serverCardRules(site),
     };
   });
 }

@@ -29,10 +29,14 @@ export function indexRow(row: EndpointRow, now: Date): IndexRow {
     protocolVersion: row.protocolVersion,
     checkedAt: row.checkedAt?.toISOString() ?? null,
     gradedAt: row.gradedAt?.toISOString() ?? null,
+    serverCard: row.serverCard,
   };
 }
 
-export function reportOf({ row, listings, days, erasedAt, measured }: Dossier, now: Date): Report {
+export function reportOf(
+  { row, listings, days, erasedAt, measured, serverCard }: Dossier,
+  now: Date,
+): Report {
   const summary = indexRow(row, now);
   const grading = summary.grade === null ? null : measured?.verdict.grading;
   const gradedEarlier = grading && measured?.gradedObservation;
@@ -64,6 +68,7 @@ export function reportOf({ row, listings, days, erasedAt, measured }: Dossier, n
     observation: measured?.observation ?? null,
     graded: gradedEarlier ? { observation: gradedEarlier, flagMatches: grading.flags } : null,
     lastTools: measured?.lastTools ?? null,
+    serverCardAudit: serverCard && { checkedAt: serverCard.checkedAt.toISOString(), ...serverCard.report },
   };
 }
 

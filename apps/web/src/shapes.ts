@@ -1,5 +1,14 @@
 import { TRANSPORTS } from "@mcp-trust/core";
-import { CHANGE_TYPES, EVENT_KINDS, FLAG_KINDS, GRADES, LEVELS, SEVERITIES, STATES } from "@mcp-trust/judge";
+import {
+  CHANGE_TYPES,
+  EVENT_KINDS,
+  FLAG_KINDS,
+  GRADES,
+  LEVELS,
+  SERVER_CARD_STATUSES,
+  SEVERITIES,
+  STATES,
+} from "@mcp-trust/judge";
 import { z } from "zod";
 
 // The feeds' types, and the source of their JSON Schemas. Fields and values are added, never changed.
@@ -32,6 +41,7 @@ export const indexRowShape = z.object({
   protocolVersion: z.string().nullable(),
   checkedAt: time.nullable(),
   gradedAt: time.nullable(),
+  serverCard: oneOf(SERVER_CARD_STATUSES).nullable(),
 });
 
 const flag = z.object({
@@ -53,6 +63,22 @@ const round = z.object({
   score: z.int().nullable(),
 });
 const observation = z.object({ schemaVersion: z.int(), url: z.string(), at: time }).nullable();
+
+const serverCardAudit = z.object({
+  checkedAt: time,
+  cardUrl: z.string().nullable(),
+  catalogUrl: z.string().nullable(),
+  summary: z.string(),
+  results: z.array(
+    z.object({
+      id: z.string(),
+      level: oneOf(["must", "should", "info"]),
+      status: oneOf(["pass", "fail", "skip"]),
+      detail: z.string(),
+      fix: z.string().optional(),
+    }),
+  ),
+});
 
 const report = indexRowShape.extend({
   ...file,
@@ -106,6 +132,7 @@ const report = indexRowShape.extend({
   observation,
   graded: z.object({ observation, flagMatches: z.array(flag) }).nullable(),
   lastTools: z.array(z.unknown()).nullable(),
+  serverCardAudit: serverCardAudit.nullable().describe("Null with neither a card nor a catalog"),
 });
 
 const agent = z.object({
@@ -170,6 +197,14 @@ const census = z.object({
   protocolVersions: spread,
   transports: spread,
   largestHosts: spread,
+  serverCards: spread,
+  serverCardRules: z.array(
+    z.object({
+      id: z.string(),
+      judged: z.int().describe("Listed endpoints at which it passed or failed"),
+      failed: z.int(),
+    }),
+  ),
 });
 
 /** By the name of the file that each describes. */

@@ -66,7 +66,12 @@ export function normaliseUrl(listed: string, defaults: ReadonlyMap<string, strin
 }
 
 /** A URL that a person gave: what is asked, less its credentials, and what may be shown or saved of that. */
-export function typedUrl(input: string): { url: string; shown: string; droppedCredential: boolean } | null {
+export interface TypedUrl {
+  url: string;
+  shown: string;
+}
+
+export function typedUrl(input: string): (TypedUrl & { droppedCredential: boolean }) | null {
   const text = input.trim();
   const { normalised, problem } = normaliseUrl(text.includes("://") ? text : `https://${text}`);
   if (problem === "invalid" || problem === "template") return null;
@@ -83,6 +88,14 @@ export function typedUrl(input: string): { url: string; shown: string; droppedCr
     shown: url.origin + path.join("/") + url.search,
     droppedCredential: problem === "credential",
   };
+}
+
+/** A server may repeat the URL that it was asked at, and so the token in its path. */
+export function masked<Seen>(seen: Seen, { url, shown }: TypedUrl): Seen {
+  if (url === shown) return seen;
+  const kept = new URL(shown).pathname.split("/");
+  const tokens = new URL(url).pathname.split("/").filter((segment, at) => segment !== kept[at]);
+  return JSON.parse(tokens.reduce((rest, token) => rest.replaceAll(token, REDACTED), JSON.stringify(seen)));
 }
 
 /** Some services hand out URLs with the secret in the path. */

@@ -103,7 +103,14 @@ export interface Handshake {
   dialect: Dialect;
   protocolVersion: string | null;
   /** Self-reported. */
-  serverInfo: { name: string | null; version: string | null; title: string | null } | null;
+  serverInfo: {
+    name: string | null;
+    version: string | null;
+    title: string | null;
+    description?: string;
+  } | null;
+  /** What `server/discover` listed. */
+  supportedVersions?: string[];
   capabilities: string[];
   instructions: string | null;
 }

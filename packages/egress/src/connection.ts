@@ -16,7 +16,7 @@ export interface EgressOptions extends GuardPolicy {
 }
 
 export interface OutgoingRequest {
-  method: "GET" | "POST" | "DELETE";
+  method: "GET" | "POST" | "DELETE" | "OPTIONS";
   headers?: Record<string, string>;
   body?: string;
   signal: AbortSignal;
@@ -46,22 +46,20 @@ class SoleSocket {
 
 /** One kept-alive connection to one origin. Each time it is opened it passes the guard. */
 export class Connection {
-  readonly origin: string;
   /** TCP and TLS set-up. DNS is left out: a slow resolver is ours. */
   setUpMs = 0;
   readyAt = 0;
+  tlsVersion: string | null = null;
   readonly #context: ConnectionContext;
   #socket: Socket | null = null;
   #isClosed = false;
 
-  constructor(origin: string, context: ConnectionContext) {
-    this.origin = origin;
+  constructor(context: ConnectionContext) {
     this.#context = context;
   }
 
-  async #open(signal: AbortSignal): Promise<Socket> {
+  async #open(url: URL, signal: AbortSignal): Promise<Socket> {
     const { options, clock, onTls } = this.#context;
-    const url = new URL(this.origin);
     const isSecure = url.protocol === "https:";
     const addresses = await vet(url, options, signal);
     const startedAt = clock.now();
@@ -71,6 +69,7 @@ export class Connection {
     this.setUpMs = this.readyAt - startedAt;
     if (!secure) return tcp;
     const facts = tlsFacts(secure);
+    this.tlsVersion = facts.protocol;
     onTls(facts);
     if (facts.problem === null) return secure;
     secure.destroy();
@@ -81,7 +80,7 @@ export class Connection {
     const { signal } = request;
     try {
       if (signal.aborted) throw timedOut();
-      if (!this.#socket?.writable) this.#socket = await this.#open(signal);
+      if (!this.#socket?.writable) this.#socket = await this.#open(url, signal);
       if (this.#isClosed || signal.aborted) throw timedOut();
       return await exchange(this.#socket, url, request);
     } catch (error) {

@@ -23,6 +23,8 @@ const PLAIN_WORDS: Record<string, string> = {
   ENETUNREACH: "there is no route to the host",
 };
 
+export const OLD_TLS = "it offers no TLS from version 1.2 on";
+
 export function timedOut(): EgressError {
   return new EgressError("timeout", "no answer in time");
 }
@@ -37,6 +39,9 @@ export function toEgressError(error: unknown): EgressError {
   }
   if (code.startsWith("HPE_")) {
     return new EgressError("not_http", "the answer is not valid HTTP");
+  }
+  if (/^ERR_SSL_.*(?:ALERT_PROTOCOL_VERSION|UNSUPPORTED_PROTOCOL)$/.test(code)) {
+    return new EgressError("connection", OLD_TLS);
   }
   if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
     return new EgressError("connection", `the TLS handshake failed (${code})`);

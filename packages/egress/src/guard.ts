@@ -7,8 +7,8 @@ import { EgressError } from "./failure.ts";
 export interface GuardPolicy {
   /** When not empty: these networks alone, on any port. */
   onlyNet: readonly Network[];
-  /** An origin that whoever runs us typed. It may be local or private, on any port. */
-  trustedOrigin?: string;
+  /** An origin, or several, that whoever runs us typed. It may be local or private, on any port. */
+  trustedOrigin?: string | string[];
   isOptedOut?: (host: string) => Promise<boolean>;
   /** Asked before each request, since a URL can opt out while its host stays. */
   isUrlOptedOut?: (url: URL) => Promise<boolean>;
@@ -57,7 +57,7 @@ function addressesOf(host: string, policy: GuardPolicy, local: boolean, signal: 
 export async function vet(url: URL, policy: GuardPolicy, signal: AbortSignal): Promise<string[]> {
   const host = hostOf(url);
   const confined = policy.onlyNet.length > 0;
-  const trusted = url.origin === policy.trustedOrigin;
+  const trusted = [policy.trustedOrigin].flat().includes(url.origin);
   if (url.protocol !== "https:" && url.protocol !== "http:") throw barred("only http and https are probed");
   if (url.username || url.password) throw barred("the URL carries a credential");
   if (!confined && !trusted && !PORTS.has(url.port)) throw barred(`port ${url.port} is not probed`);

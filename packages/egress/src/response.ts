@@ -7,6 +7,7 @@ const LINGER_MS = 20;
 
 interface ResponseContext {
   url: URL;
+  tlsVersion: string | null;
   signal: AbortSignal;
   elapsedMs(): number;
   release(reusable: boolean): void;
@@ -17,6 +18,7 @@ export class EgressResponse {
   readonly status: number;
   /** Where the answer came from, after redirects. */
   readonly url: URL;
+  readonly tlsVersion: string | null;
   readonly compression: string | null;
   /** Set-up of the connection plus the time since this request went out on it. */
   readonly elapsedMs: () => number;
@@ -29,6 +31,7 @@ export class EgressResponse {
   constructor(raw: IncomingMessage, context: ResponseContext) {
     this.status = raw.statusCode ?? 0;
     this.url = context.url;
+    this.tlsVersion = context.tlsVersion;
     this.elapsedMs = context.elapsedMs;
     this.#raw = raw;
     this.#release = context.release;

@@ -24,6 +24,8 @@ export class Visit {
   retryAfterMs: number | null = null;
   /** A 429 or a `Retry-After` was seen. */
   wasAskedToWait = false;
+  /** Requests so far, with redirects. */
+  sent = 0;
   readonly oddities: Oddity[] = [];
   readonly #options: EgressOptions;
   readonly #connections = new Set<Connection>();
@@ -46,16 +48,17 @@ export class Visit {
     return [...this.#cookies.values()].flatMap((jar) => [...jar.values()]);
   }
 
-  /** Follows redirects within the origin, repeating the method and body. */
+  /** Follows redirects within the origin, repeating the method and body. Like a browser, not for OPTIONS. */
   async request(target: URL, request: OutgoingRequest): Promise<EgressResponse> {
     let url = target;
     for (let followed = 0; ; followed++) {
       if (await this.#options.isUrlOptedOut?.(url))
         throw new EgressError("barred", "the URL is not to be contacted");
+      this.sent++;
       const response = await this.#send(url, request);
       const location = response.header("location");
-      const isSignIn = response.header("www-authenticate") !== null;
-      if (!REDIRECTS.has(response.status) || location === null || isSignIn) return response;
+      const isFinal = response.header("www-authenticate") !== null || request.method === "OPTIONS";
+      if (!REDIRECTS.has(response.status) || location === null || isFinal) return response;
       await response.close();
       if (followed === MAX_REDIRECTS) throw new EgressError("cap", `more than ${MAX_REDIRECTS} redirects`);
       url = this.#redirectTarget(url, location);
@@ -81,7 +84,7 @@ export class Visit {
   async #send(url: URL, request: OutgoingRequest): Promise<EgressResponse> {
     const kept = this.#idle.get(url.origin);
     this.#idle.delete(url.origin);
-    const connection = kept ?? this.#connect(url.origin);
+    const connection = kept ?? this.#connect();
     const cookie = [...(this.#cookies.get(url.origin) ?? [])].map((pair) => pair.join("=")).join("; ");
     const headers = {
       "user-agent": this.#options.userAgent,
@@ -100,6 +103,7 @@ export class Visit {
     const startedAt = Math.max(sentAt, connection.readyAt) - connection.setUpMs;
     const response = new EgressResponse(raw, {
       url,
+      tlsVersion: connection.tlsVersion,
       signal: request.signal,
       elapsedMs: () => Math.max(0, this.clock.now() - startedAt),
       release: (reusable) => {
@@ -111,11 +115,11 @@ export class Visit {
     return response;
   }
 
-  #connect(origin: string): Connection {
+  #connect(): Connection {
     const onTls = (facts: TlsFacts): void => {
       if (this.tls === null || facts.problem !== null) this.tls = facts;
     };
-    const connection = new Connection(origin, { options: this.#options, clock: this.clock, onTls });
+    const connection = new Connection({ options: this.#options, clock: this.clock, onTls });
     this.#connections.add(connection);
     return connection;
   }

@@ -1,7 +1,7 @@
-import { type PaymentTerms, paymentTermsOf } from "@mcp-trust/core";
+import { masked, type PaymentTerms, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
 import { paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
-import { type MeasureOptions, masked, type TypedUrl, trusting } from "./measure.ts";
+import { type MeasureOptions, trusting } from "./measure.ts";
 import type { Comparison } from "./pin.ts";
 
 export type { ChallengeAnswer, ChallengeMethod };

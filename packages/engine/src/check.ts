@@ -1,3 +1,4 @@
+import type { DiscoveryReport } from "@mcp-trust/card";
 import { transportOf } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import {
@@ -10,6 +11,7 @@ import {
   PIN_RULES,
   raisedKinds,
   type State,
+  serverCardStatus,
   toolChangeOf,
   type Verdict,
   withFindings,
@@ -18,7 +20,7 @@ import type { Subject } from "./examine.ts";
 import type { Measurement } from "./measure.ts";
 import { compareWithPin, type Pin } from "./pin.ts";
 import type { Policy } from "./policy.ts";
-import type { CheckReport, Status } from "./report.ts";
+import type { CheckReport, ServerCardSummary, Status } from "./report.ts";
 
 /** What a registry or an index says of a URL, or why it could not be asked. */
 export type RegistryAnswer = { listings: ListingFacts[] } | { findings: Finding[] } | { notChecked: string };
@@ -83,6 +85,10 @@ function whatWasNotChecked({ kind }: Subject, measurement: Measurement, context:
   ].filter((part) => part !== false);
 }
 
+export function serverCardSummary(report: DiscoveryReport): ServerCardSummary {
+  return { status: serverCardStatus(report), url: report.cardUrl, summary: report.summary };
+}
+
 /** The verdict on one subject, as `check --json` prints it. */
 export function reportOn(subject: Subject, measurement: Measurement, context: CheckContext): CheckReport {
   const { verdict, observation } = measurement;
@@ -110,6 +116,7 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
     transport: handshake && !isList ? transportOf(handshake.dialect) : null,
     protocolVersion: handshake?.protocolVersion ?? null,
     checkedAt: isList ? null : observation.at,
+    serverCard: measurement.serverCard ? serverCardSummary(measurement.serverCard) : null,
     findings,
     notChecked: whatWasNotChecked(subject, measurement, context),
   };

@@ -1,6 +1,14 @@
-import { isLoopback, type Json, OBSERVATION_VERSION, type Observation, pause, SECOND } from "@mcp-trust/core";
+import {
+  isLoopback,
+  type Json,
+  OBSERVATION_VERSION,
+  type Observation,
+  pause,
+  SECOND,
+  type TypedUrl,
+} from "@mcp-trust/core";
 import { type Ignored, judgeRound, type Published, rejudge } from "@mcp-trust/judge";
-import { type Measurement, type MeasureOptions, measure, type TypedUrl } from "./measure.ts";
+import { type Measurement, type MeasureOptions, measure } from "./measure.ts";
 
 export interface SavedList {
   tools: Json[];

@@ -1,3 +1,5 @@
+export * from "./card-check.ts";
+export * from "./card-round.ts";
 export * from "./challenge.ts";
 export * from "./check.ts";
 export * from "./examine.ts";

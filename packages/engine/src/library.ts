@@ -1,5 +1,7 @@
+import type { CheckDiscovery } from "@mcp-trust/card";
 import { asArray, SECOND, tryParseJson, typedUrl, UserError, userAgent } from "@mcp-trust/core";
-import { parseNetwork } from "@mcp-trust/egress";
+import { type EgressOptions, parseNetwork } from "@mcp-trust/egress";
+import { checkCards } from "./card-check.ts";
 import { reportOn } from "./check.ts";
 import { examine, type Subject } from "./examine.ts";
 import { readPolicy } from "./policy.ts";
@@ -16,16 +18,28 @@ function subjectOf(target: Parameters<Check>[0]): Subject {
   return { kind: "list", tools: asArray(tools), complete: true, protocolVersion: null };
 }
 
-export const check: Check = async (target, options = {}) => {
-  const { timeoutMs = 12 * SECOND, waitMs, signal } = options;
-  const policy = readPolicy(options);
-  const onlyNet = (options.onlyNet ?? []).map((cidr) => {
+function egressFor({ onlyNet: cidrs = [] }: { onlyNet?: string[] }): EgressOptions {
+  const onlyNet = cidrs.map((cidr) => {
     const network = parseNetwork(cidr);
     if (!network) throw new UserError(`onlyNet must hold CIDRs, not "${cidr}"`);
     return network;
   });
+  return { onlyNet, userAgent: userAgent() };
+}
+
+export const check: Check = async (target, options = {}) => {
+  const { timeoutMs = 12 * SECOND, waitMs, signal } = options;
+  const policy = readPolicy(options);
+  const egress = egressFor(options);
   const subject = subjectOf(target);
-  const egress = { onlyNet, userAgent: userAgent() };
-  const measurement = await examine(subject, { egress, timeoutMs, waitMs, signal, ignored: policy.ignored });
+  const { ignored } = policy;
+  const measurement = await examine(subject, { egress, timeoutMs, waitMs, signal, ignored, serverCard: {} });
   return reportOn(subject, measurement, { policy });
 };
+
+export const checkDiscovery: CheckDiscovery = async (given, options = {}) => {
+  const target = typeof given === "string" ? { mcpUrl: given } : given;
+  return checkCards(target, { ...options, egress: egressFor(options), registryName: target?.registryName });
+};
+
+export { SPEC_REFS, validateCard } from "@mcp-trust/card";

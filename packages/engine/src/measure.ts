@@ -1,23 +1,23 @@
-import { hostOf, isLoopback, type Observation, pause, SECOND } from "@mcp-trust/core";
-import { type Ignored, type Judged, judgeRound } from "@mcp-trust/judge";
+import type { DiscoveryReport } from "@mcp-trust/card";
+import { hostOf, isLoopback, masked, type Observation, pause, SECOND, type TypedUrl } from "@mcp-trust/core";
+import { type Ignored, type Judged, judgeRound, serverCardReport } from "@mcp-trust/judge";
 import pLimit from "p-limit";
+import type { ServerCardTarget } from "./card-round.ts";
 import { type ObserveOptions, observe } from "./observe.ts";
 
 export interface Measurement extends Judged {
   observation: Observation;
+  /** Absent when no card was looked for. */
+  serverCard?: DiscoveryReport;
 }
 
 const AT_ONCE = 10;
 const HOST_SPACING_MS = SECOND;
 
-/** A URL that a person gave: what is asked, and the same with any token in its path masked. */
-export interface TypedUrl {
-  url: string;
-  shown: string;
-}
-
 export interface MeasureOptions extends ObserveOptions {
   ignored?: Ignored;
+  /** Set to look for the Server Card too. */
+  serverCard?: Omit<ServerCardTarget, "known">;
 }
 
 /** Such a URL may be local or private. What its server names may not. */
@@ -25,21 +25,17 @@ export function trusting({ url }: TypedUrl, options: MeasureOptions): MeasureOpt
   return { ...options, egress: { ...options.egress, trustedOrigin: new URL(url).origin } };
 }
 
-/** A server may repeat the URL that it was asked at, and so the token in its path. */
-export function masked<Seen>(seen: Seen, { url, shown }: TypedUrl): Seen {
-  if (url === shown) return seen;
-  const kept = new URL(shown).pathname.split("/");
-  const tokens = new URL(url).pathname.split("/").filter((segment, at) => segment !== kept[at]);
-  return JSON.parse(tokens.reduce((rest, token) => rest.replaceAll(token, "REDACTED"), JSON.stringify(seen)));
-}
-
 /** One round, judged with no history. */
 export async function measure(target: TypedUrl, options: MeasureOptions): Promise<Measurement> {
-  const seen = await observe({ url: target.url }, trusting(target, options));
+  const wanted = options.serverCard && { ...options.serverCard, known: null };
+  const seen = await observe({ url: target.url, serverCard: wanted }, trusting(target, options));
   const observation = masked(seen.observation, target);
+  const serverCard =
+    seen.serverCard && masked(serverCardReport(seen.serverCard.found, seen.observation), target);
   const hashed = observation === seen.observation ? seen.hashed : null;
   const excusePlainHttp = isLoopback(target.url);
-  return { observation, ...judgeRound({ observation, hashed, excusePlainHttp, ignored: options.ignored }) };
+  const judged = judgeRound({ observation, hashed, excusePlainHttp, ignored: options.ignored });
+  return { observation, ...judged, serverCard: serverCard ?? undefined };
 }
 
 /** Runs `work` for each target: a few hosts at once, and one at a time on a host. A file has no URL. */

@@ -1,3 +1,4 @@
+import type { SharedReads } from "@mcp-trust/card";
 import {
   type CardObservation,
   DAY,
@@ -7,7 +8,7 @@ import {
   refusalOf,
 } from "@mcp-trust/core";
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
-import { type Audit, countsAs, type State, standingOf } from "@mcp-trust/judge";
+import { type Audit, countsAs, type ServerCardAudit, type State, standingOf } from "@mcp-trust/judge";
 import {
   type CardTarget,
   type DocumentCache,
@@ -21,10 +22,13 @@ import {
   probeOAuth,
   speaksModern,
 } from "@mcp-trust/probe";
+import { lookForServerCard, type ServerCardTarget } from "./card-round.ts";
 
 export interface Target extends McpTarget {
   /** Where to look for the host's agent card too. */
   card?: CardTarget | null;
+  /** Set to look for its Server Card too. */
+  serverCard?: ServerCardTarget;
   /** What the last audit read. */
   oauth?: OAuthObservation | null;
   audit?: Audit | null;
@@ -33,12 +37,15 @@ export interface Target extends McpTarget {
 export interface ObserveOptions extends ProbeLimits {
   egress: EgressOptions;
   documents?: DocumentCache;
+  sharedReads?: SharedReads;
   /** Asked before a network failure is blamed on the server. It names our own outage, or gives null. */
   findOurOutage?(): Promise<string | null>;
 }
 
 export interface Observed extends McpProbe {
   card: CardObservation;
+  /** Null unless it was audited in this round. */
+  serverCard: ServerCardAudit | null;
   audit: Audit | null;
   /** Set when the host asked us to wait; `ms` is null if it did not say how long. */
   wait: { ms: number | null } | null;
@@ -110,7 +117,7 @@ async function sideDocuments(
   probe: McpProbe,
   target: Target,
   options: ObserveOptions,
-): Promise<Audited & { card: CardObservation }> {
+): Promise<Audited & Pick<Observed, "card" | "serverCard">> {
   const { signal, clear } = deadline(options.timeoutMs, options.signal);
   try {
     // The card goes first: the audit asks other hosts, and a slow one must not cost us the card.
@@ -118,7 +125,20 @@ async function sideDocuments(
       target.card && welcomesMore(visit, probe.observation, target.card.origin)
         ? await probeAgentCard(visit, target.card, signal)
         : { outcome: "unknown" };
-    return { card, ...(await audited(visit, probe, target, options, signal)) };
+    const { observation } = probe;
+    const limits = {
+      timeoutMs: options.timeoutMs,
+      signal,
+      sentBefore: visit.sent,
+      shared: options.sharedReads,
+    };
+    const audit = await audited(visit, probe, target, options, signal);
+    const isUp = countsAs(standingOf(observation).state) === "success" && !visit.wasAskedToWait;
+    const serverCard =
+      target.serverCard && isUp
+        ? await lookForServerCard(visit, observation, target.serverCard, limits)
+        : null;
+    return { card, serverCard, ...audit };
   } finally {
     clear();
   }
@@ -147,7 +167,7 @@ export async function observe(target: Target, options: ObserveOptions): Promise<
     } as const;
     const observation = { ...probe.observation, tls: null, obstacle: ours };
     const { dialect = null, audit = null } = target;
-    return { ...probe, observation, dialect, audit, card: { outcome: "unknown" }, wait };
+    return { ...probe, observation, dialect, audit, card: { outcome: "unknown" }, serverCard: null, wait };
   } finally {
     visit.close();
   }

@@ -24,6 +24,14 @@ export interface Deduction {
   fix: string;
 }
 
+export interface ServerCardSummary {
+  /** `invalid` is a broken MUST in the card itself. Null when we could not tell. */
+  status: "valid" | "invalid" | "none" | null;
+  url: string | null;
+  /** The last line of `mcp-trust card`, for the rules that a probe can judge. */
+  summary: string;
+}
+
 /** Later releases add fields and values. */
 export interface CheckReport {
   schemaVersion: 1;
@@ -49,6 +57,8 @@ export interface CheckReport {
   transport: "streamable_http" | "sse" | null;
   protocolVersion: string | null;
   checkedAt: string | null;
+  /** Null when none was looked for. It affects neither status nor score. */
+  serverCard: ServerCardSummary | null;
   /** Worst first. */
   findings: Finding[];
   notChecked: string[];

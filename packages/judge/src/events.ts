@@ -6,6 +6,7 @@ export const EVENT_KINDS = [
   "tools",
   "instructions",
   "a2a",
+  "server_card",
   "url",
   "gating",
   "authorization_server",

@@ -23,6 +23,7 @@ export {
   worstFindingsFirst,
 } from "./rules/rule.ts";
 export { listSize } from "./rules/tools.ts";
+export * from "./server-card.ts";
 export * from "./state.ts";
 export { followTools, type ToolMemory } from "./tool-drift.ts";
 export { challengeProblems } from "./x402.ts";

@@ -31,6 +31,10 @@ export function isSuccess(status: number): boolean {
 /** JSON-RPC over one of MCP's HTTP transports. A failure comes back as a value. */
 export abstract class Channel {
   protocolVersion: string | null = null;
+  /** Sent with every request while set, to see what the server does with them. */
+  extraHeaders: Record<string, string> = {};
+  /** Of the last answer. */
+  status: number | null = null;
   protected abstract readonly prescribes202: boolean;
   protected readonly visit: Visit;
   protected readonly secrets: string[] = [];
@@ -67,7 +71,10 @@ export abstract class Channel {
   }
 
   protected async open(url: URL, request: OutgoingRequest): Promise<Inbox> {
-    const response = await this.visit.request(url, request);
+    const headers = { ...request.headers, ...this.extraHeaders };
+    this.status = null;
+    const response = await this.visit.request(url, { ...request, headers });
+    this.status = response.status;
     if (response.compression) {
       this.visit.note("unasked_compression", "The answer was compressed though we asked for identity.");
     }

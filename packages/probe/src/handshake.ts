@@ -75,7 +75,12 @@ function describe(dialect: Dialect, protocolVersion: string | null, result: Json
     dialect,
     protocolVersion,
     serverInfo: isObject(info)
-      ? { name: label(info.name), version: label(info.version), title: label(info.title) }
+      ? {
+          name: label(info.name),
+          version: label(info.version),
+          title: label(info.title),
+          description: label(info.description) ?? undefined,
+        }
       : null,
     capabilities: Object.keys(asObject(result.capabilities))
       .slice(0, 30)
@@ -98,7 +103,8 @@ async function discover({ visit, url, signal }: Conversation): Promise<Attempt> 
     };
   }
   noteHandshakeShape(visit, outcome.result, true);
-  return { ...attempt, handshake: describe("modern", MODERN_VERSION, outcome.result), obstacle: null };
+  const handshake = { ...describe("modern", MODERN_VERSION, outcome.result), supportedVersions: supported };
+  return { ...attempt, handshake, obstacle: null };
 }
 
 async function requestInitialize(visit: Visit, channel: Channel, signal: AbortSignal): Promise<Outcome> {

@@ -3,4 +3,4 @@ export { listingFacts, type OsvAnswers, queriesFor } from "./listing-facts.ts";
 export { namespaceMatches } from "./namespace.ts";
 export { OFFICIAL_OSV, OSV_BATCH, Osv } from "./osv.ts";
 export { OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
-export { type Batch, walkFile, walkRegistry } from "./walk.ts";
+export { type Batch, walkFile, walkNames, walkRegistry } from "./walk.ts";

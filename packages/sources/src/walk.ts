@@ -49,7 +49,11 @@ export async function* walkRegistry(api: RegistryApi, updatedSince: string | nul
   if (updatedSince === null) return yield* inBatches(versions.remaining());
 
   // Promoting an older version does not touch its `updatedAt`, so these names are read whole.
-  for (const name of versions.openNames) {
+  yield* walkNames(api, versions.openNames);
+}
+
+export async function* walkNames(api: RegistryApi, names: string[]): AsyncGenerator<Batch> {
+  for (const name of names) {
     const rows: Json[] = await api.versions(name);
     yield rows.length === 0 ? { listings: [], odd: [], erased: [name] } : settle(rows.map(readEntry));
   }

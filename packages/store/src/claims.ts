@@ -26,6 +26,9 @@ export interface Claim {
   record: EndpointRecord | null;
   waivers: Waiver[];
   listingFindings: Finding[];
+  /** Whether the host has other endpoints, and whether any URL on it has opted out. */
+  isShared: boolean;
+  hasOptedOutUrls: boolean;
   /** Set when the host's agent card is due too. */
   card: { origin: string; knownUrl: string | null; knownDigest: string | null } | null;
 }
@@ -73,7 +76,8 @@ const START_HOST = `
   update hosts h set started_at = ${NOW}, ${REFRESH_HEADS},
     card_checked_at = case when $2 then ${NOW} else card_checked_at end
   where name = $1
-  returning (select card_url from agents where host = $1), (select digest from agents where host = $1),
+  returning size > 1 as is_shared, exists (select from opt_out_urls where host = $1) as has_opted_out_urls,
+    (select card_url from agents where host = $1), (select digest from agents where host = $1),
     case when $2 then (
       select url from endpoints e where e.host = $1 and e.probeable
       order by starts_with(url, (select substring(card_url from '^.*?//[^/]*/') from agents where host = $1)) desc,
@@ -92,6 +96,8 @@ interface Claimed {
 }
 
 interface Started {
+  is_shared: boolean;
+  has_opted_out_urls: boolean;
   card_url: string | null;
   digest: string | null;
   card_neighbour: string | null;
@@ -120,6 +126,8 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
       record: claimed.record === null ? null : JSON.parse(claimed.record),
       waivers: claimed.waivers ?? [],
       listingFindings: JSON.parse(claimed.findings ?? "[]"),
+      isShared: started?.is_shared ?? true,
+      hasOptedOutUrls: started?.has_opted_out_urls ?? true,
       card: started?.card_neighbour
         ? {
             origin: new URL(started.card_neighbour).origin,

@@ -1,6 +1,13 @@
 import type { Dialect, Json, Observation, ToolList } from "@mcp-trust/core";
 import { type HashedList, hashValue } from "@mcp-trust/drift";
-import { type Audit, countsAs, instructionsDigest, type Judged, type Verdict } from "@mcp-trust/judge";
+import {
+  type Audit,
+  countsAs,
+  instructionsDigest,
+  type Judged,
+  type ServerCardMemory,
+  type Verdict,
+} from "@mcp-trust/judge";
 import { listKey, type Texts, textsOfList } from "./text-keys.ts";
 
 export { listKey, type Texts };
@@ -18,6 +25,7 @@ export interface EndpointRecord {
   verdict: Verdict;
   dialect: Dialect | null;
   audit: Audit | null;
+  serverCard?: ServerCardMemory;
   latest: StoredObservation;
   /** The observation behind the grade, when the latest round did not count. */
   graded: StoredObservation | null;
@@ -31,7 +39,7 @@ export function nextRecord(
   previous: EndpointRecord | null,
   observation: Observation,
   { verdict, list, confirmingList }: Judged,
-  { dialect, audit }: Pick<EndpointRecord, "dialect" | "audit">,
+  { dialect, audit, serverCard }: Pick<EndpointRecord, "dialect" | "audit" | "serverCard">,
 ): EndpointRecord {
   const { handshake } = observation;
   const latest = {
@@ -50,6 +58,7 @@ export function nextRecord(
     verdict,
     dialect,
     audit,
+    serverCard: serverCard ?? previous?.serverCard,
     latest,
     graded: keepsGrade ? (previous?.graded ?? previous?.latest ?? null) : null,
   };

@@ -21,6 +21,7 @@ export {
   SAMPLE_SIZE,
   topUpSample,
 } from "./schedule.ts";
+export { knownServerCard, listedServer } from "./server-cards.ts";
 export * from "./state.ts";
 export * from "./status.ts";
 export { loadTexts } from "./texts.ts";

@@ -58,8 +58,9 @@ export async function isOptedOut({ orm }: Queries, host: string): Promise<boolea
   return (await orm.$count(optOuts, eq(optOuts.host, host))) > 0;
 }
 
-/** Whether this is an endpoint that left on its own, from a host that stays. */
+/** Whether this is an endpoint that left on its own, from a host that stays, or that endpoint's Server Card. */
 export async function isUrlOptedOut(db: Queries, url: URL): Promise<boolean> {
-  const id = endpointIdOf(normaliseUrl(url.href).normalised);
-  return (await db.prepared("select from opt_out_urls where endpoint_id = $1", [id])).length > 0;
+  const spellings = [url.href, ...["", "/"].map((end) => url.href.replace(/\/server-card$/, end))];
+  const ids = spellings.map((one) => endpointIdOf(normaliseUrl(one).normalised));
+  return (await db.prepared("select from opt_out_urls where endpoint_id = any($1)", [ids])).length > 0;
 }

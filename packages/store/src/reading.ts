@@ -3,7 +3,7 @@ import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "./database.ts";
 import { keysOf, restoreObservation, toolsOf } from "./endpoint-record.ts";
 import { historyErasedAt } from "./optout/archive.ts";
-import { agents, dailyTotals, endpoints, listedUrls, listings, records } from "./schema.ts";
+import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "./schema.ts";
 import { loadTexts } from "./texts.ts";
 
 export type EndpointRow = typeof endpoints.$inferSelect;
@@ -58,6 +58,7 @@ export interface Dossier {
   days: DailyTotal[];
   /** When an opt-out, since lifted, deleted its earlier history. */
   erasedAt: Date | null;
+  serverCard: Pick<typeof serverCards.$inferSelect, "checkedAt" | "report"> | null;
   /** Null until its first round. */
   measured: Measured | null;
 }
@@ -87,6 +88,10 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
       .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
       .orderBy(listings.name),
   );
+  const { endpointId, checkedAt, report } = serverCards;
+  const audits = grouped(
+    await orm.select({ endpointId, checkedAt, report }).from(serverCards).where(inArray(endpointId, ids)),
+  );
   const texts = await loadTexts(
     tx,
     stored.flatMap(({ record }) => keysOf(record)),
@@ -104,6 +109,7 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
       listings: claims.get(row.id)?.map(({ listing }) => listing) ?? [],
       days: days.get(row.id) ?? [],
       erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
+      serverCard: audits.get(row.id)?.[0] ?? null,
       measured: !record
         ? null
         : {

@@ -1,6 +1,12 @@
 import { asString, clip, storable, transportOf } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
-import { type CardUpdate, countsAs, type EventDraft, raisedKinds } from "@mcp-trust/judge";
+import {
+  type CardUpdate,
+  countsAs,
+  type EventDraft,
+  raisedKinds,
+  type ServerCardUpdate,
+} from "@mcp-trust/judge";
 import { eq } from "drizzle-orm";
 import { type Claim, endClaim } from "./claims.ts";
 import type { Database, Queries } from "./database.ts";
@@ -9,6 +15,7 @@ import { agentOwner, insertEvents } from "./events.ts";
 import { trimHistory } from "./retention.ts";
 import { BACK_OFF_AFTER, NOW, refreshHosts } from "./schedule.ts";
 import { agents } from "./schema.ts";
+import { saveServerCard } from "./server-cards.ts";
 import { indexTools } from "./site/search-entries.ts";
 import type { Texts } from "./text-keys.ts";
 import { saveTexts } from "./texts.ts";
@@ -22,6 +29,7 @@ export interface RoundResult {
   /** How many tools were read, which stands in until a list has been read whole. */
   toolsRead: number | null;
   card: CardUpdate | null;
+  serverCard?: ServerCardUpdate | null;
   /** How long the host wants to be left alone. */
   pauseMs: number | null;
   /** `performance.now()` when the first packet left, which is a little after the claim. */
@@ -53,7 +61,7 @@ const SAVE_ROUND = `
   )
   update endpoints set checked_at = $4, score = $6, state = $7, grade = $8, graded_at = $9, flags = $10,
     tools_hash = $11, tool_count = coalesce($12, tool_count), transport = coalesce($13, transport),
-    protocol_version = coalesce($14, protocol_version), probe_ms = $16::float8,
+    protocol_version = coalesce($14, protocol_version), probe_ms = $16::float8, server_card = $18,
     failures_in_a_row = ${FAILURES}, backed_off = ${FAILURES} >= ${BACK_OFF_AFTER}
   where id = $1
   returning names, backed_off <> (select backed_off from endpoints where id = $1) as changed_lane`;
@@ -79,6 +87,7 @@ function roundValues(claim: Claim, { record, toolsRead, pauseMs, startedAt }: Ro
     claim.host,
     performance.now() - startedAt,
     pauseMs,
+    record.serverCard?.status,
   ];
 }
 
@@ -124,6 +133,7 @@ export function recordRound(db: Database, claim: Claim, result: RoundResult): Pr
     const hasGrown = result.texts.size + result.events.length > 0;
     if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));
     if (result.card) await saveCard(tx, claim, result.card);
+    if (result.serverCard) await saveServerCard(tx, owner, result.serverCard, !claim.record?.serverCard);
     return true;
   });
 }

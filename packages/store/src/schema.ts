@@ -1,5 +1,15 @@
+import type { DiscoveryReport } from "@mcp-trust/card";
 import type { JsonObject, Transport } from "@mcp-trust/core";
-import type { Change, EventKind, Flag, FlagKind, Grade, Severity, State } from "@mcp-trust/judge";
+import type {
+  Change,
+  EventKind,
+  Flag,
+  FlagKind,
+  Grade,
+  ServerCardStatus,
+  Severity,
+  State,
+} from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import {
   bigint,
@@ -85,6 +95,8 @@ export const endpoints = pgTable(
     gradedAt: time(),
     /** How long its last probe held a slot. */
     probeMs: integer(),
+    /** Null until an audit could tell. */
+    serverCard: text().$type<ServerCardStatus>(),
   },
   (table) => [
     index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),
@@ -138,6 +150,18 @@ export const slots = pgTable("slots", {
 export const records = pgTable("records", {
   endpointId: ofEndpoint().primaryKey(),
   record: jsonText<EndpointRecord>().notNull(),
+});
+
+/** The last audit of an endpoint that has a Server Card or a catalog. */
+export const serverCards = pgTable("server_cards", {
+  endpointId: ofEndpoint().primaryKey(),
+  checkedAt: time().notNull(),
+  /** With any secret masked. */
+  card: jsonText<JsonObject>(),
+  report: jsonText<DiscoveryReport>().notNull(),
+  /** The ids of rules, for the census. */
+  failed: text().array().notNull(),
+  passed: text().array().notNull(),
 });
 
 export const dailyTotals = pgTable(

@@ -2,6 +2,7 @@ import type { SecureContext } from "node:tls";
 import { type JsonObject, pause } from "@mcp-trust/core";
 import { z } from "zod";
 import { createAuthority } from "./authority.ts";
+import { hostedCard, serverCard } from "./cards.ts";
 import { plainMcp, tool } from "./mcp.ts";
 import { officialSdk } from "./official-sdk.ts";
 import { entry, registryOf } from "./registry.ts";
@@ -90,6 +91,14 @@ function servers(): Record<string, [title: string, handler: Handler]> {
   };
 }
 
+/** One is as it should be, and browsers cannot read the other. */
+function serverCardOf(label: string, origin: string): Handler | undefined {
+  const description = label === "tides" ? "Tide tables." : "Finds places.";
+  const card = serverCard(`${origin}/mcp`, { name: `localhost.demo/${label}`, description });
+  if (label === "tides") return hostedCard(card);
+  return label === "atlas" ? (call) => sendJson(call, 200, card) : undefined;
+}
+
 export interface DemoWorld {
   registryUrl: string;
   trust: SecureContext;
@@ -105,7 +114,9 @@ export async function startDemoWorld(): Promise<DemoWorld> {
     const label = call.url.hostname.split(".")[0] ?? "";
     const asksForCard = label === "tides" && call.url.pathname === "/.well-known/agent-card.json";
     if (asksForCard) return sendJson(call, 200, agentCard(call.url.origin, ++cardReads === 1));
-    const handler = call.url.pathname === "/mcp" ? byLabel[label]?.[1] : undefined;
+    const { pathname, origin } = call.url;
+    const document = pathname === "/mcp/server-card" ? serverCardOf(label, origin) : undefined;
+    const handler = pathname === "/mcp" ? byLabel[label]?.[1] : document;
     return handler ? handler(call) : send(call, 404);
   };
   const withCertificate = async (daysLeft: number) =>

@@ -1,5 +1,13 @@
 import { codeSpan } from "../output.ts";
-import { type Checked, labelOf, notCheckedLine, type Result, reasonOf, summaryOf } from "./result.ts";
+import {
+  type Checked,
+  labelOf,
+  notCheckedLine,
+  type Result,
+  reasonOf,
+  serverCardLine,
+  summaryOf,
+} from "./result.ts";
 import { worstResultsFirst } from "./text.ts";
 
 function section({ target, report }: Checked): string {
@@ -15,6 +23,7 @@ function section({ target, report }: Checked): string {
     summaryOf(report),
     reason && codeSpan(reason),
     [...findings, ...points, ...below].join("\n"),
+    report.serverCard && serverCardLine(report.serverCard),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -47,6 +47,11 @@ export function reasonOf({ state, reason, findings }: CheckReport): string | nul
   return state === null || state === "live" || isTold ? null : reason;
 }
 
+export function serverCardLine({ status, summary }: NonNullable<CheckReport["serverCard"]>): string {
+  const hint = status === "valid" || status === "invalid" ? " `mcp-trust card` shows each rule." : "";
+  return `Server Card: ${summary}.${hint}`;
+}
+
 export function notCheckedLine(results: Result[]): string {
   const parts = new Set(checkedOf(results).flatMap(({ report }) => report.notChecked));
   const skipped = results.length - checkedOf(results).length;

@@ -2,7 +2,7 @@ import { visible } from "@mcp-trust/core";
 import type { CheckReport, Status } from "@mcp-trust/engine";
 import type { Level } from "@mcp-trust/judge";
 import type { Paint, Style } from "../output.ts";
-import { labelOf, notCheckedLine, type Result, reasonOf, summaryOf } from "./result.ts";
+import { labelOf, notCheckedLine, type Result, reasonOf, serverCardLine, summaryOf } from "./result.ts";
 
 const STATUS_COLOURS: Record<Status, Style> = {
   FAIL: "red",
@@ -27,6 +27,7 @@ function reportLines(report: CheckReport, paint: Paint): string[] {
   return [
     ...(reason === null ? [] : [`  ${visible(reason)}`]),
     ...findings,
+    ...(report.serverCard ? [`  ${serverCardLine(report.serverCard)}`] : []),
     ...(points.length > 0 ? [`  Points lost: ${points.join("; ")}.`] : []),
     ...(isHeldBack ? [`  ${visible(report.shortOfA.join(" "))}`] : []),
     ...(report.failedOn.includes("min-grade") ? ["  The grade is below --min-grade."] : []),

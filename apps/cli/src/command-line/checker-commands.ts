@@ -61,6 +61,25 @@ function addCheck(program: Command, settings: () => Settings): void {
     .action(async (id, options) => (await import("../commands/explain.ts")).explain(id, options));
 }
 
+function addCard(program: Command, settings: () => Settings): void {
+  const command = program
+    .command("card <target>")
+    .description("check the Server Cards and AI Catalog of an endpoint, a card's URL, a domain or a file")
+    .option("--transport", "connect once, to compare with the live server and try a foreign Origin and Host")
+    .option("--require-card", "exit 1 when there is no card")
+    .option("--registry-name <name>", "the name that the card should have")
+    .option("--card-url <url>", "read the card here")
+    .option("--catalog-url <url>", "read the catalog here")
+    .addHelpText(
+      "after",
+      "\nAlso --timeout MS for each request (10000), --registry URL to compare with its entry, and -V." +
+        "\nExit 0: no MUST failed. 1: one did. 2: nothing answered, or a usage error.",
+    );
+  withFormats(command, "text", "markdown", "json", "sarif").action(async (target: string, options) =>
+    (await import("../commands/card.ts")).card(settings(), target, options),
+  );
+}
+
 function addPins(program: Command, settings: () => Settings): void {
   const commands = {
     baseline: program
@@ -101,6 +120,7 @@ function addPeerCommands(program: Command, settings: () => Settings): void {
 
 export function addCheckerCommands(program: Command, settings: () => Settings): void {
   addCheck(program, settings);
+  addCard(program, settings);
   addPins(program, settings);
   addPeerCommands(program, settings);
 }

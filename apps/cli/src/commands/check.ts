@@ -56,7 +56,7 @@ function exitCodeOf(results: Result[]): number {
 export async function check(settings: Settings, inputs: string[], flags: CheckFlags): Promise<void> {
   const { policy, waitMs, pins } = readFlags(flags);
   const targets = await readTargets(inputs);
-  const options = { ...probeOptions(settings), ignored: policy.ignored };
+  const options = { ...probeOptions(settings), ignored: policy.ignored, serverCard: {} };
   // One wait for all: fifty dead URLs must not each take their own.
   const waitUntil = Date.now() + waitMs;
   const examined = await politely(targets, urlOf, async (target) =>

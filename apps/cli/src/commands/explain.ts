@@ -1,4 +1,6 @@
+import { CARD_RULES } from "@mcp-trust/card";
 import { FLAG_KINDS, FLAG_MEANINGS, OWASP_TITLES, RUBRIC, RULES } from "@mcp-trust/judge";
+import { LEVEL_WORDS } from "../card/formats.ts";
 import { UsageError } from "../settings.ts";
 
 type Rule = (typeof RULES)[number];
@@ -20,6 +22,18 @@ function byTopic(render: (topic: string, rules: Rule[]) => string): string {
     .join("\n\n");
 }
 
+function cardTable(): string {
+  const rows = CARD_RULES.map(({ id, level, title, fix, spec }) =>
+    `| \`${id}\` | ${LEVEL_WORDS[level]} | ${title} | ${fix} | [${spec.label}](${spec.url}) |`.replaceAll(
+      "$",
+      "\\$",
+    ),
+  );
+  return ["| Id | Level | Passes when | Fix | Source |", "| --- | --- | --- | --- | --- |", ...rows].join(
+    "\n",
+  );
+}
+
 /** docs/rules.md, which a test keeps current. */
 function rulesPage(): string {
   const entry = (rule: Rule): string => {
@@ -33,6 +47,9 @@ function rulesPage(): string {
       "the OWASP MCP Top 10 (2025, beta).",
     "This page is generated: `node dist/mcp-trust.js explain --page > docs/rules.md`.",
     byTopic((topic, rules) => [`## ${topic}`, ...rules.map(entry)].join("\n\n")),
+    "## Server Cards and catalogs",
+    "The rules of [`mcp-trust card`](cards.md). `transport.origin-403` is a MUST for a server on loopback.",
+    cardTable(),
   ].join("\n\n");
 }
 
@@ -41,6 +58,11 @@ function explanation(id: string): string {
   if (rule) {
     const facts = factsOf(rule).map(([label, text]) => `${label.padEnd(6)}  ${text}`);
     return [`${rule.id} (${rule.level}): ${rule.title}`, "", ...facts].join("\n");
+  }
+  const card = CARD_RULES.find((one) => one.id.replaceAll("-", "_") === id);
+  if (card) {
+    const facts = [`Fix     ${card.fix}`, `Source  ${card.spec.label}, ${card.spec.url}`];
+    return [`${card.id} (${LEVEL_WORDS[card.level]}): ${card.title}`, "", ...facts].join("\n");
   }
   const line = RUBRIC.find((one) => one.id === id);
   const kind = FLAG_KINDS.find((one) => one === id);
@@ -52,8 +74,12 @@ function explanation(id: string): string {
 }
 
 export function explain(id: string | undefined, { page }: { page?: boolean }): void {
-  const row = (rule: Rule): string => `  ${rule.level.padEnd(5)}  ${rule.id.padEnd(29)}  ${rule.title}`;
+  const row = ({ level, id, title }: Record<"level" | "id" | "title", string>): string =>
+    `  ${level.padEnd(6)}  ${id.padEnd(29)}  ${title}`;
+  const list = (topic: string, rules: readonly Parameters<typeof row>[0][]): string =>
+    [topic, ...rules.map(row)].join("\n");
   if (page) console.log(rulesPage());
-  else if (id === undefined) console.log(byTopic((topic, rules) => [topic, ...rules.map(row)].join("\n")));
+  else if (id === undefined)
+    console.log(`${byTopic(list)}\n\n${list("Server Cards and catalogs", CARD_RULES)}`);
   else console.log(explanation(id.toLowerCase().replaceAll("-", "_")));
 }

@@ -1,5 +1,4 @@
-import { VERSION } from "@mcp-trust/core";
-import type { TypedUrl } from "@mcp-trust/engine";
+import { type TypedUrl, VERSION } from "@mcp-trust/core";
 import { codeSpan, type Renderers, toJson } from "../output.ts";
 import { UsageError } from "../settings.ts";
 import { urlTarget } from "../targets/target.ts";

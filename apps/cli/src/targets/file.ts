@@ -1,31 +1,13 @@
-import { readFileSync, statSync } from "node:fs";
-import { relative, sep } from "node:path";
-import {
-  asObject,
-  codeOf,
-  decodeText,
-  isObject,
-  type Json,
-  MAX_NESTING,
-  messageOf,
-  nestsTooDeep,
-} from "@mcp-trust/core";
+import { asObject, isObject, type Json, MAX_NESTING, nestsTooDeep } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { readEntry } from "@mcp-trust/sources/listing";
-import { UsageError } from "../settings.ts";
 import { configuredServers } from "./client-config.ts";
 import { type Place, type Skipped, type Target, urlTarget } from "./target.ts";
+import { readTextFile, shownPath, unreadable } from "./text-file.ts";
 
-const MAX_BYTES = 64 * 1024 * 1024;
+const MAX_MIB = 64;
 const OPENS_AS_TOML = /^\s*(?:\[[a-z_][\w-]*[\].]|[\w.-]+\s*=)/i;
-
-function readText(path: string): string {
-  if (path !== "-" && statSync(path).size > MAX_BYTES) throw new Error("it is over 64 MiB");
-  const text = decodeText(readFileSync(path === "-" ? 0 : path)).replace(/\r\n?/g, "\n");
-  if (text.trim() === "") throw new Error("it is empty");
-  return text;
-}
 
 async function parseToml(text: string): Promise<Json> {
   const { parse, TomlError } = await import("smol-toml");
@@ -51,7 +33,7 @@ async function parseText(path: string, text: string): Promise<Json> {
 
 function placeOf(path: string, text: string): Place {
   return {
-    file: path === "-" ? "stdin" : relative(".", path).replaceAll(sep, "/"),
+    file: shownPath(path),
     lineOf(name) {
       const spellings = name === undefined ? [] : [JSON.stringify(name), `.${name}]`, name];
       const offset = spellings.map((spelling) => text.indexOf(spelling)).find((at) => at !== -1);
@@ -110,13 +92,12 @@ async function targetsIn(value: Json, place: Place): Promise<(Target | Skipped)[
 
 /** Tells the kinds of file apart by their content. `-` is standard input. */
 export async function targetsInFile(path: string): Promise<(Target | Skipped)[]> {
+  const { text } = readTextFile(path, MAX_MIB);
   try {
-    const text = readText(path);
     const value = await parseText(path, text);
     if (nestsTooDeep(value, MAX_NESTING + 5)) throw new Error("it is nested too deep");
     return await targetsIn(value, placeOf(path, text));
   } catch (error) {
-    const causes: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
-    throw new UsageError(`${path} cannot be read: ${causes[codeOf(error)] ?? messageOf(error)}`);
+    throw unreadable(path, error);
   }
 }

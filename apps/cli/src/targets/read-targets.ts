@@ -5,7 +5,7 @@ import { type Skipped, type Target, urlTarget } from "./target.ts";
 /** These are never taken for a host, so that a mistyped file name contacts nobody. */
 const LOOKS_LIKE_PATH = /^(?:[.~/\\-]|[a-z]:[\\/])|\\|\.(?:json[cl5]?|toml|txt|ya?ml)$/i;
 
-function isFile(input: string): boolean {
+export function isFile(input: string): boolean {
   if (input.includes("://")) return false;
   try {
     return LOOKS_LIKE_PATH.test(input) || statSync(input).isFile();

@@ -51,6 +51,7 @@ export const KIND_WORDS: Record<EventKind, string> = {
   tools: "Tools",
   instructions: "Instructions",
   a2a: "Agent card",
+  server_card: "Server Card",
   url: "URL",
   gating: "Access",
   authorization_server: "Authorization server",

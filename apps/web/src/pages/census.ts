@@ -1,11 +1,12 @@
+import { CARD_RULES } from "@mcp-trust/card";
 import { plural, type Transport } from "@mcp-trust/core";
 import { FLAG_MEANINGS, type FlagKind } from "@mcp-trust/judge";
 import { censusOf } from "../census.ts";
 import { listHead } from "../endpoints.ts";
 import { barList, type Share } from "../html/charts.ts";
 import { page } from "../html/layout.ts";
-import { type Content, count, type Here, html, line } from "../html/markup.ts";
-import { intro, quiet, section } from "../html/parts.ts";
+import { type Content, count, type Here, html, line, percent } from "../html/markup.ts";
+import { intro, quiet, section, table } from "../html/parts.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
 import { paths } from "../paths.ts";
 import { type Census, SHAPES, type Spread } from "../shapes.ts";
@@ -15,6 +16,28 @@ import { gradeShares, sharesOf, stateShares } from "./shares.ts";
 function chart(id: string, title: string, { of, denominator }: Spread, shares: Share[]): Content {
   const bars = denominator > 0 && barList(shares, denominator);
   return section(id, title, [quiet(`Of ${count(denominator)} ${of}.`), bars]);
+}
+
+const CARD_WORDS: Record<string, Pick<Share, "label" | "tone">> = {
+  valid: { label: "A valid card", tone: "good" },
+  invalid: { label: "An invalid card", tone: "warn" },
+  none: { label: "No card", tone: "none" },
+};
+
+function cardRules({ serverCardRules: all }: Census): Content {
+  const judged = all
+    .filter(({ judged }) => judged > 0)
+    .sort((a, b) => b.failed / b.judged - a.failed / a.judged);
+  const rows = judged.map(({ id, judged, failed }) => {
+    const rule = CARD_RULES.find((one) => one.id === id);
+    const name = html`<code>${id}</code><small>${rule?.level.toUpperCase()}: ${rule?.title}</small>`;
+    return [name, `${count(failed)} of ${count(judged)}`, percent(failed, judged)];
+  });
+  const lead = `Of the endpoints at which a rule could be judged. ${plural(all.length - judged.length, "rule")} could not be, at any.`;
+  return section("card-rules", "Server Card rules", [
+    quiet(lead),
+    rows.length > 0 && table(["Rule", "Fails at", "Rate"], rows),
+  ]);
 }
 
 function content({ root }: Here, census: Census): Content {
@@ -28,6 +51,10 @@ function content({ root }: Here, census: Census): Content {
     count: size,
     link: root + paths.host(value),
   }));
+  const cards = census.serverCards.counts.map(({ value, count: size }) => ({
+    ...(CARD_WORDS[value] ?? plain(value)),
+    count: size,
+  }));
   const lead = html`${plural(census.endpoints, "endpoint")} on ${plural(census.hosts, "host")}, and
 ${plural(census.agents, "agent card")}. Left out: ${plural(census.optedOutHosts, "host")} that opted out.
 The same figures are in <a href="${root}api/census.json">census.json</a>.`;
@@ -37,7 +64,9 @@ ${chart("hosts", "Largest hosts", largestHosts, hosts)}
 ${chart("grades", "Grades", grades, gradeShares(root, grades))}
 ${chart("flags", "Flags", flags, kinds)}
 ${chart("versions", "Protocol versions", protocolVersions, versions)}
-${chart("transports", "Transports", transports, ways)}</div>`;
+${chart("transports", "Transports", transports, ways)}
+${chart("server-cards", "Server Cards", census.serverCards, cards)}</div>
+<div class="reading">${cardRules(census)}</div>`;
 }
 
 export const censusRoutes: Route[] = [

@@ -9,6 +9,7 @@ import type { Report } from "../shapes.ts";
 import type { Document, Site } from "../site.ts";
 import { connection, listings } from "./details.ts";
 import { blindSpots, deductions, findings } from "./reasons.ts";
+import { serverCard } from "./server-card.ts";
 import { summary } from "./summary.ts";
 import { tools } from "./tools.ts";
 import { trends } from "./trends.ts";
@@ -66,6 +67,7 @@ ${blindSpots(subject)}
 ${section("changes", "Changes", changes(here, subject))}
 ${trends(subject)}
 ${tools(subject)}
+${serverCard(here, subject)}
 </div><div class="side">
 ${connection(subject)}
 ${listings(here, subject)}

@@ -8,12 +8,16 @@ export const suspendedHosts = pgTable("opt_out_suspensions", {
 });
 
 /** Single endpoints that are kept out, on hosts that stay in. */
-export const optedOutUrls = pgTable("opt_out_urls", {
-  endpointId: text().primaryKey(),
-  host: text().notNull(),
-  url: text().notNull(),
-  isSuspended: boolean().notNull(),
-});
+export const optedOutUrls = pgTable(
+  "opt_out_urls",
+  {
+    endpointId: text().primaryKey(),
+    host: text().notNull(),
+    url: text().notNull(),
+    isSuspended: boolean().notNull(),
+  },
+  (table) => [index().on(table.host)],
+);
 
 /** Rows taken out of the live tables. Each returns once none of its hosts and endpoints is kept out. */
 export const archive = pgTable("opt_out_archive", {

@@ -1,5 +1,5 @@
 import type { Transport } from "@mcp-trust/core";
-import type { FlagKind, Grade, State } from "@mcp-trust/judge";
+import type { FlagKind, Grade, ServerCardStatus, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../database.ts";
 import { optOuts } from "../schema.ts";
@@ -15,6 +15,7 @@ export type Cohort = {
   probeable: boolean;
   sampled: boolean;
   hasTools: boolean;
+  serverCard: ServerCardStatus | null;
   count: number;
 };
 
@@ -22,8 +23,21 @@ export async function cohorts({ orm }: Queries, now: Date): Promise<Cohort[]> {
   const { rows } = await orm.execute<Cohort>(sql`
     select state, ${whileGraded("grade", now)} as grade, coalesce(transport, listed_transport) as transport,
       protocol_version as "protocolVersion", flags, probeable, sampled,
-      tool_count is not null as "hasTools", count(*)::int
-    from endpoints where left_at is null group by 1, 2, 3, 4, 5, 6, 7, 8`);
+      tool_count is not null as "hasTools", server_card as "serverCard", count(*)::int
+    from endpoints where left_at is null group by 1, 2, 3, 4, 5, 6, 7, 8, 9`);
+  return rows;
+}
+
+export type RuleCount = { id: string; judged: number; failed: number };
+
+/** For each Server Card rule, the listed endpoints at which it passed or failed. */
+export async function cardRuleCounts({ orm }: Queries): Promise<RuleCount[]> {
+  const { rows } = await orm.execute<RuleCount>(sql`
+    select id, sum(size)::int as judged, coalesce(sum(size) filter (where id = any(failed)), 0)::int as failed
+    from (
+      select failed, passed, count(*) as size from server_cards
+      where endpoint_id in (select id from endpoints where left_at is null) group by 1, 2
+    ) alike, unnest(failed || passed) as id group by id`);
   return rows;
 }
 

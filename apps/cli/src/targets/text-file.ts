@@ -1,0 +1,30 @@
+import { readFileSync, statSync } from "node:fs";
+import { relative, sep } from "node:path";
+import { codeOf, decodeText, messageOf } from "@mcp-trust/core";
+import { UsageError } from "../settings.ts";
+
+const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
+
+export function unreadable(path: string, error: unknown): UsageError {
+  return new UsageError(`${path} cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}`);
+}
+
+/** `-` is standard input. */
+export function readTextFile(path: string, mostMib: number): { text: string; bytes: Buffer } {
+  try {
+    const tooLarge = new Error(`it is over ${mostMib} MiB`);
+    if (path !== "-" && statSync(path).size > mostMib * 2 ** 20) throw tooLarge;
+    const bytes = readFileSync(path === "-" ? 0 : path);
+    if (bytes.length > mostMib * 2 ** 20) throw tooLarge;
+    const text = decodeText(bytes).replace(/\r\n?/g, "\n");
+    if (text.trim() === "") throw new Error("it is empty");
+    return { text, bytes };
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+/** As reports name it. */
+export function shownPath(path: string): string {
+  return path === "-" ? "stdin" : relative(".", path).replaceAll(sep, "/");
+}

@@ -1,0 +1,16 @@
+export { discover } from "./discover.ts";
+export { discoverInFile } from "./file.ts";
+export { type CardPlace, glance, placeOf } from "./glance.ts";
+export { type Context, judgeDiscovery } from "./judge.ts";
+export { limitsOf } from "./options.ts";
+export { overFetch } from "./over-fetch.ts";
+export { type Plan, planFor } from "./plan.ts";
+export { type Client, DEFAULT_LIMITS, type Limits, Reader, type SharedReads } from "./reader.ts";
+export { addressOf, remotesOf } from "./remotes.ts";
+export type * from "./report.ts";
+export { CARD_RULES, SPEC_REFS } from "./rules/index.ts";
+export { needsInitialize } from "./rules/live.ts";
+export type { RegistryEntry } from "./rules/notes.ts";
+export { type CardSeen, type Discovery, type Live, objectIn, type Silence, type Tried } from "./seen.ts";
+export * from "./standard.ts";
+export { validateCard } from "./validate.ts";
