@@ -70,7 +70,7 @@ test("--json has that tool's fields, and the flags say where to look", async () 
   const [cardUrl, catalogUrl] = [elsewhere.url("/card"), elsewhere.url("/list")];
   const flags = ["--card-url", cardUrl, "--catalog-url", catalogUrl, "--registry-name", "com.example/other"];
   // With no only-net, a local URL is reached only because it was typed.
-  const { json } = checker({ MCP_TRUST_ONLY_NET: "" });
+  const { json } = checker({ MCP_TRUST_ONLY_NET: "", MCP_TRUST_HOST_SPACING: "" });
   const { code, report } = await json(
     "card",
     server.url(),

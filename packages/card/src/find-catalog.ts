@@ -64,7 +64,7 @@ async function search(reader: Reader, origin: string): Promise<CatalogSearch> {
     if (holdsCatalog(await reader.sharedDocument(url, CATALOG_TYPE))) return { places, misses: [] };
   }
   const url = origin + CATALOG_PATH;
-  const fetched = await reader.document(url, CATALOG_TYPE);
+  const fetched = await reader.sharedDocument(url, CATALOG_TYPE);
   if (holdsCatalog(fetched)) return { places: [...places, { url, route: "well_known" }], misses: [] };
   return { places, misses: [missAt(url, fetched)] };
 }

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { hasChromium, openBrowser } from "@mcp-trust/testkit/browser";
 import { hostedCard, routes, serverCard } from "@mcp-trust/testkit/cards";
-import { send, serve } from "@mcp-trust/testkit/server";
+import { type LoopbackServer, send, serve } from "@mcp-trust/testkit/server";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { checkDiscovery } from "../src/browser.ts";
 
@@ -38,9 +39,9 @@ if (self.document) {
 } else run(location.hash.slice(1)).then((result) => postMessage(result));`;
 
 describe.skipIf(!hasChromium)("in Chromium, from another origin", () => {
-  let browser;
-  let cards;
-  let site;
+  let browser: Browser;
+  let cards: LoopbackServer;
+  let site: LoopbackServer;
   beforeAll(async () => {
     const served = (type, body) => (call) =>
       send(call, 200, body, { "content-type": type, "content-security-policy": "script-src 'self'" });

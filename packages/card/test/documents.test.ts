@@ -99,5 +99,31 @@ test.skipIf(!hasRecordings)("the recorded documents get these verdicts", async (
     const faults = failing.map((id) => id.split(".")[1]).join(" ");
     verdicts.push(`${kind}, ${cards.length}: ${faults || "passes"}`);
   }
-  expect(verdicts).toMatchInlineSnapshot();
+  expect(verdicts).toMatchInlineSnapshot(`
+    [
+      "ai-catalog, 0: spec-version-released trust-manifests",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name version description",
+      "ai-catalog, 0: found spec-version entries",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name",
+      "legacy-server-card, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name",
+      "legacy-mcp-json, 1: schema-url schema-valid name version description",
+      "legacy-mcp-json, 1: schema-url schema-valid name description",
+      "legacy-server-card, 1: schema-url schema-valid name version description",
+      "legacy-server-card, 1: schema-url schema-valid name version description",
+      "legacy-server-card, 1: schema-url schema-valid name version description",
+      "spec-example-server-card, 1: passes",
+      "spec-example-server-card, 1: passes",
+      "spec-example-ai-catalog, 0: spec-version-released",
+      "spec-example-ai-catalog, 0: spec-version-released trust-manifests",
+      "spec-example-ai-catalog, 1: schema-url schema-valid name version description spec-version-released trust-manifests card-entry-lean",
+      "spec-example-ai-catalog, 0: spec-version-released trust-manifests",
+    ]
+  `);
 });
