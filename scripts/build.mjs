@@ -24,6 +24,7 @@ const program = await build({
     main: "apps/cli/src/main.ts",
     index: "packages/engine/src/library.ts",
     "judge-thread": "apps/crawler/src/judge-thread.ts",
+    "preflight-thread": "packages/preflight/src/judging-thread.ts",
     "database-thread": "packages/store/src/embedded/thread.ts",
   },
   target: "node20",

@@ -120,6 +120,12 @@ const controlUrl: Reader<string> = {
   parse: (value) => (value === "none" ? value : webUrl.parse(value)),
 };
 const globs: Reader<string[]> = { expects: "globs", isList: true, parse: items };
+const onOrOff: Reader<boolean> = {
+  expects: "on or off",
+  parse: (value) =>
+    /^(?:on|true|1)$/i.test(value) ? true : /^(?:off|false|0)$/i.test(value) ? false : undefined,
+};
+const quota = integer(1, 1_000_000);
 const LEVELS = ["debug", "info", "warn", "error", "silent"];
 const level: Reader<string> = {
   expects: LEVELS.join(", "),
@@ -164,6 +170,16 @@ export const SETTINGS = {
     integer(0, 100_000),
     "hosts and URLs that may be suspended without proof (25)",
   ),
+  liveProbes: setting("live-probes", true, onOrOff, "probe unlisted URLs for preflight: on or off (on)"),
+  preflightPerCaller: setting(
+    "preflight-per-caller",
+    60,
+    quota,
+    "live look-ups a minute for one caller (60)",
+  ),
+  preflightPerHost: setting("preflight-per-host", 60, quota, "live probes an hour of one host (60)"),
+  preflightOverall: setting("preflight-overall", 300, quota, "live look-ups a minute in all (300)"),
+  trustedProxy: setting("trusted-proxy", [], networks, "CIDRs of proxies whose X-Forwarded-For is believed"),
   port: setting("port", 3000, integer(0, 65535), "of the web server (3000)"),
   bind: setting("bind", "127.0.0.1", text, "address of the web server (127.0.0.1)"),
   metricsPort: setting("metrics-port", null, integer(0, 65535), "serve /metrics on this port"),

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { userAgent } from "@mcp-trust/core";
 import { type Crawler, isRegistryUrl } from "@mcp-trust/crawler";
 import { holdsNoPublicAddress } from "@mcp-trust/egress";
-import { OFFICIAL_OSV, OFFICIAL_REGISTRY, serversUrl } from "@mcp-trust/sources";
+import { OFFICIAL_REGISTRY, serversUrl } from "@mcp-trust/sources";
 import {
   type Database,
   type Operation,
@@ -13,6 +13,7 @@ import {
   writeState,
 } from "@mcp-trust/store";
 import type { Logger } from "pino";
+import { osvOf } from "./osv.ts";
 import type { Settings } from "./settings.ts";
 
 export const QUERY_TIMEOUT_MS = 15_000;
@@ -78,8 +79,7 @@ export function crawlerFor(db: Database, settings: Settings, log: Logger, signal
     settings: {
       ...operation,
       registry,
-      // The guard would refuse the official service, but only after looking up its name.
-      osv: settings.osv ?? (holdsNoPublicAddress(onlyNet) ? null : OFFICIAL_OSV),
+      osv: osvOf(settings),
       match,
       timeoutMs,
       redisUrl,

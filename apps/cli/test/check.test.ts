@@ -127,7 +127,11 @@ test("a saved report holds no secret, and is judged offline to the same grade", 
     findings: [],
   });
   for (const file of ["saved.json", "forged.json"]) {
-    expect((await json("check", file)).report).toEqual({ ...live.report, notChecked: expect.any(Array) });
+    expect((await json("check", file)).report).toEqual({
+      ...live.report,
+      serverCard: null,
+      notChecked: expect.any(Array),
+    });
   }
 });
 

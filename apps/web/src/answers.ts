@@ -32,6 +32,11 @@ export async function build({ type, body }: Document, now: Date): Promise<Built>
   return { type, bytes: Buffer.concat(pieces), etag: `W/"${hash.digest("base64url").slice(0, 27)}"` };
 }
 
+export function holdsTag(ifNoneMatch: string | undefined, etag: string): boolean {
+  const bare = (tag: string): string => tag.trim().replace(/^W\//, "");
+  return ifNoneMatch?.split(",").some((tag) => bare(tag) === bare(etag) || bare(tag) === "*") ?? false;
+}
+
 /** Compressed once for all who ask, and off the thread that times probes. */
 export function gzipped(built: Built): Promise<Buffer> {
   built.compressed ??= promisify(gzip)(built.bytes, { chunkSize: PIECE_LENGTH });

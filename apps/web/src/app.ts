@@ -4,13 +4,14 @@ import { type Context, Hono } from "hono";
 import { accepts } from "hono/accepts";
 import { cors } from "hono/cors";
 import type { Logger } from "pino";
-import { AnswerCache, build, gzipped } from "./answers.ts";
+import { AnswerCache, build, gzipped, holdsTag } from "./answers.ts";
 import { healthApp } from "./health.ts";
 import { CONTENT_POLICY } from "./html/layout.ts";
 import { Memory } from "./memory.ts";
 import { optOutApp } from "./optout/app.ts";
 import { problemPage } from "./pages/problem.ts";
 import { rootFrom } from "./paths.ts";
+import { type PreflightDoors, preflightApp } from "./preflight/app.ts";
 import { MOUNTS } from "./routes.ts";
 import { BadParameter, type Route, type Site } from "./site.ts";
 
@@ -19,6 +20,7 @@ export interface WebOptions {
   /** The settings that the index is running with now. */
   operation(): Promise<Operation>;
   log: Logger;
+  doors: PreflightDoors;
 }
 
 const SAFETY_HEADERS = {
@@ -27,11 +29,6 @@ const SAFETY_HEADERS = {
   "referrer-policy": "no-referrer",
 };
 const WORTH_COMPRESSING = 1024;
-
-function holdsTag(ifNoneMatch: string | undefined, etag: string): boolean {
-  const bare = (tag: string): string => tag.trim().replace(/^W\//, "");
-  return ifNoneMatch?.split(",").some((tag) => bare(tag) === bare(etag) || bare(tag) === "*") ?? false;
-}
 
 function takesGzip(c: Context): boolean {
   const match = (offers: { type: string; q: number }[]): string =>
@@ -52,7 +49,7 @@ function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
   return c.html(problemPage(rootFrom(path), status, error), status);
 }
 
-export function createApp({ db, log, operation }: WebOptions): Hono {
+export function createApp({ db, log, operation, doors }: WebOptions): Hono {
   const [cache, memory] = [new AnswerCache(), new Memory()];
   let lastErasure: string | null = null;
 
@@ -87,6 +84,10 @@ export function createApp({ db, log, operation }: WebOptions): Hono {
   });
   app.route("/", healthApp(db));
   app.route("/", optOutApp({ db, log, operation }));
+  app.route(
+    "/",
+    preflightApp(doors, async () => (await operation()).publicUrl, log),
+  );
   app.get("/", (c) => c.redirect("trust/"));
   app.get("/trust", (c) => c.redirect("trust/"));
   for (const [prefix, routes] of Object.entries(MOUNTS)) {

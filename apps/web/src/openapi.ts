@@ -1,5 +1,7 @@
 import { VERSION } from "@mcp-trust/core";
+import { answerShape, questionShape } from "@mcp-trust/preflight";
 import { z } from "zod";
+import { REST_PATH } from "./preflight/app.ts";
 import type { ApiPath, Route, Site } from "./site.ts";
 
 export type Mounts = Record<string, readonly Route[]>;
@@ -20,9 +22,26 @@ function contentOf(answer: ApiPath["answer"]): object {
   return { "application/json": { schema } };
 }
 
+const failure = contentOf(z.object({ error: z.string() }));
+
+function preflightOperation(): object {
+  const retry = { "Retry-After": { description: "In seconds", schema: { type: "integer" } } };
+  return {
+    summary: "May I connect this? An endpoint that is not listed may be probed, read-only",
+    requestBody: { required: true, content: contentOf(questionShape) },
+    responses: {
+      200: { description: "The verdict, which is never a clearance", content: contentOf(answerShape) },
+      400: { description: "A bad field, which the error names", content: failure },
+      403: { description: "A foreign Origin or Host", content: failure },
+      413: { description: "The body is too large", content: failure },
+      429: { description: "Over a limit for the caller, the host or all", headers: retry, content: failure },
+      503: { description: "The index cannot be read", headers: retry, content: failure },
+    },
+  };
+}
+
 function operationOf({ path, summary, answer, query = {} }: ApiPath): object {
   const schema = { type: "string" };
-  const failure = contentOf(z.object({ error: z.string() }));
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
@@ -58,8 +77,9 @@ export function openApi(site: Site, mounts: Mounts): object {
       description: "Read-only, with no authentication. Expect new fields and new values.",
     },
     servers: [{ url: site.isExport ? ".." : (site.settings.publicUrl ?? "../..") }],
-    paths: Object.fromEntries(
-      apiPaths(site, mounts).map((api) => [shown(api.path), { get: operationOf(api) }]),
-    ),
+    paths: Object.fromEntries([
+      ...apiPaths(site, mounts).map((api) => [shown(api.path), { get: operationOf(api) }]),
+      ...(site.isExport ? [] : [[REST_PATH, { post: preflightOperation() }]]),
+    ]),
   };
 }

@@ -102,7 +102,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     const root = rootOf("exported");
     const page = await open(root, { permissions: ["clipboard-read", "clipboard-write"] });
     await page.goto(`${root}endpoints/${site.idOf("tides")}.html`);
-    await page.getByRole("button", { name: "Copy" }).first().click();
+    await page.locator("#reuse").getByRole("button", { name: "Copy" }).first().click();
     await page.getByText("Copied").waitFor();
     expect(await page.evaluate("navigator.clipboard.readText()")).toContain(
       `[![MCP Trust](${root}badges/endpoints/${site.idOf("tides")}.svg)]`,
@@ -135,7 +135,17 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     const page = await open(site.url, options);
     const { events } = JSON.parse(await site.text("api/drift.json?host=notes.site.localhost"));
     const paths = [
-      ...["", "changes/", "census/", "method/", "bot/", "data/", "a2a/", "a2a/tides.site.localhost"],
+      ...[
+        "",
+        "changes/",
+        "census/",
+        "method/",
+        "bot/",
+        "data/",
+        "preflight/",
+        "a2a/",
+        "a2a/tides.site.localhost",
+      ],
       ...[
         "hosts/gateway.site.localhost.html",
         "names/localhost.site~tides.html",

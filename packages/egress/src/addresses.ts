@@ -51,3 +51,16 @@ export function nonPublicRange(address: string): string | null {
   // The library calls unassigned IPv6 space unicast, including ::7f00:1.
   return parsed.kind() === "ipv6" && !within(parsed, GLOBAL_IPV6) ? "reserved" : null;
 }
+
+/** An address as a socket or a proxy writes it, perhaps with a port or mapped into IPv6. Null for other text. */
+export function plainAddress(written: string): string | null {
+  const text = written.trim().replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2");
+  const isValid = ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
+  return isValid ? ipaddr.process(text).toString() : null;
+}
+
+/** What counts as one caller: an IPv4 address, or the /64 that an IPv6 one is free to move about in. */
+export function callerNetwork(address: string): string {
+  const parsed = ipaddr.parse(address);
+  return parsed.kind() === "ipv4" ? address : parsed.toByteArray().slice(0, 8).join();
+}

@@ -1,20 +1,15 @@
-import {
-  DEFAULT_LIMITS,
-  discover,
-  glance,
-  type Plan,
-  placeOf,
-  Reader,
-  type SharedReads,
-} from "@mcp-trust/card";
+import { DEFAULT_LIMITS, discover, glance, placeOf, Reader, type SharedReads } from "@mcp-trust/card";
 import { DAY, type Observation } from "@mcp-trust/core";
 import { hashValue, shortHash } from "@mcp-trust/drift";
 import type { Visit } from "@mcp-trust/egress";
 import { type ServerCardAudit, type ServerCardMemory, standingOf } from "@mcp-trust/judge";
 import { cardClient } from "@mcp-trust/probe";
 
-export interface ServerCardTarget extends Partial<Pick<Plan, "draftPaths" | "isThorough">> {
+export interface ServerCardTarget {
   known: ServerCardMemory | null;
+  draftPaths?: string[];
+  /** Look whenever the host answers, and not only in a successful round. */
+  evenIfDown?: boolean;
 }
 
 export interface CardRoundLimits {
@@ -31,7 +26,7 @@ export const AUDIT_REQUESTS = 25;
 export async function lookForServerCard(
   visit: Visit,
   observation: Observation,
-  { known, draftPaths = [], isThorough = false }: ServerCardTarget,
+  { known, draftPaths = [] }: ServerCardTarget,
   { timeoutMs, signal, sentBefore, shared }: CardRoundLimits,
 ): Promise<ServerCardAudit | null> {
   const { url, at, handshake } = observation;
@@ -49,7 +44,7 @@ export async function lookForServerCard(
   const isDue = !known || known.state !== state || Date.parse(at) - Date.parse(known.auditedAt) >= 7 * DAY;
   if (!isDue && (mark === undefined || mark === known.mark)) return null;
 
-  const found = await discover(reader, { url, kind: "endpoint", draftPaths, isThorough });
+  const found = await discover(reader, { url, kind: "endpoint", draftPaths, isThorough: false });
   const [card] = found.cards;
   const place = card ? placeOf(card) : null;
   return { found, place, mark: (place && (await markAt(place))) ?? null };

@@ -133,7 +133,9 @@ async function sideDocuments(
       shared: options.sharedReads,
     };
     const audit = await audited(visit, probe, target, options, signal);
-    const isUp = countsAs(standingOf(observation).state) === "success" && !visit.wasAskedToWait;
+    const isUp =
+      (target.serverCard?.evenIfDown || countsAs(standingOf(observation).state) === "success") &&
+      welcomesMore(visit, observation, new URL(observation.url).origin);
     const serverCard =
       target.serverCard && isUp
         ? await lookForServerCard(visit, observation, target.serverCard, limits)

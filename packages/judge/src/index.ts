@@ -5,12 +5,14 @@ export * from "./flagging.ts";
 export * from "./flags/index.ts";
 export * from "./grade.ts";
 export { followMilestones, listingStatusEvent, movedEvent, type Place } from "./milestones.ts";
+export * from "./preflight/advice.ts";
+export * from "./preflight/blind-pin.ts";
 export { type Measured, regrade } from "./regrade.ts";
 export { type Published, rejudge } from "./rejudge.ts";
 export * from "./round.ts";
 export { COUNTED_ROUNDS, type Round, RUBRIC, RUBRIC_VERSION } from "./rubric.ts";
 export * from "./rules/index.ts";
-export type { ListedPackage, ListingFacts } from "./rules/listings.ts";
+export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings.ts";
 export { toolChangeOf } from "./rules/pins.ts";
 export {
   type Finding,
@@ -18,6 +20,7 @@ export {
   type Ignored,
   LEVELS,
   type Level,
+  madeBy,
   type RuleInfo,
   withFindings,
   worstFindingsFirst,

@@ -1,6 +1,7 @@
 export type { Listing, ListingStatus, OddEntry, Remote } from "./listing.ts";
 export { listingFacts, type OsvAnswers, queriesFor } from "./listing-facts.ts";
 export { namespaceMatches } from "./namespace.ts";
-export { OFFICIAL_OSV, OSV_BATCH, Osv } from "./osv.ts";
+export { OFFICIAL_OSV, OSV_BATCH, Osv, type OsvAnswer } from "./osv.ts";
+export { packageQuery } from "./packages.ts";
 export { OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
 export { type Batch, walkFile, walkNames, walkRegistry } from "./walk.ts";

@@ -41,9 +41,10 @@ export class Osv {
   readonly #visit: Visit;
   readonly #signal: AbortSignal | undefined;
   readonly #aliases = new Map<string, string[] | null>();
-  #lookUpsLeft = MAX_LOOK_UPS;
+  #lookUpsLeft: number;
 
-  constructor(base: string, egress: EgressOptions, signal?: AbortSignal) {
+  constructor(base: string, egress: EgressOptions, signal?: AbortSignal, lookUps: number = MAX_LOOK_UPS) {
+    this.#lookUpsLeft = lookUps;
     const { origin, pathname } = new URL(base);
     this.#base = origin + pathname.replace(/(?:\/v1)?\/*$/, "");
     this.#visit = new Visit({ ...egress, trustedOrigin: origin });

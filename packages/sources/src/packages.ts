@@ -16,12 +16,16 @@ const ECOSYSTEMS = new Map([
   ["nuget", "NuGet"],
 ]);
 
+/** With no version, the answer covers every version. */
+export function packageQuery(type: string, name: string, version: string | null): PackageQuery {
+  return { package: { name, ecosystem: ECOSYSTEMS.get(type) ?? type }, ...(version !== null && { version }) };
+}
+
 function queryFor(type: string, name: string, version: string): PackageQuery | null {
   // With no exact version the answer would cover every version, and say nothing of the listed one.
   if (!/^[\w@][\w@./-]{0,213}$/.test(name) || !/^v?\d[\w.+!-]{0,100}$/.test(version)) return null;
   if (type === "cargo") return { package: { purl: `pkg:cargo/${name}@${encodeURIComponent(version)}` } };
-  const ecosystem = ECOSYSTEMS.get(type);
-  return ecosystem ? { package: { name, ecosystem }, version } : null;
+  return ECOSYSTEMS.has(type) ? packageQuery(type, name, version) : null;
 }
 
 /** The packages that a `server.json` declares, in today's spelling or the older ones. */

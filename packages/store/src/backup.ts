@@ -9,7 +9,7 @@ import { endpoints, events } from "./schema.ts";
 import { newEpoch, noteErasure } from "./state.ts";
 
 /** These serve running processes, and are no part of the index. */
-const TRANSIENT = ["slots", "outages", "documents"];
+const TRANSIENT = ["slots", "outages", "documents", "preflight_counts"];
 
 /** Our tables, with those that refer to others last. The database may hold other people's too. */
 async function tableNames({ orm }: Queries): Promise<string[]> {

@@ -69,6 +69,17 @@ export function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<st
   return groups;
 }
 
+/** By endpoint. A plain list of URLs makes no listing. */
+export async function listingsOf({ orm }: Queries, ids: string[]): Promise<Map<string, ListingRow[]>> {
+  const rows = await orm
+    .select({ endpointId: listedUrls.endpointId, listing: listings })
+    .from(listedUrls)
+    .innerJoin(listings, eq(listings.name, listedUrls.name))
+    .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
+    .orderBy(listings.name);
+  return new Map([...grouped(rows)].map(([id, own]) => [id, own.map(({ listing }) => listing)]));
+}
+
 export function dossiers(db: Database, ids: string[]): Promise<Dossier[]> {
   return db.snapshot((tx) => readDossiers(tx, ids));
 }
@@ -80,14 +91,7 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
   const days = grouped(
     await orm.select().from(dailyTotals).where(inArray(dailyTotals.endpointId, ids)).orderBy(dailyTotals.day),
   );
-  const claims = grouped(
-    await orm
-      .select({ endpointId: listedUrls.endpointId, listing: listings })
-      .from(listedUrls)
-      .innerJoin(listings, eq(listings.name, listedUrls.name))
-      .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
-      .orderBy(listings.name),
-  );
+  const claims = await listingsOf(tx, ids);
   const { endpointId, checkedAt, report } = serverCards;
   const audits = grouped(
     await orm.select({ endpointId, checkedAt, report }).from(serverCards).where(inArray(endpointId, ids)),
@@ -106,7 +110,7 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
     const lastDigest = record?.latest.rest.list?.complete ? null : record?.verdict.tools?.digest;
     return {
       row,
-      listings: claims.get(row.id)?.map(({ listing }) => listing) ?? [],
+      listings: claims.get(row.id) ?? [],
       days: days.get(row.id) ?? [],
       erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
       serverCard: audits.get(row.id)?.[0] ?? null,

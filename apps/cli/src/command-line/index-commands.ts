@@ -26,6 +26,11 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
     .description("serve the pages and feeds")
     .action(async () => (await services()).run(settings(), { scheduler: false, worker: false, web: true }));
   program
+    .command("mcp")
+    .description('answer an agent\'s "may I connect this?" over stdio; it needs no index')
+    .option("--pins <file>", "keep the hashes of tools here, to notice a change in a later run")
+    .action(async (options) => (await import("../commands/mcp.ts")).mcp(settings(), options));
+  program
     .command("export <dir>")
     .description("write the pages and feeds as files")
     .action(async (dir: string) => (await import("../commands/export.ts")).exportTo(settings(), dir));

@@ -2,11 +2,13 @@ import { pause, SECOND } from "@mcp-trust/core";
 import { keepCrawling, metricsOf, type Roles, statusOf } from "@mcp-trust/crawler";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { keepTending } from "@mcp-trust/optout";
+import { indexLedger } from "@mcp-trust/preflight/index-ledger";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
 import { createApp, healthApp, listen } from "@mcp-trust/web";
 import type { Logger } from "pino";
 import { createLog } from "../log.ts";
 import { deskFor, mailSettingsOf } from "../optout-desk.ts";
+import { preflightFor } from "../preflight.ts";
 import { type Settings, UsageError } from "../settings.ts";
 import { stopSignal, whenStopped } from "../stop-signal.ts";
 import { announceOperation, crawlerFor, currentOperation, QUERY_TIMEOUT_MS } from "../wiring.ts";
@@ -69,7 +71,8 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
         )
         .onError((_error, c) => c.text("the database does not answer\n", 503)),
     );
-    web?.serve(createApp({ db, log, operation }));
+    const preflight = preflightFor(settings, indexLedger(db), operation, hooks.trust);
+    web?.serve(createApp({ db, log, operation, doors: { preflight, proxies: settings.trustedProxy } }));
     const url = web && `${web.url}/trust/`;
     log.info({ url, metricsUrl: metrics?.url }, url ? `serving ${url}` : "started");
     if (url) hooks.onReady?.(url, db, signal);

@@ -93,6 +93,8 @@ button.minor { border-color: var(--line); background: var(--card); color: var(--
 ::placeholder { color: var(--quiet); }
 .searchbox { display: flex; gap: .5rem; max-width: 44rem; font-size: 1.05rem; }
 .searchbox input { flex: 1; padding: .7rem .9rem; text-overflow: ellipsis; border-color: var(--none); }
+.choices { display: flex; flex-wrap: wrap; align-items: center; gap: .6rem 1.5rem; margin-top: .8rem; }
+.choices select { margin-left: .3rem; }
 .filters { display: flex; flex-wrap: wrap; align-items: end; gap: .6rem; margin-bottom: 1rem; }
 .filters label { display: grid; flex: 1 1 8.5rem; max-width: 14rem; gap: .15rem; color: var(--quiet); font-size: .82rem; }
 .filters select, .filters button { height: 2.4rem; font-size: .92rem; }

@@ -102,6 +102,7 @@ thead th { color: var(--quiet); font-size: .8rem; font-weight: 600; overflow-wra
   .bars td:nth-child(4) { width: 2.6rem; }
   .plain { font-size: .88rem; }
   .plain :is(th, td) { padding-right: .5rem; }
+  .plain td { min-width: 3.5rem; overflow-wrap: anywhere; }
   .plain td:first-child:has(code):not(:has(small)) { width: 55%; }
   .endpoints thead { display: none; }
   .endpoints tr {

@@ -18,18 +18,23 @@ const NAVIGATION = {
   "census/": "Census",
   "method/": "Method",
   "data/": "API",
+  "preflight/": "Check",
 };
 
 export interface Heading {
   title: string;
   section?: keyof typeof NAVIGATION;
+  /** Files cannot answer a form. */
+  isExport?: boolean;
 }
 
-export function layout(root: string, { title, section }: Heading, content: Content): string {
-  const links = Object.entries(NAVIGATION).map(
-    ([path, label]) =>
-      html`<a href="${root}${path}"${path === section && html` aria-current="true"`}>${label}</a>`,
-  );
+export function layout(root: string, { title, section, isExport }: Heading, content: Content): string {
+  const links = Object.entries(NAVIGATION)
+    .filter(([path]) => !isExport || path !== "preflight/")
+    .map(
+      ([path, label]) =>
+        html`<a href="${root}${path}"${path === section && html` aria-current="true"`}>${label}</a>`,
+    );
   return String(html`<!doctype html>
 <html lang="en" data-root="${root}">
 <head>
@@ -63,5 +68,8 @@ This index is not affiliated with the registry that it reads.</p>
 /** The page at `path`, which decides where its relative links start. */
 export function page(site: Site, path: string, heading: Heading, content: (here: Here) => Content): Document {
   const root = rootFrom(path);
-  return { type: "text/html; charset=utf-8", body: layout(root, heading, content({ ...site, root })) };
+  return {
+    type: "text/html; charset=utf-8",
+    body: layout(root, { ...heading, isExport: site.isExport }, content({ ...site, root })),
+  };
 }

@@ -1,5 +1,5 @@
 import type { Transport } from "@mcp-trust/core";
-import type { EventKind, Severity, State } from "@mcp-trust/judge";
+import type { EventKind, Level, Severity, State } from "@mcp-trust/judge";
 
 /** The CSS class that gives a colour. A gate is a choice, so it has one apart from faults. */
 export type Tone = "good" | "gated" | "warn" | "bad" | "none";
@@ -63,4 +63,10 @@ export const KIND_WORDS: Record<EventKind, string> = {
 export const TRANSPORT_WORDS: Record<Transport, string> = {
   streamable_http: "Streamable HTTP",
   sse: "HTTP+SSE",
+};
+
+export const LEVEL_WORDS: Record<Level, { label: string; tone: Tone }> = {
+  error: { label: "Error", tone: "bad" },
+  warn: { label: "Warning", tone: "warn" },
+  info: { label: "Note", tone: "none" },
 };

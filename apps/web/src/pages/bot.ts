@@ -1,4 +1,5 @@
 import { BOT_NAME, formatDuration, plural, userAgent } from "@mcp-trust/core";
+import { AT_ONCE } from "@mcp-trust/preflight";
 import { BACK_OFF_FACTOR, SAMPLE_SIZE } from "@mcp-trust/store";
 import { optOutCount } from "@mcp-trust/store/site";
 import { page } from "../html/layout.ts";
@@ -22,6 +23,8 @@ function pace({ settings }: Here): Content {
     `Visits to one host never overlap, and start at least ${formatDuration(settings.hostSpacingMs)} apart.`,
     `At most ${plural(settings.concurrency, "visit")} run at once, over all hosts.`,
     html`<code>Retry-After</code> pauses all visits to the host, for up to a day.`,
+    `An endpoint that the registry does not list is visited only when someone asks us about it, with the same
+spacing and at most ${AT_ONCE} such visits at once. Opting out stops those too.`,
     settings.sampleOnly && `Only ${SAMPLE_SIZE} endpoints are visited, on distinct hosts.`,
   ]);
 }

@@ -23,8 +23,11 @@ function content(here: Here, mounts: Mounts): Content {
 <a href="${here.root}api/openapi.json">The OpenAPI document</a> has every shape and parameter.`;
   const registry = html`<p>Give a registry client this site's origin in place of the registry's. Each entry carries our
 grades in <code>_meta["${TRUST}"]</code>.</p>${under("/v0.1/")}`;
+  const preflight = html`<p>An agent can ask “may I connect this?” at <code>/mcp</code>, or with
+<code>POST /v1/preflight</code>. <a href="${here.root}preflight/">Try it in the form</a>.</p>`;
   return html`<div class="reading">${intro("API and feeds", lead)}
 ${section("feeds", "Feeds and badges", under("/trust/"))}
+${!here.isExport && section("preflight", "Before an agent connects", preflight)}
 ${!here.isExport && section("registry", "As a sub-registry", registry)}</div>`;
 }
 

@@ -1,7 +1,7 @@
 import { countsAs, type Finding, GRADE_FLOORS } from "@mcp-trust/judge";
 import { type Content, type Here, html, line, outsideLink } from "../html/markup.ts";
 import { bullets, quiet, section, tag } from "../html/parts.ts";
-import type { Tone } from "../html/vocabulary.ts";
+import { LEVEL_WORDS } from "../html/vocabulary.ts";
 import type { Subject } from "./page.ts";
 
 export function deductions({ root }: Here, { report }: Subject): Content {
@@ -25,12 +25,6 @@ ${grade !== "A" && html`<h3>Between it and an A</h3>${bullets(lacking)}`}
 ${quiet(html`Scored from 100 by <a href="${root}method/#rubric">rubric version ${rubricVersion}</a>.`)}`,
   );
 }
-
-const LEVEL_WORDS: Record<Finding["level"], { label: string; tone: Tone }> = {
-  error: { label: "Error", tone: "bad" },
-  warn: { label: "Warning", tone: "warn" },
-  info: { label: "Note", tone: "none" },
-};
 
 function findingCard({ id, level, message, fix, source, owasp }: Finding): Content {
   return html`<li><p>${tag(LEVEL_WORDS[level])} ${line(message, 1000)}</p><p class="fix">${fix}</p>

@@ -18,6 +18,9 @@ export interface ListingFacts {
   packages: ListedPackage[];
 }
 
+/** The ids of OpenSSF Malicious Packages. */
+export const isMalware = (id: string): boolean => id.startsWith("MAL-");
+
 /** The same advisory goes by several ids, and aliases are transitive. */
 function distinct(advisories: string[][]): string[] {
   const leaders = new Map<string, string>();
@@ -32,9 +35,9 @@ function distinct(advisories: string[][]): string[] {
     }
   }
   const ids = advisories.map(([id = ""]) => id);
-  const malware = ids.filter((id) => id.startsWith("MAL-"));
+  const malware = ids.filter(isMalware);
   const named = new Map([...ids, ...malware].map((id) => [leaderOf(id), id]));
-  return [...named.values()].sort((a, b) => Number(b.startsWith("MAL-")) - Number(a.startsWith("MAL-")));
+  return [...named.values()].sort((a, b) => Number(isMalware(b)) - Number(isMalware(a)));
 }
 
 function eachPackage(judge: (listed: ListedPackage) => string | false) {
@@ -77,7 +80,7 @@ export const listingRules: Rule<ListingFacts[]>[] = [
     owasp: ["MCP04"],
     judge: eachPackage(({ advisories }) => {
       const ids = Array.isArray(advisories) ? distinct(advisories) : [];
-      const what = ids[0]?.startsWith("MAL-") ? "which is reported as malware" : "which is affected by";
+      const what = ids.some(isMalware) ? "which is reported as malware" : "which is affected by";
       return ids.length > 0 && `${what} ${someNames(ids)}`;
     }),
   },

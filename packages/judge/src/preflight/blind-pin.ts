@@ -1,0 +1,98 @@
+import { DAY } from "@mcp-trust/core";
+import { type HashedList, sha256, shortHash, TOOLS_RECIPE, toolsByName } from "@mcp-trust/drift";
+
+import { toolLabel } from "../events.ts";
+
+export const PIN_STATUSES = [
+  "first_seen",
+  "unchanged",
+  "changed",
+  "changed_earlier",
+  "not_recorded",
+] as const;
+export const MAX_PINNED_TOOLS = 2000;
+/** As long as the index warns of a change. */
+export const CHANGE_WARNS_MS = 7 * DAY;
+
+/** Tools by the hash of their name, each with the hash of its definition. */
+export type BlindTools = Record<string, string>;
+
+/** All that is kept of a server that the registry does not list. */
+export interface BlindPin {
+  recipe: number;
+  tools: BlindTools;
+  change?: { at: string; added: string[]; changed: string[]; removed: number };
+}
+
+export interface PinNews {
+  status: (typeof PIN_STATUSES)[number];
+  changedAt?: string;
+  added: string[];
+  changed: string[];
+  removed: number;
+}
+
+export function noChange(status: PinNews["status"]): PinNews {
+  return { status, added: [], changed: [], removed: 0 };
+}
+
+/**
+ * Hashes a list's tools, and says which name each hash stands for. The URL salts them, so that a
+ * dump of the pins cannot be matched against known tools. Null when there are too many.
+ */
+export function blindTools(url: string, list: HashedList, confirming: HashedList) {
+  const [first, second] = [toolsByName(list), toolsByName(confirming)];
+  const all = new Set([...first.keys(), ...second.keys()]);
+  if (all.size > MAX_PINNED_TOOLS) return null;
+  const salted = (text: string): string => shortHash(sha256(JSON.stringify([url, text])));
+  const [tools, names]: [BlindTools, Record<string, string>] = [{}, {}];
+  for (const name of all) {
+    const [once, again] = [first, second].map((read) =>
+      read
+        .get(name)
+        ?.map(({ digest }) => digest)
+        .join(),
+    );
+    // A definition that differs from one read to the next is one change, not a new one each time.
+    tools[salted(name)] = once === again ? salted(once ?? "") : "unstable";
+    names[salted(name)] = toolLabel(name);
+  }
+  return { tools, names };
+}
+
+/** Changes within a week add up, so that a second, harmless one does not bury the first. */
+export function followPin(
+  known: BlindPin | null,
+  tools: BlindTools,
+  at: string,
+): { pin: BlindPin; news: PinNews } {
+  const pin = { recipe: TOOLS_RECIPE, tools };
+  if (known?.recipe !== TOOLS_RECIPE) return { pin, news: noChange("first_seen") };
+  const differing = Object.keys(tools).filter((name) => known.tools[name] !== tools[name]);
+  const removed = Object.keys(known.tools).filter((name) => !(name in tools)).length;
+  const hasChanged = differing.length + removed > 0;
+  let { change } = known;
+  if (hasChanged) {
+    const recent = change && Date.parse(at) - Date.parse(change.at) < CHANGE_WARNS_MS ? change : undefined;
+    const present = (...lists: (string[] | undefined)[]): string[] =>
+      [...new Set(lists.flatMap((list) => list ?? []))].filter((name) => name in tools);
+    change = {
+      at,
+      added: present(
+        differing.filter((name) => !(name in known.tools)),
+        recent?.added,
+      ),
+      changed: present(
+        differing.filter((name) => name in known.tools),
+        recent?.changed,
+      ),
+      removed: removed + (recent?.removed ?? 0),
+    };
+  }
+  if (!change) return { pin, news: noChange("unchanged") };
+  const { at: changedAt, ...details } = change;
+  return {
+    pin: { ...pin, change },
+    news: { status: hasChanged ? "changed" : "changed_earlier", changedAt, ...details },
+  };
+}

@@ -1,0 +1,58 @@
+import { VERSION } from "@mcp-trust/core";
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { Limited } from "./limits.ts";
+import { type Answer, compact, type Question, questionShape } from "./shapes.ts";
+
+export const SERVER_INFO = {
+  name: "mcp-trust",
+  version: VERSION,
+  title: "MCP Trust Index preflight",
+  description: "Says what is known of an MCP server or a package before an agent connects or installs it.",
+};
+
+export const UNAVAILABLE = "Not assessed, since the index cannot be read just now. This is no clearance.";
+
+const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
+
+/** The two tools, for HTTP and stdio alike. */
+export function preflightServer(ask: (question: Question) => Promise<Answer>): McpServer {
+  const server = new McpServer(SERVER_INFO, { capabilities: { tools: { listChanged: false } } });
+  const replying =
+    (present: (answer: Answer) => Record<string, unknown>) =>
+    async (question: Question): Promise<CallToolResult> => {
+      try {
+        const text = JSON.stringify(present(await ask(question)));
+        return { content: [{ type: "text", text }], structuredContent: JSON.parse(text) };
+      } catch (error) {
+        return {
+          isError: true,
+          content: [{ type: "text", text: error instanceof Limited ? error.message : UNAVAILABLE }],
+        };
+      }
+    };
+  server.registerTool(
+    "check",
+    {
+      title: "Check before connecting",
+      description:
+        "Says what is known of an MCP server or a package before you connect, install or run it. " +
+        "`enforce` is proceed_with_care, require_human_approval or deny. No answer is a clearance.",
+      inputSchema: questionShape.pick({ target: true, action: true }),
+      annotations,
+    },
+    replying((answer) => answer),
+  );
+  server.registerTool(
+    "check_install",
+    {
+      title: "Check before installing",
+      description:
+        "A shorter answer, for an MCP server or an npm or PyPI package that you are about to install. " +
+        "`enforce` is care, ask (a human) or stop. No answer is a clearance.",
+      inputSchema: questionShape.pick({ target: true, ecosystem: true }),
+      annotations,
+    },
+    (question) => replying(compact)({ ...question, action: "install" }),
+  );
+  return server;
+}

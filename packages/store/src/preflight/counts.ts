@@ -1,0 +1,65 @@
+import type { Queries } from "../database.ts";
+import { NOW } from "../schedule.ts";
+
+export interface Count {
+  count: number;
+  leftMs: number;
+}
+
+const LEFT_MS = `1000 * extract(epoch from ends_at - ${NOW})::float8 as "leftMs"`;
+const IN_MS = (parameter: string): string => `${NOW} + ${parameter}::float8 * interval '1ms'`;
+
+/** Adds one to a count, or begins it anew. It is one statement, so it needs no lock. */
+export async function addOne(db: Queries, key: string, windowMs: number): Promise<Count> {
+  const [row] = await db.prepared<Count>(
+    `insert into preflight_counts as c values ($1, 1, ${IN_MS("$2")}) on conflict (key) do update set
+       count = case when c.ends_at > ${NOW} then c.count + 1 else 1 end,
+       ends_at = case when c.ends_at > ${NOW} then c.ends_at else excluded.ends_at end
+     returning count, ${LEFT_MS}`,
+    [key, windowMs],
+  );
+  return row ?? { count: 1, leftMs: windowMs };
+}
+
+/** Those that have not ended. */
+export async function readCounts(db: Queries, keys: string[]): Promise<Map<string, Count>> {
+  const rows = await db.prepared<Count & { key: string }>(
+    `select key, count, ${LEFT_MS} from preflight_counts where key = any($1) and ends_at > ${NOW}`,
+    [keys],
+  );
+  return new Map(rows.map((row) => [row.key, row]));
+}
+
+export async function writeCounts(tx: Queries, counts: Map<string, Count>): Promise<void> {
+  const values = [...counts.values()];
+  await tx.prepared(
+    `insert into preflight_counts select key, count, ${IN_MS("ms")}
+     from unnest($1::text[], $2::int[], $3::float8[]) as given (key, count, ms)
+     on conflict (key) do update set count = excluded.count, ends_at = excluded.ends_at`,
+    [[...counts.keys()], values.map(({ count }) => count), values.map(({ leftMs }) => leftMs)],
+  );
+}
+
+export async function dropEndedCounts(tx: Queries): Promise<void> {
+  await tx.prepared(`delete from preflight_counts where ends_at <= ${NOW}`, []);
+}
+
+/** How long the crawler's own visits keep a host busy. Zero for a host that it does not know. */
+export async function crawlerWaitMs(tx: Queries, host: string, spacingMs: number): Promise<number> {
+  const [row] = await tx.prepared<{ ms: number }>(
+    `select 1000 * extract(epoch from greatest(started_at + $2::float8 * interval '1ms', paused_until,
+       (select ${IN_MS("200")} from slots where host = $1 and expires_at > ${NOW} limit 1)) - ${NOW})::float8 as ms
+     from hosts where name = $1`,
+    [host, spacingMs],
+  );
+  return Math.max(0, row?.ms ?? 0);
+}
+
+/** Keeps the crawler off a host for this long from now. With `starts`, its spacing begins too. */
+export async function holdCrawler(tx: Queries, host: string, ms: number, starts: boolean): Promise<void> {
+  await tx.prepared(
+    `update hosts set paused_until = ${IN_MS("$2")}, started_at = case when $3 then ${NOW} else started_at end
+     where name = $1`,
+    [host, ms, starts],
+  );
+}

@@ -1,0 +1,3 @@
+export * from "./counts.ts";
+export * from "./indexed.ts";
+export * from "./pins.ts";

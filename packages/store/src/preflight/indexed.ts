@@ -1,0 +1,58 @@
+import { and, desc, eq, inArray, isNull } from "drizzle-orm";
+import type { Queries } from "../database.ts";
+import type { EndpointRecord } from "../endpoint-record.ts";
+import type { StoredEvent } from "../events.ts";
+import { type Dossier, type EndpointRow, listingsOf } from "../reading.ts";
+import { endpoints, events, records, serverCards } from "../schema.ts";
+
+export type Happening = Pick<StoredEvent, "at" | "kind" | "severity" | "facts">;
+
+/** A dossier less its tool definitions and daily totals, which a preflight answer does not need. */
+export interface Indexed extends Pick<Dossier, "row" | "listings" | "serverCard"> {
+  record: EndpointRecord | null;
+  /** The newest first, of all kinds and of the tools alone. */
+  events: Happening[];
+  toolEvents: Happening[];
+}
+
+const EVENTS = 10;
+
+export function isListed({ orm }: Queries, id: string): Promise<boolean> {
+  return orm.$count(endpoints, and(eq(endpoints.id, id), isNull(endpoints.leftAt))).then(Boolean);
+}
+
+/** The first of these endpoints that is listed, or else the first that once was. */
+export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed | null> {
+  const { orm } = tx;
+  const found = await orm
+    .select({
+      row: endpoints,
+      record: records.record,
+      report: serverCards.report,
+      checkedAt: serverCards.checkedAt,
+    })
+    .from(endpoints)
+    .leftJoin(records, eq(records.endpointId, endpoints.id))
+    .leftJoin(serverCards, eq(serverCards.endpointId, endpoints.id))
+    .where(inArray(endpoints.id, ids));
+  const rank = ({ id, leftAt }: EndpointRow): number => ids.indexOf(id) + (leftAt ? ids.length : 0);
+  const [best] = found.sort((a, b) => rank(a.row) - rank(b.row));
+  if (!best) return null;
+  const { row, record, report, checkedAt } = best;
+  const latest = (kind?: "tools"): Promise<Happening[]> =>
+    orm
+      .select({ at: events.at, kind: events.kind, severity: events.severity, facts: events.facts })
+      .from(events)
+      .where(and(eq(events.owner, row.id), kind && eq(events.kind, kind)))
+      .orderBy(desc(events.id))
+      .limit(EVENTS);
+  const all = await latest();
+  return {
+    row,
+    record,
+    serverCard: report && checkedAt && { report, checkedAt },
+    listings: (await listingsOf(tx, [row.id])).get(row.id) ?? [],
+    events: all,
+    toolEvents: all.length < EVENTS ? all.filter(({ kind }) => kind === "tools") : await latest("tools"),
+  };
+}
