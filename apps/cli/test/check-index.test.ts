@@ -1,8 +1,9 @@
 import { endpointIdOf } from "@mcp-trust/drift";
 import { plainMcp, tool } from "@mcp-trust/testkit/mcp";
+import { osvWith } from "@mcp-trust/testkit/osv";
 import { Product, siteOf } from "@mcp-trust/testkit/product";
 import { entry, registryOf } from "@mcp-trust/testkit/registry";
-import { send, sendJson } from "@mcp-trust/testkit/server";
+import { send } from "@mcp-trust/testkit/server";
 import { expect, onTestFinished, test } from "vitest";
 import { checker, idsOf, OPTION, POISON, paywall, start } from "./checker.ts";
 
@@ -10,11 +11,10 @@ const packages = [
   { registryType: "npm", identifier: "leaky", version: "1.0.0" },
   { registryType: "oci", identifier: "an/image:1" },
 ];
-const osv = (call) => {
-  if (call.verb === "GET") return sendJson(call, 200, { aliases: ["CVE-2026-1"] });
-  const vulns = ["GHSA-aaaa", "PYSEC-1"].map((id) => ({ id, modified: "2026-01-01T00:00:00Z" }));
-  sendJson(call, 200, { results: call.rpc.queries.map(() => ({ vulns })) });
-};
+const osv = osvWith(
+  { leaky: ["GHSA-aaaa", "PYSEC-1"] },
+  { "GHSA-aaaa": ["CVE-2026-1"], "PYSEC-1": ["CVE-2026-1"] },
+);
 const messageOf = (report, id) => report.findings.find((finding) => finding.id === id)?.message;
 
 test("--registry gives listing findings, and what could not be asked is not checked", async () => {

@@ -1,5 +1,14 @@
 import { hasChromium, hostFiles, openBrowser } from "@mcp-trust/testkit/browser";
-import type { LoopbackServer } from "@mcp-trust/testkit/server";
+import {
+  cardEntry,
+  hostedCard,
+  hostedCatalog,
+  routes,
+  serverCard,
+  WELL_KNOWN,
+} from "@mcp-trust/testkit/cards";
+import { plainMcp } from "@mcp-trust/testkit/mcp";
+import { type LoopbackServer, serve } from "@mcp-trust/testkit/server";
 import axe from "axe-core";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -74,6 +83,56 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
       );
     },
   );
+
+  async function askInForm(page: Page, target: string): Promise<string> {
+    await page.getByLabel("URL or domain").fill(target);
+    await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Check" }).click()]);
+    return page.getByRole("status").innerText();
+  }
+
+  test("the form answers for a listed endpoint, an unlisted one and a domain, without JavaScript", async () => {
+    const stranger = await serve(
+      routes((origin) => ({
+        "/mcp": plainMcp(),
+        "/mcp/server-card": hostedCard(serverCard(`${origin}/mcp`), { "Access-Control-Allow-Origin": null }),
+        [WELL_KNOWN]: hostedCatalog([cardEntry(`${origin}/mcp/server-card`)]),
+      })),
+    );
+    onTestFinished(stranger.close);
+    const page = await open(site.url, { javaScriptEnabled: false });
+    await page.getByRole("link", { name: "Check", exact: true }).first().click();
+
+    expect(await askInForm(page, site.urlOf("notes"))).toMatch(/^Ask a human.*Warning.*grades it F/);
+    expect(await page.getByRole("link", { name: "Grade F" }).getAttribute("href")).toContain(
+      site.idOf("notes"),
+    );
+
+    await page.getByLabel("I mean to").selectOption("read");
+    expect(await askInForm(page, stranger.url())).toContain("It speaks MCP");
+    expect(await page.locator("#endpoint").innerText()).toMatch(/By a live probe.*first seen.*Not listed/s);
+    expect(await page.locator("#server-card").innerText()).toMatch(/1 card.*Access-Control-Allow-Origin/s);
+    expect(page.url()).toBe(`${site.url}preflight/`);
+
+    const before = stranger.log.length;
+    expect(await askInForm(page, stranger.url("", "bare.test.localhost"))).toContain("not assessed");
+    expect(await page.locator("#server-card").innerText()).toContain("1 card");
+    expect(stranger.log.slice(before).filter(({ verb }) => verb === "POST")).toEqual([]);
+  });
+
+  test("markup in a question, or from the server asked about, stays text in the form", async () => {
+    const page = await open(site.url, { viewport: PHONE, bypassCSP: true });
+    await page.goto(`${site.url}preflight/`);
+    for (const target of [MARKUP, site.urlOf("markup", "/mcp/unlisted")]) {
+      expect(await askInForm(page, target)).toMatch(/^Ask a human/);
+      expect(await page.getByLabel("URL or domain").inputValue()).toBe(target);
+      expect(await page.locator("#injected").count()).toBe(0);
+      expect(await page.evaluate(`["ran" in window, document.documentElement.scrollWidth]`)).toEqual([
+        false,
+        360,
+      ]);
+    }
+    expect(await page.locator("#findings").innerText()).toContain("instruction_like_tool_text");
+  });
 
   test("an export's search gives the rows that the server gives", async () => {
     const [served, exported] = [await open(site.url), await open(rootOf("exported"))];

@@ -144,13 +144,17 @@ test("every path in the OpenAPI document answers", async () => {
     serverName: "localhost.site%2Ftides",
     version: "latest",
   };
-  const paths = Object.keys(JSON.parse(await site.text("api/openapi.json")).paths);
-  expect(paths).toEqual(expect.arrayContaining(["/trust/api/index.json", "/v0.1/servers"]));
-  for (const path of paths) {
+  const { paths } = JSON.parse(await site.text("api/openapi.json"));
+  expect(Object.keys(paths)).toEqual(
+    expect.arrayContaining(["/trust/api/index.json", "/v0.1/servers", "/v1/preflight"]),
+  );
+  const question = { method: "POST", body: JSON.stringify({ target: site.urlOf("tides") }) };
+  for (const path of Object.keys(paths)) {
     const filled = path
       .replace("events/{id}", "events/1")
       .replace(/\{(\w+)\}/g, (_, name) => values[name] ?? "");
-    expect((await site.get(`${filled}?url=${site.urlOf("tides")}`)).status, path).toBe(200);
+    const { status } = await site.get(`${filled}?url=${site.urlOf("tides")}`, paths[path].post && question);
+    expect(status, path).toBe(200);
   }
 });
 

@@ -1,12 +1,14 @@
+import { plural } from "@mcp-trust/core";
 import { advise, type Grounds, type TargetKind } from "@mcp-trust/judge";
 import type { Known } from "./ledger.ts";
 import type { Answer, PackageReport, Question } from "./shapes.ts";
 import { remoteMcpOf, type Sight } from "./sight.ts";
 import {
-  approvalSentence,
+  askAHuman,
   BLIND_SPOTS,
   DECLARES_MALWARE,
   endpointSentence,
+  NO_ACTION,
   NO_CLEARANCE,
   NOT_ASSESSED,
   packageSentences,
@@ -22,32 +24,29 @@ interface Sentences {
   remarks?: string[];
 }
 
-function answerOf(
-  grounds: Grounds,
-  data: Answer["data"],
-  { deny, warnings = [], seen, remarks = [] }: Sentences,
-): Answer {
+/** The deciding row first, then the worst warning, then what was seen. */
+function summaryOf(verdict: Answer["verdict"], lead: string[], { warnings = [], seen }: Sentences): string[] {
+  if (verdict === "deny") return lead.slice(0, 1);
+  const others = warnings.length - 1;
+  const more = others > 0 ? [`The reasons hold ${plural(others, "more warning")}.`] : [];
+  const body = [...lead, ...warnings.slice(0, 1), ...more, seen];
+  if (verdict === "unknown") return [NO_CLEARANCE, ...body];
+  return verdict === "warn" ? [...body, NO_CLEARANCE] : body;
+}
+
+function answerOf(grounds: Grounds, data: Answer["data"], sentences: Sentences): Answer {
   const { verdict, enforce, raised, needsApproval } = advise(grounds);
-  const approval = needsApproval ? [approvalSentence(grounds.kind, grounds.action !== null)] : [];
-  const stop = deny ? [`Do not go ahead. ${deny}`] : [];
-  const more = warnings.length > 1 ? [`The reasons hold ${warnings.length - 1} more.`] : [];
-  const caution = verdict === "unknown" || verdict === "warn" ? [NO_CLEARANCE] : [];
-  const summary = deny
-    ? stop
-    : [
-        ...(verdict === "warn" ? [] : caution),
-        ...approval,
-        ...warnings.slice(0, 1),
-        ...more,
-        seen,
-        ...(verdict === "warn" ? caution : []),
-      ];
-  const reasons = [...stop, ...approval, ...warnings, seen, ...remarks];
+  const { deny, warnings = [], seen, remarks = [] } = sentences;
+  const lead = [
+    ...(deny ? [`Do not go ahead. ${deny}`] : []),
+    ...(needsApproval ? [askAHuman(grounds.kind)] : []),
+  ];
+  const assumed = needsApproval && grounds.action === null ? [NO_ACTION] : [];
   return {
     verdict,
     enforce,
-    summary: [...new Set(summary)].join(" "),
-    reasons: [...new Set(reasons)],
+    summary: summaryOf(verdict, lead, sentences).join(" "),
+    reasons: [...new Set([...lead, ...warnings, seen, ...assumed, ...remarks])],
     raised,
     data,
   };

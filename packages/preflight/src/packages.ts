@@ -2,8 +2,8 @@ import { deadline, UserError } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { isMalware } from "@mcp-trust/judge";
 import { Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
+import type { PackageTarget } from "./package-target.ts";
 import type { PackageReport } from "./shapes.ts";
-import type { PackageTarget } from "./target.ts";
 
 const IDS_SHOWN = 20;
 /** An advisory's aliases take a request each. */

@@ -5,11 +5,13 @@ import { endpointAnswer, notAssessed, packageAnswer } from "./answer.ts";
 import type { Ledger } from "./ledger.ts";
 import { Limited, Limits, type Quotas } from "./limits.ts";
 import { type Errand, liveCards, liveSight } from "./live.ts";
+import type { PackageTarget } from "./package-target.ts";
 import { lookUpPackage } from "./packages.ts";
 import type { Answer, PackageReport, Question } from "./shapes.ts";
 import { Shared } from "./shared.ts";
 import type { Sight } from "./sight.ts";
-import { classify, type PackageTarget, type Target, type UrlTarget } from "./target.ts";
+import { classify, type Target, type UrlTarget } from "./target.ts";
+import type { NOT_ASSESSED } from "./words.ts";
 
 export interface PreflightOptions {
   ledger: Ledger;
@@ -34,8 +36,14 @@ export interface Outcome {
   cards: DiscoveryReport | null;
 }
 
+/** One question on its way to an answer. */
+interface Request extends Asker {
+  question: Question;
+  dueAt: number;
+}
+
 /** Of the 8.5 s that are promised, the rest is for sending the answer. */
-export const ANSWER_WITHIN_MS = 8 * SECOND;
+const ANSWER_WITHIN_MS = 8 * SECOND;
 
 /** "May I connect this?" The one function behind MCP, REST and the form. */
 export class Preflight {
@@ -52,35 +60,34 @@ export class Preflight {
 
   /** It rejects with `Limited`, or when the ledger cannot be read. */
   async ask(question: Question, asker: Asker): Promise<Outcome> {
-    const dueAt = Date.now() + ANSWER_WITHIN_MS;
+    const request = { ...asker, question, dueAt: Date.now() + ANSWER_WITHIN_MS };
     const target = classify(question);
     const answered = new AbortController();
     const late = pause(ANSWER_WITHIN_MS, answered.signal).then(() => ({
       answer: notAssessed(question, target.kind, "late"),
       cards: null,
     }));
-    return Promise.race([this.#assess(question, target, asker, dueAt), late]).finally(() => answered.abort());
+    return Promise.race([this.#assess(request, target), late]).finally(() => answered.abort());
   }
 
-  async #assess(question: Question, target: Target, asker: Asker, dueAt: number): Promise<Outcome> {
-    await this.#limits.countQuestion(asker.caller);
-    if (target.kind === "package")
-      return { answer: await this.#package(question, target, asker, dueAt), cards: null };
-    if ("url" in target) return this.#url(question, target, asker, dueAt);
-    return { answer: notAssessed(question, target.kind, target.kind), cards: null };
+  async #assess(request: Request, target: Target): Promise<Outcome> {
+    await this.#limits.countQuestion(request.caller);
+    if ("url" in target) return this.#url(request, target);
+    if (target.kind === "package") return { answer: await this.#package(request, target), cards: null };
+    return { answer: notAssessed(request.question, target.kind, target.kind), cards: null };
   }
 
   async #sharing<Value>(
     shared: Shared<Value>,
-    [target, question]: [string, Question],
-    { caller, dueAt }: Pick<Errand, "caller" | "dueAt">,
+    key: string,
+    { question, caller, dueAt }: Request,
     lookUp: (errand: Errand) => Promise<Value>,
   ): Promise<Value> {
     const { ledger, manners } = this.#options;
     const errand = { ...(await manners()), ledger, limits: this.#limits, caller, dueAt };
     let isOwn = false;
     const get = (): Promise<Value> =>
-      shared.get(target, JSON.stringify([question.action, question.ecosystem]), errand.spacingMs, () => {
+      shared.get(key, JSON.stringify([question.action, question.ecosystem]), errand.spacingMs, () => {
         isOwn = true;
         return lookUp(errand);
       });
@@ -90,24 +97,18 @@ export class Preflight {
     );
   }
 
-  async #package(
-    question: Question,
-    target: PackageTarget,
-    { caller }: Asker,
-    dueAt: number,
-  ): Promise<Answer> {
+  async #package(request: Request, target: PackageTarget): Promise<Answer> {
     const base = target.ecosystems.length > 0 ? this.#options.osv : null;
-    const key = JSON.stringify(target);
     const report = await this.#sharing(
       this.#packages,
-      [key, question],
-      { caller, dueAt },
+      JSON.stringify(target),
+      request,
       async ({ egress }) => {
-        if (base !== null) await this.#limits.countLookUp(caller);
-        return lookUpPackage(target, base, egress, dueAt);
+        if (base !== null) await this.#limits.countLookUp(request.caller);
+        return lookUpPackage(target, base, egress, request.dueAt);
       },
     );
-    return packageAnswer(question, report);
+    return packageAnswer(request.question, report);
   }
 
   async #hasOptedOut({ url, spellings }: UrlTarget): Promise<boolean> {
@@ -117,41 +118,32 @@ export class Preflight {
     return false;
   }
 
-  async #url(
-    question: Question,
-    target: UrlTarget,
-    { caller, wantsCards }: Asker,
-    dueAt: number,
-  ): Promise<Outcome> {
+  async #url(request: Request, target: UrlTarget): Promise<Outcome> {
     const { ledger, probesLive } = this.#options;
     const known = await ledger.known(target);
-    const outcomeOf = (sight: Sight, droppedQuery: boolean): Outcome => ({
-      answer: endpointAnswer(question, sight, known, droppedQuery),
+    const seen = (sight: Sight, droppedQuery: boolean): Outcome => ({
+      answer: endpointAnswer(request.question, sight, known, droppedQuery),
       cards: sight.card.report,
     });
-    const without = (
-      why: Parameters<typeof notAssessed>[2],
-      cards: DiscoveryReport | null = null,
-    ): Outcome => ({
-      answer: notAssessed(question, target.kind, why, known),
-      cards,
+    const unseen = (why: keyof typeof NOT_ASSESSED): Outcome => ({
+      answer: notAssessed(request.question, target.kind, why, known),
+      cards: null,
     });
-    if (known.indexed) return outcomeOf(known.indexed.sight, known.indexed.isInexact);
-    if (target.kind === "git") return without("git");
-    if (!target.looksLikeMcp && !(wantsCards && probesLive)) return without("not_mcp_like");
-    if (!probesLive) return without("probing_off");
-    if (await this.#hasOptedOut(target)) return without("barred");
+    if (known.indexed) return seen(known.indexed.sight, known.indexed.isInexact);
+    if (target.kind === "git") return unseen("git");
+    if (!target.looksLikeMcp && !(request.wantsCards && probesLive)) return unseen("not_mcp_like");
+    if (!probesLive) return unseen("probing_off");
+    if (await this.#hasOptedOut(target)) return unseen("barred");
 
-    const about: [string, Question] = [target.url, question];
     if (!target.looksLikeMcp) {
-      const cards = this.#sharing(this.#cards, about, { caller, dueAt }, (errand) =>
+      const cards = await this.#sharing(this.#cards, target.url, request, (errand) =>
         liveCards(errand, target),
       );
-      return without("not_mcp_like", await cards);
+      return { ...unseen("not_mcp_like"), cards };
     }
-    const sight = await this.#sharing(this.#sights, about, { caller, dueAt }, (errand) =>
+    const sight = await this.#sharing(this.#sights, target.url, request, (errand) =>
       liveSight(errand, target),
     );
-    return sight.state === "not_probed" ? without("barred") : outcomeOf(sight, target.droppedQuery);
+    return sight.state === "not_probed" ? unseen("barred") : seen(sight, target.droppedQuery);
   }
 }

@@ -6,6 +6,7 @@ import type { Sight } from "./sight.ts";
 // Every sentence of an answer is made here, from our own words and from numbers.
 
 export const NO_CLEARANCE = "Not a clearance.";
+export const NO_ACTION = "No action was given, so we assume that you mean to connect or run it.";
 export const DECLARES_MALWARE =
   "The operator's own registry listing declares a package that OSV reports as malicious.";
 export const QUERY_DROPPED = "The URL's query and any login were dropped, so it may answer you differently.";
@@ -22,21 +23,25 @@ export const NOT_ASSESSED = {
   late: "The check did not finish in time, so the target was not assessed.",
   git: "This git source was not assessed: we never open one.",
   local_path: "This local path was not assessed: we never open one.",
-  other: "This was not assessed: it is no http or https URL, npm or PyPI package, git source or local path.",
+  other:
+    "This was not assessed: we could not read it as an http or https URL, npm or PyPI package, git source or local path.",
 };
 
-export function approvalSentence(kind: TargetKind, hasAction: boolean): string {
-  const what = { url: "connect to this URL", git: "run this git source", local_path: "run this local path" };
-  const deed = kind === "package" || kind === "other" ? "use this" : what[kind];
-  const why = hasAction ? "the action is not known to be read-only" : "no action was given";
-  return `Ask a human before you ${deed}: ${why}, and no outside check can clear it.`;
+const DEEDS: Partial<Record<TargetKind, string>> = {
+  url: "connect to this URL",
+  git: "install or run this git source",
+  local_path: "install or run this local path",
+};
+
+export function askAHuman(kind: TargetKind): string {
+  return `Ask a human before you ${DEEDS[kind] ?? "use this"}, since no outside check can clear it.`;
 }
 
 const UNFINISHED = "The probe did not finish, so what it did not read is unchecked.";
 const STATES: Partial<Record<State, string>> = {
   payment_required: "It asks for payment, so its tools are unseen.",
   broken: "It speaks JSON-RPC, but the handshake or the tool list fails.",
-  not_mcp: "Something answers there that is not an MCP server.",
+  not_mcp: "It did not answer as an MCP server does.",
   unreachable: "It could not be reached from here, so nothing about it is known.",
   tls_invalid: "Its certificate is not valid, so nothing was sent to it.",
   not_probed: "It is listed, but was not assessed: it is an address that we do not probe.",

@@ -1,6 +1,7 @@
 import { codeOf, isObject, tryParseJson } from "@mcp-trust/core";
 import type { Network } from "@mcp-trust/egress/addresses";
 import {
+  type Answer,
   Limited,
   type Outcome,
   type Preflight,
@@ -73,9 +74,12 @@ export function preflightApp(
     app.post(path, bodyLimit({ maxSize: BODY_BYTES, onError: (c) => c.json({ error: TOO_LARGE }, 413) }));
   }
 
-  app.post("/mcp", async (c) =>
-    answerMcp(c.req.raw, await c.req.text(), async (question) => (await ask(c, question)).answer),
-  );
+  app.post("/mcp", async (c) => {
+    const answerTo = async (question: Question): Promise<Answer> => (await ask(c, question)).answer;
+    const response = await answerMcp(c.req.raw, await c.req.text(), answerTo);
+    // Through the context, so that it gets the headers set above.
+    return c.newResponse(response.body, response);
+  });
   app.post(REST_PATH, async (c) => {
     const body = tryParseJson(await c.req.text());
     // Clients often write null for what they leave out.

@@ -1,0 +1,68 @@
+export type Ecosystem = "npm" | "pypi";
+
+export interface PackageTarget {
+  kind: "package";
+  name: string;
+  /** Null unless it is exact. */
+  version: string | null;
+  /** Both, when nothing tells which is meant. None, for one that we do not look up. */
+  ecosystems: Ecosystem[];
+}
+
+const WORDS: Record<Ecosystem, string[]> = {
+  npm: ["npm", "node", "npx", "pnpm", "yarn", "bun", "bunx"],
+  pypi: ["pypi", "python", "pip", "pip3", "pipx", "uv", "uvx", "poetry"],
+};
+
+export function ecosystemOf(word: string | undefined): Ecosystem | undefined {
+  return (["npm", "pypi"] as const).find((ecosystem) => WORDS[ecosystem].includes(word?.toLowerCase() ?? ""));
+}
+
+/** Commands that fetch a package. `node FILE` and `npm run SCRIPT` run something local instead. */
+const INSTALLERS = [
+  "npx|bunx|uvx",
+  "(?:npm|pnpm|yarn|bun) (?:install|i|add|exec|dlx)",
+  "(?:pip3?|pipx|uv pip|uv tool) install",
+  "(?:pipx|uv tool) run",
+  "(?:uv|poetry) add",
+].join("|");
+/** With one package and nothing after it: further words could name anything, such as a URL to connect to. */
+const COMMAND = new RegExp(`^(?=(\\w+))(?:${INSTALLERS})(?: -[ygDU]| --yes)* (\\S+)$`);
+const PREFIXED = /^(?:pkg:(npm|pypi)\/|(npm|pypi):)(\S+)$/i;
+const PAGE = /^https?:\/\/(?:www\.)?(?:(npm)js\.com\/package|(pypi)\.org\/project)\/([^?#]+)/i;
+const PAGE_PATH = /^((?:@[^/]+\/)?[^/]+)(?:\/(?:v\/)?([^/]+))?/;
+
+const NAME = /((?:@[\w.-]+\/)?[a-z\d_][\w.-]{0,213})/.source;
+const EXTRAS = /(?:\[[\w,-]*\])?/.source;
+const VERSION_OR_RANGE = /(?:(@|===?)([\w.+!*^~<>=-]+)|([<>~!][\w.,*<>=!]+))?/.source;
+const SPECIFIER = new RegExp(`^${NAME}${EXTRAS}${VERSION_OR_RANGE}$`, "i");
+const EXACT_VERSION = /^v?\d+(?:\.\d+)*(?:[-+.!]?[a-z\d][\w.+-]*)?$/i;
+const ARCHIVE = /\.(?:tgz|tar\.gz|whl|zip|mcpb)$/i;
+
+/** `name`, `name@1.2.3` or `name==1.2`. With no hint, its form may tell the ecosystem. */
+export function packageOf(text: string, hint: Ecosystem | "other" | undefined): PackageTarget | null {
+  const [, name, operator, version = "", range] = SPECIFIER.exec(text) ?? [];
+  if (!name || ARCHIVE.test(text)) return null;
+  const isPython = range !== undefined || operator?.startsWith("=");
+  const isNpm = name.startsWith("@") || operator === "@";
+  const told = hint ?? (isPython ? "pypi" : isNpm ? "npm" : undefined);
+  // For npm, `1.2` is a range.
+  const isPartial = /\.[x*]/i.test(version) || (told === "npm" && !/^v?\d+\.\d+\.\d/.test(version));
+  return {
+    kind: "package",
+    name,
+    version: EXACT_VERSION.test(version) && !isPartial ? version.replace(/^v/, "") : null,
+    ecosystems: told === "other" ? [] : told ? [told] : ["npm", "pypi"],
+  };
+}
+
+/** A package in a form that names its own ecosystem: a command, a prefix, a purl or its page. */
+export function explicitPackage(text: string): PackageTarget | null {
+  const [, tool, argument = ""] = COMMAND.exec(text) ?? [];
+  if (tool) return packageOf(argument, ecosystemOf(tool));
+  const [, purlType, prefix, specifier] = PREFIXED.exec(text) ?? [];
+  if (specifier) return packageOf(specifier.replace(/^%40/, "@"), ecosystemOf(purlType ?? prefix));
+  const [, npm, pypi, path = ""] = PAGE.exec(text) ?? [];
+  const [, name, version] = PAGE_PATH.exec(path) ?? [];
+  return name ? packageOf(version ? `${name}@${version}` : name, ecosystemOf(npm ?? pypi)) : null;
+}
