@@ -109,7 +109,7 @@ describe.skipIf(!hasPostgres)("two web processes on Postgres", () => {
     const response = await doors[0].post("/v1/preflight", { target: server.url("/mcp/okapi") });
     expect([response.status, (await response.json()).error]).toEqual([
       503,
-      expect.stringContaining("no clearance"),
+      expect.stringContaining("cannot be read"),
     ]);
     expect(server.log).toEqual([]);
     await services.postgres.start();

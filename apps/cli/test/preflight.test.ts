@@ -213,6 +213,6 @@ test("on stdio, --pins notices a change between runs, and holds neither URL nor 
   expect(files.read("pins.json")).not.toMatch(/localhost|parcel|instructions/);
 
   files.write("pins.json", "[]");
-  expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("not a file of pins") });
+  expect(await run()).toMatchObject({ code: 3, stderr: expect.stringContaining("not a file of pins") });
   expect(files.read("pins.json")).toBe("[]");
 });
