@@ -40,9 +40,15 @@ const CORS_ADVICE =
 export function cardText(report: DiscoveryReport, paint: Paint): string {
   const line = (result: CheckResult): string => {
     const [word, colour] = statusOf(result);
-    const head = `${paint(colour, word.padEnd(7))}  ${LEVEL_WORDS[result.level].padEnd(6)}  ${result.id.padEnd(ID_WIDTH)}`;
-    const fix = result.fix ? `  ${paint("bold", "Fix:")} ${visible(result.fix)}` : "";
-    return `  ${head}  ${visible(result.detail)}${fix}  ${paint("dim", `[${result.spec.label}]`)}`;
+    const cells = [
+      paint(colour, word.padEnd(7)),
+      LEVEL_WORDS[result.level].padEnd(6),
+      result.id.padEnd(ID_WIDTH),
+      visible(result.detail),
+      ...(result.fix ? [`${paint("bold", "Fix:")} ${visible(result.fix)}`] : []),
+      paint("dim", `[${result.spec.label}]`),
+    ];
+    return `  ${cells.join("  ")}`;
   };
   const headers = corsHeaders(report);
   return [
@@ -63,7 +69,9 @@ export function cardMarkdown(report: DiscoveryReport): string {
     const { id, level, detail, fix, spec } = result;
     const [word] = statusOf(result);
     const advice = fix ? ` Fix: ${codeSpan(fix)}` : "";
-    return `- ${fix ? `**${word}**` : word}, ${LEVEL_WORDS[level]} \`${id}\`: ${codeSpan(detail)}${advice} ([${spec.label.replaceAll("$", "\\$")}](${spec.url}))`;
+    const outcome = `${fix ? `**${word}**` : word}, ${LEVEL_WORDS[level]}`;
+    const source = `[${spec.label.replaceAll("$", "\\$")}](${spec.url})`;
+    return `- ${outcome} \`${id}\`: ${codeSpan(detail)}${advice} (${source})`;
   };
   const headers = corsHeaders(report);
   return [
