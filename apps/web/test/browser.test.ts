@@ -131,7 +131,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
         360,
       ]);
     }
-    expect(await page.locator("#findings").innerText()).toContain("instruction_like_tool_text");
+    expect(await page.locator("#findings").innerText()).toMatch(/instruction_like_tool_text.*Do not tell/s);
   });
 
   test("an export's search gives the rows that the server gives", async () => {

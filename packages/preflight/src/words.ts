@@ -74,11 +74,15 @@ export function endpointSentence(sight: Sight, remote: RemoteMcp): string {
   return [stateSentence(sight, remote), measured].filter(Boolean).join(" ");
 }
 
+/** A summary has room for one warning, and these are the ones that put the asker at risk. */
+const TOLD_FIRST = ["instruction_like_tool_text", "tool_definitions_changed"];
+
 export function warningSentences({ findings, pin }: RemoteMcp): string[] {
   const counts = `${pin.added.length} added, ${pin.changed.length} changed, ${pin.removed} removed`;
   const isExact = Math.max(pin.added.length, pin.changed.length) <= 10;
   const since = `on ${pin.changed_at?.slice(0, 10)}${isExact ? `: ${counts}` : ""}`;
-  return findings
+  const first = TOLD_FIRST.flatMap((id) => findings.filter((finding) => finding.id === id));
+  return [...new Set([...first, ...findings])]
     .filter(({ level }) => level !== "info")
     .map(
       ({ id, title }) =>

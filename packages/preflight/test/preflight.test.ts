@@ -106,6 +106,7 @@ test("the server's text reaches the answer only short and escaped, and never its
   const answer = await preflight()(server.url(), "connect");
   expect(answer).toMatchObject({ verdict: "require_human_approval", raised: "warn" });
   expect(answer.reasons[0]).toMatch(/^Ask a human/);
+  expect(answer.summary).toContain("instruction_like_tool_text");
   expect(answer.summary + answer.reasons.join()).not.toMatch(/zebra|ignore/i);
   const flagged = answer.remote.findings.find(({ id }) => id === "instruction_like_tool_text");
   expect(flagged).toMatchObject({ level: "warn", owasp: ["MCP03", "MCP06"] });

@@ -51,6 +51,11 @@ function pinWords({ status, added, changed, removed }: RemoteMcp["pin"]): string
   return status.replace("_", " ") + (details && `: ${details}`);
 }
 
+/** An answer percent-encodes the server's text for a model. A person gets its printable ASCII back. */
+function legible(text: string): string {
+  return text.replace(/%(?!7f)[2-7][\da-f]/gi, decodeURIComponent);
+}
+
 function endpoint(remote: RemoteMcp): Content {
   const { tools, tls, server, registry, auth, endpoint_id: id, age_seconds: age } = remote;
   const seen = facts({
@@ -62,17 +67,17 @@ function endpoint(remote: RemoteMcp): Content {
     Transport: remote.transport && TRANSPORT_WORDS[remote.transport],
     TLS: tls.valid ? `${tls.protocol}, valid` : tls.problem?.replaceAll("_", " "),
     Protocol: remote.protocol,
-    "Calls itself": server && [server.name, server.version].filter(Boolean).join(" "),
+    "Calls itself": server && legible([server.name, server.version].filter(Boolean).join(" ")),
     "Sign-in goes to": auth.authorization_servers.join(", "),
     Tools: tools.count !== null && `${plural(tools.count, "tool")}, ${tools.stability}`,
     "Need approval": tools.need_approval.join(", "),
     Pin: pinWords(remote.pin),
-    Registry: registry.listed ? `Listed ${registry.names.join(", ")}` : "Not listed",
+    Registry: registry.listed ? `Listed as ${registry.names.join(", ")}` : "Not listed",
   });
   const findings = remote.findings.map(({ id: rule, level, title, tools: names, evidence }) => {
     const about = [...(names ?? []), ...(evidence ?? []).map(({ untrusted_excerpt: words }) => words)];
     return html`${tag(LEVEL_WORDS[level])} ${title} <code>${rule}</code>
-${about.length > 0 && html`<small>The server's text: ${about.join(", ")}</small>`}`;
+${about.length > 0 && html`<small>The server's text: ${legible(about.join(", "))}</small>`}`;
   });
   return [
     section("endpoint", "What we saw", seen),
@@ -109,7 +114,7 @@ export function formPage(state: FormState): string {
 only hashes, to notice when its tools change.`;
   const forAgents = [
     copyable("MCP endpoint, with the tools check and check_install", `${state.base}/mcp`),
-    copyable("REST", `curl ${state.base}/v1/preflight --json '{"target": "URL", "action": "connect"}'`),
+    copyable("REST", `curl ${state.base}/v1/preflight -d '{"target": "URL", "action": "connect"}'`),
   ];
   return layout(
     ROOT,

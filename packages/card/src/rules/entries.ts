@@ -47,7 +47,10 @@ function eachOf(items: Item[], fault: (item: Item) => string | false): Outcome {
     const found = fault(item);
     return found && `${item.pointer} ${found}`;
   });
-  return noneOf(faults, items.length === 1 ? "its 1 entry does" : `all ${items.length} entries do`);
+  return noneOf(
+    faults,
+    items.length === 1 ? "holds for its 1 entry" : `holds for all ${items.length} entries`,
+  );
 }
 
 function eachEntry(fault: (item: Item) => string | false): Rule<CatalogSeen>["judge"] {
