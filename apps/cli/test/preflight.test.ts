@@ -70,7 +70,11 @@ describe("beside an index", () => {
           command: process.execPath,
           args: [COMMAND, "mcp"],
           cwd: alone.folder,
-          env: { MCP_TRUST_ONLY_NET: "127.0.0.1/32", MCP_TRUST_OSV: it.osv.url("", "127.0.0.1") },
+          env: {
+            MCP_TRUST_ONLY_NET: "127.0.0.1/32",
+            MCP_TRUST_HOST_SPACING: "10ms",
+            MCP_TRUST_OSV: it.osv.url("", "127.0.0.1"),
+          },
         });
 
   test.each(Object.keys(SDKS).flatMap((name) => ["HTTP", "stdio"].map((door) => [name, door])))(

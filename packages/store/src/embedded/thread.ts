@@ -1,6 +1,7 @@
 // PGlite blocks the thread that it runs on, which would falsify probe latency. This is its own.
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
 import { messageOf, pause } from "@mcp-trust/core";
@@ -14,6 +15,9 @@ const POSTGRES_VERSION = "19";
 
 // With no background processes, nothing else keeps the write-ahead log small.
 const postgresqlconf = ["max_wal_size=64MB", "min_wal_size=32MB", "default_statistics_target=20"];
+
+// By default V8 spends seconds of CPU optimising parts of Postgres that run only while it starts.
+setFlagsFromString("--wasm-tiering-budget=1000000000");
 
 async function start(folder: string): Promise<PGlite> {
   if (!existsSync(folder)) {
