@@ -32,10 +32,4 @@ describe.skipIf(!existsSync(SCORE))("the acceptance run", { timeout: 400_000 }, 
       await score(["--workers", "3"], { DATABASE_URL: await postgres.newDatabase(), REDIS_URL: redis.url }),
     ).toBe("passed");
   });
-
-  test.skipIf(!hasPostgres)("on Postgres alone", async () => {
-    const postgres = await startPostgres();
-    onTestFinished(postgres.close);
-    expect(await score(["--seed", "2"], { DATABASE_URL: await postgres.newDatabase() })).toBe("passed");
-  });
 });

@@ -1,16 +1,21 @@
 // Installs the package outside the checkout, from a tarball and from a git URL, and runs it as a user would.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { root } from "./install.mjs";
 
 const scratch = mkdtempSync(join(tmpdir(), "mcp-trust-package-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
-const npm = (cwd, ...args) => execFileSync("npm", [...args, "--silent"], { cwd, encoding: "utf8" }).trim();
+
+async function npm(cwd, ...args) {
+  const { stdout } = await promisify(execFile)("npm", [...args, "--silent"], { cwd });
+  return stdout.trim();
+}
 
 async function demoShowsDrift(command) {
   const demo = spawn(command, ["demo", "--port", "0"], {
@@ -56,15 +61,22 @@ function typeScriptImportsAll(cwd) {
   assert.deepEqual(printed, [[1, 1], "the card must be an object", "PASS"]);
 }
 
-const tarball = join(scratch, npm(root, "pack", "--pack-destination", scratch).split("\n").at(-1));
-for (const [name, source] of Object.entries({ tarball, git: `git+${pathToFileURL(root).href}` })) {
+async function installed(name, source) {
   const folder = join(scratch, name);
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), "{}");
-  npm(folder, "install", "--no-audit", source);
+  await npm(folder, "install", "--no-audit", source);
   const command = join(folder, "node_modules", ".bin", "mcp-trust");
-  await demoShowsDrift(command);
   crawlRuns(command, folder);
   typeScriptImportsAll(folder);
-  console.log(`ok   installed from ${name}: demo and crawl run, and TypeScript imports each entry point`);
+  console.log(`ok   installed from ${name}: crawl runs, and TypeScript imports each entry point`);
+  return command;
 }
+
+async function fromTarball() {
+  const packed = await npm(root, "pack", "--pack-destination", scratch);
+  await demoShowsDrift(await installed("tarball", join(scratch, packed.split("\n").at(-1))));
+  console.log("ok   the installed demo shows a change");
+}
+
+await Promise.all([fromTarball(), installed("git", `git+${pathToFileURL(root).href}`)]);

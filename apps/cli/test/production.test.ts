@@ -164,6 +164,15 @@ describe.skipIf(!hasPostgres || !hasRedis)("on Postgres and Redis", () => {
       expect(served).toContain(`# TYPE ${name} gauge`);
   });
 
+  test("with no Redis, a crawl on Postgres probes each endpoint once a round and records its change", async () => {
+    const world = await startWorld(30, { hosts: 12 });
+    const product = world.product({ DATABASE_URL: await postgres.newDatabase() });
+    await product.must(["crawl"]);
+    world.tools = [tool("second")];
+    await product.must(["crawl"], AGAIN);
+    expect([world.probes().length, (await product.exported())("drift").events.length]).toEqual([60, 30]);
+  });
+
   test("embedded, backed up while running, to Postgres and back, gives the same feeds", async () => {
     const world = await startWorld(5);
     const embedded = world.product();
