@@ -82,7 +82,7 @@ export class Connection {
       if (signal.aborted) throw timedOut();
       if (!this.#socket?.writable) this.#socket = await this.#open(url, signal);
       if (this.#isClosed || signal.aborted) throw timedOut();
-      return await exchange(this.#socket, url, request);
+      return await exchange(this.#socket, url, request, this.#context.clock);
     } catch (error) {
       this.close();
       throw signal.aborted ? timedOut() : toEgressError(error);
@@ -96,7 +96,8 @@ export class Connection {
 }
 
 /** The caller's signal is the only timer, and it holds until the body has ended. */
-function exchange(socket: Socket, url: URL, { method, headers, body, signal }: OutgoingRequest) {
+function exchange(socket: Socket, url: URL, request: OutgoingRequest, clock: FairClock) {
+  const { method, headers, body, signal } = request;
   return new Promise<IncomingMessage>((resolve, reject) => {
     const outgoing = httpRequest({
       agent: new SoleSocket(socket) as unknown as Agent,
@@ -117,6 +118,6 @@ function exchange(socket: Socket, url: URL, { method, headers, body, signal }: O
       response.on("error", () => {});
       resolve(response);
     });
-    outgoing.end(body);
+    outgoing.end(body, () => clock.awaitServer());
   });
 }
