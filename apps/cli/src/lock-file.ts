@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import {
   asObject,
   asString,
@@ -18,6 +18,7 @@ import { STATES } from "@mcp-trust/judge";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { challengeIn, fromPeerBaseline, PEER_BASELINE } from "./mcpreflight/baseline.ts";
 import { toJson } from "./output.ts";
+import { replaceFile } from "./replace-file.ts";
 
 const LOCK_FILE = "mcp-trust.lock.json";
 const LOCK_VERSION = 1;
@@ -98,10 +99,8 @@ export function lockPath(named: string | undefined): string {
 /** Sorted and with no time in it, so that it changes only when a server does. */
 export function writeLock(path: string, locked: Locked[], peerFields: object = {}): void {
   const servers = locked.toSorted((a, b) => (a.url + a.id < b.url + b.id ? -1 : 1));
-  const scratch = `${path}.${process.pid}.partial`;
   try {
-    writeFileSync(scratch, `${toJson({ ...peerFields, lockVersion: LOCK_VERSION, servers })}\n`);
-    renameSync(scratch, path);
+    replaceFile(path, `${toJson({ ...peerFields, lockVersion: LOCK_VERSION, servers })}\n`);
   } catch (error) {
     throw new UserError(`${path} cannot be written: ${messageOf(error)}`);
   }

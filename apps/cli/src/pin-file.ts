@@ -1,9 +1,10 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { messageOf } from "@mcp-trust/core";
 import type { BlindPin } from "@mcp-trust/judge";
 import type { PinBox } from "@mcp-trust/preflight";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { z } from "zod";
+import { replaceFile } from "./replace-file.ts";
 import { UsageError } from "./settings.ts";
 import { readTextFile, unreadable } from "./targets/text-file.ts";
 
@@ -25,10 +26,8 @@ function read(path: string): Record<string, BlindPin> {
 }
 
 function write(path: string, pins: Record<string, BlindPin>): void {
-  const scratch = `${path}.${process.pid}`;
   try {
-    writeFileSync(scratch, `${JSON.stringify({ pinsVersion: 1, pins })}\n`, { mode: 0o600 });
-    renameSync(scratch, path);
+    replaceFile(path, `${JSON.stringify({ pinsVersion: 1, pins })}\n`, 0o600);
   } catch (error) {
     throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
   }
