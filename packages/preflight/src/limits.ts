@@ -12,7 +12,7 @@ export interface Quotas {
 }
 
 export const AT_ONCE = 4;
-export const QUESTIONS_PER_LOOK_UP = 10;
+const QUESTIONS_PER_LOOK_UP = 10;
 
 const SCOPES = {
   caller: "you have asked too often",

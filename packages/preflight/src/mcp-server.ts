@@ -1,16 +1,7 @@
-import { VERSION } from "@mcp-trust/core";
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { Limited } from "./limits.ts";
 import { type Answer, compact, type Question, questionShape } from "./shapes.ts";
-
-export const SERVER_INFO = {
-  name: "mcp-trust",
-  version: VERSION,
-  title: "MCP Trust Index preflight",
-  description: "Says what is known of an MCP server or a package before an agent connects or installs it.",
-};
-
-export const UNAVAILABLE = "Not assessed, since the index cannot be read just now. This is no clearance.";
+import { SERVER_INFO, UNAVAILABLE } from "./words.ts";
 
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 

@@ -84,7 +84,7 @@ function toolsOf({ verdict, observation, source }: Sight): RemoteMcp["tools"] {
 }
 
 /** Whether a limit of ours ended the probe, as opposed to the server turning us away. */
-export function wasCutShort({ observation, state }: Sight): boolean {
+function wasCutShort({ observation, state }: Sight): boolean {
   if (observation === null) return state !== "not_probed";
   const { obstacle, list, confirmingList } = observation;
   const isOurs = obstacle?.type === "fault" && (obstacle.kind === "cap" || obstacle.kind === "ours");

@@ -1,10 +1,18 @@
-import { type FaultKind, formatDuration, plural, refusalOf } from "@mcp-trust/core";
+import { type FaultKind, formatDuration, plural, refusalOf, VERSION } from "@mcp-trust/core";
 import type { State, TargetKind } from "@mcp-trust/judge";
 import type { PackageReport, RemoteMcp } from "./shapes.ts";
 import type { Sight } from "./sight.ts";
 
 // Every sentence of an answer is made here, from our own words and from numbers.
 
+export const SERVER_INFO = {
+  name: "mcp-trust",
+  version: VERSION,
+  title: "MCP Trust Index preflight",
+  description: "Says what is known of an MCP server or a package before an agent connects or installs it.",
+};
+
+export const UNAVAILABLE = "Not assessed, since the index cannot be read just now. This is no clearance.";
 export const NO_CLEARANCE = "Not a clearance.";
 export const NO_ACTION = "No action was given, so we assume that you mean to connect or run it.";
 export const DECLARES_MALWARE =

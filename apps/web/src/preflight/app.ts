@@ -14,7 +14,6 @@ import { bodyLimit } from "hono/body-limit";
 import type { Logger } from "pino";
 import { discoveryApp } from "./discovery.ts";
 import { callerOf, whyForeign } from "./door.ts";
-import { answerMcp } from "./mcp.ts";
 import { type FormState, formPage } from "./page.ts";
 
 export interface PreflightDoors {
@@ -75,6 +74,8 @@ export function preflightApp(
   }
 
   app.post("/mcp", async (c) => {
+    // The SDK is slow to load, and an export, a worker or a scheduler never needs it.
+    const { answerMcp } = await import("./mcp.ts");
     const answerTo = async (question: Question): Promise<Answer> => (await ask(c, question)).answer;
     const response = await answerMcp(c.req.raw, await c.req.text(), answerTo);
     // Through the context, so that it gets the headers set above.

@@ -1,4 +1,5 @@
-import { type Answer, Limited, preflightServer, type Question } from "@mcp-trust/preflight";
+import { type Answer, Limited, type Question } from "@mcp-trust/preflight";
+import { preflightServer } from "@mcp-trust/preflight/mcp-server";
 import {
   createMcpHandler,
   isLegacyRequest,

@@ -10,7 +10,7 @@ export const PIN_STATUSES = [
   "changed_earlier",
   "not_recorded",
 ] as const;
-export const MAX_PINNED_TOOLS = 2000;
+const MAX_PINNED_TOOLS = 2000;
 /** As long as the index warns of a change. */
 export const CHANGE_WARNS_MS = 7 * DAY;
 
