@@ -25,7 +25,7 @@ const program = await build({
     index: "packages/engine/src/library.ts",
     "judge-thread": "apps/crawler/src/judge-thread.ts",
     "preflight-thread": "packages/preflight/src/judging-thread.ts",
-    "database-thread": "packages/store/src/embedded/thread.ts",
+    "database-thread": "packages/store/src/db/embedded/thread.ts",
   },
   target: "node20",
   splitting: true,

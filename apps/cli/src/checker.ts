@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { addCheckerCommands } from "./command-line/checker-commands.ts";
-import { runProgram } from "./program.ts";
+import { runProgram } from "./command-line/program.ts";
 
 // The checker commands alone, built as one file. A run lasts a moment, so optimising the flag
 // patterns would take longer than running them as they are.

@@ -16,8 +16,8 @@ import {
 import type { Pin } from "@mcp-trust/engine";
 import { STATES } from "@mcp-trust/judge";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
+import { toJson } from "./formats/output.ts";
 import { challengeIn, fromPeerBaseline, PEER_BASELINE } from "./mcpreflight/baseline.ts";
-import { toJson } from "./output.ts";
 import { replaceFile } from "./replace-file.ts";
 
 const LOCK_FILE = "mcp-trust.lock.json";

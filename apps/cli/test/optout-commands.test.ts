@@ -7,7 +7,7 @@ import { send } from "@mcp-trust/testkit/server";
 import { expect, onTestFinished, test } from "vitest";
 import { rawMail, SENDER, TOKEN } from "../../../packages/optout/test/rig.ts";
 import { rows, tablesNaming } from "../../../packages/store/test/rig.ts";
-import { readListFile } from "../src/optout-list-file.ts";
+import { readListFile } from "../src/commands/optout/list-file.ts";
 import { AGAIN, hostOf, json, startWorld, statusOf } from "./world.ts";
 
 async function inDatabase(product, work) {

@@ -1,5 +1,5 @@
 export type { Crawler, CrawlerSettings } from "./context.ts";
-export { metricsOf } from "./metrics.ts";
+export { isRegistryUrl } from "./import/scope.ts";
 export { crawlOnce, keepCrawling, type Roles } from "./roles.ts";
-export { isRegistryUrl } from "./scope.ts";
-export { type Status, statusOf } from "./status.ts";
+export { metricsOf } from "./status/metrics.ts";
+export { type Status, statusOf } from "./status/status.ts";

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { messageOf, pause, plural, SECOND } from "@mcp-trust/core";
 import { databaseNow, endAllClaims, outagesSince, readState } from "@mcp-trust/store";
-import { Bell } from "./bell.ts";
 import type { Crawler } from "./context.ts";
-import { dispatch, type OneRound } from "./dispatch.ts";
-import { applyScope, importOnce, keepImporting } from "./import.ts";
-import { type Handler, localRunner } from "./local-runner.ts";
-import { announceMoves } from "./moves.ts";
-import { Prober } from "./prober.ts";
-import { isRegistryUrl } from "./scope.ts";
+import { applyScope, importOnce, keepImporting } from "./import/registry.ts";
+import { isRegistryUrl } from "./import/scope.ts";
+import { announceMoves } from "./import/url-changes.ts";
+import { Prober } from "./round/prober.ts";
+import { dispatch, type OneRound } from "./schedule/dispatch.ts";
+import { type Handler, localRunner } from "./schedule/local-runner.ts";
+import { Wakeup } from "./schedule/wakeup.ts";
 
 /** Lets an import withdraw what has left the registry before we probe it once more. */
 const IMPORT_HEAD_START_MS = 3 * SECOND;
@@ -19,7 +19,7 @@ const IMPORT_HEAD_START_MS = 3 * SECOND;
  */
 const SPOILED_BEFORE_GIVING_UP = 20;
 
-function pausingForOutages(prober: Prober, bell: Bell): Handler {
+function pausingForOutages(prober: Prober, wakeup: Wakeup): Handler {
   let rest: Promise<void> | null = null;
   return {
     handle: prober.handle,
@@ -27,7 +27,7 @@ function pausingForOutages(prober: Prober, bell: Bell): Handler {
       if (prober.uplink.outage === null) return null;
       rest ??= prober.uplink.untilBack().then(() => {
         rest = null;
-        bell.ring();
+        wakeup.wake();
       });
       return rest;
     },
@@ -42,17 +42,17 @@ interface Duties {
   round?: OneRound;
 }
 
-async function work(crawler: Crawler, bell: Bell, { handler, feedsQueue, round }: Duties): Promise<void> {
+async function work(crawler: Crawler, wakeup: Wakeup, { handler, feedsQueue, round }: Duties): Promise<void> {
   const { redisUrl, concurrency } = crawler.settings;
-  const queue = redisUrl ? { url: redisUrl, ...(await import("./queue.ts")) } : null;
+  const queue = redisUrl ? { url: redisUrl, ...(await import("./schedule/queue.ts")) } : null;
   const stopWorker = handler && queue?.startQueueWorker(crawler, queue.url, handler);
   const runner = queue
     ? feedsQueue
-      ? queue.queueRunner(crawler, queue.url, bell.ring)
+      ? queue.queueRunner(crawler, queue.url, wakeup.wake)
       : null
-    : handler && localRunner(handler, concurrency, bell.ring);
+    : handler && localRunner(handler, concurrency, wakeup.wake);
   try {
-    if (runner) await dispatch(crawler, runner, bell, round);
+    if (runner) await dispatch(crawler, runner, wakeup, round);
     else if (!crawler.signal.aborted) await once(crawler.signal, "abort");
   } finally {
     await Promise.all([runner?.close(), stopWorker?.()]);
@@ -66,15 +66,15 @@ export interface Roles {
 
 /** Keeps the index current until the process is asked to stop. */
 export async function keepCrawling(crawler: Crawler, roles: Roles): Promise<void> {
-  const bell = new Bell();
+  const wakeup = new Wakeup();
   if (crawler.db.isOwner) await endAllClaims(crawler.db);
   if (roles.scheduler) await applyScope(crawler);
   const prober = roles.worker ? new Prober(crawler) : null;
-  const handler = prober && pausingForOutages(prober, bell);
+  const handler = prober && pausingForOutages(prober, wakeup);
   const stopped = crawler.signal.aborted ? Promise.resolve() : once(crawler.signal, "abort");
   await Promise.all([
-    roles.scheduler && keepImporting(crawler, bell.ring),
-    work(crawler, bell, { handler, feedsQueue: roles.scheduler }),
+    roles.scheduler && keepImporting(crawler, wakeup.wake),
+    work(crawler, wakeup, { handler, feedsQueue: roles.scheduler }),
     stopped.then(() => prober?.finish()),
   ]);
 }
@@ -86,7 +86,7 @@ export interface CrawlHooks {
 /** Imports, and probes each due endpoint once. Returns the ways in which we ourselves failed. */
 export async function crawlOnce(crawler: Crawler, { onStart }: CrawlHooks): Promise<string[]> {
   const { db, settings } = crawler;
-  const bell = new Bell();
+  const wakeup = new Wakeup();
   const failures: string[] = [];
   if (db.isOwner) await endAllClaims(db);
   await applyScope(crawler);
@@ -101,17 +101,17 @@ export async function crawlOnce(crawler: Crawler, { onStart }: CrawlHooks): Prom
   onStart(round);
 
   const imported = new AbortController();
-  const importing = importOnce(crawler, bell.ring)
+  const importing = importOnce(crawler, wakeup.wake)
     .catch((error: unknown) => crawler.signal.aborted || failures.push(messageOf(error)))
     .finally(() => {
       isImporting = false;
       imported.abort();
-      bell.ring();
+      wakeup.wake();
     });
   if (hadImported)
     await (isRegistryUrl(settings.registry) ? pause(IMPORT_HEAD_START_MS, imported.signal) : importing);
   try {
-    await work(crawler, bell, {
+    await work(crawler, wakeup, {
       handler: { handle: prober.handle, resting: () => null },
       feedsQueue: true,
       round,

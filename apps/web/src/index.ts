@@ -1,4 +1,4 @@
-export { createApp } from "./app.ts";
-export { exportSite } from "./export.ts";
-export { healthApp } from "./health.ts";
-export { type Listener, listen } from "./listen.ts";
+export { exportSite } from "./export/site.ts";
+export { createApp } from "./http/app.ts";
+export { healthApp } from "./http/health.ts";
+export { type Listener, listen } from "./http/listen.ts";

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { agentRoutes } from "./a2a/routes.ts";
 import { assetRoutes } from "./assets/routes.ts";
-import { atomRoutes } from "./atom.ts";
-import { endpointRoutes } from "./endpoint-routes.ts";
-import { eventRoutes } from "./event-feeds.ts";
-import { openApi } from "./openapi.ts";
+import { atomRoutes } from "./feeds/atom.ts";
+import { endpointRoutes } from "./feeds/endpoint-routes.ts";
+import { eventRoutes } from "./feeds/event-feeds.ts";
+import { openApi } from "./feeds/openapi.ts";
+import { SHAPES } from "./feeds/shapes.ts";
 import { botRoute } from "./pages/bot.ts";
 import { censusRoutes } from "./pages/census.ts";
 import { changesRoutes } from "./pages/changes.ts";
@@ -15,7 +16,6 @@ import { methodRoute } from "./pages/method.ts";
 import { nameRoute } from "./pages/name.ts";
 import { rulesRoute } from "./pages/rules.ts";
 import { REGISTRY_ROUTES } from "./registry/routes.ts";
-import { SHAPES } from "./shapes.ts";
 import { json, type Route, single } from "./site.ts";
 
 // Read as input, so that the schemas allow the fields that later releases add.

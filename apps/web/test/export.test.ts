@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { ExportFolder } from "../src/export-folder.ts";
+import { ExportFolder } from "../src/export/folder.ts";
 
 let [parent, root] = ["", ""];
 beforeEach(() => {

@@ -22,7 +22,7 @@ const operation = async () => ({ ...POLITE, publicUrl: "https://index.test", con
 const MARKUP = "]]></content><script>alert(1)</script>\0\ud800\uffff&";
 
 function reader(db) {
-  const app = createApp({ db, operation, log: pino({ level: "silent" }), doors: {} });
+  const app = createApp({ db, operation, log: pino({ level: "silent" }), preflightService: {} });
   const get = (path, headers = {}) =>
     app.request(new URL(path, "http://index.test/trust/").href, { headers });
   return { app, get, json: async (path) => (await get(path)).json() };

@@ -3,11 +3,11 @@ import type { Queries } from "@mcp-trust/store";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { cardVersionOf, faultsOf } from "../src/a2a/card.ts";
-import { badge } from "../src/badge.ts";
+import { badge } from "../src/feeds/badge.ts";
+import type { IndexRow } from "../src/feeds/shapes.ts";
+import { Memory } from "../src/http/memory.ts";
 import { KEY, keyOf, namesFor } from "../src/keys.ts";
-import { Memory } from "../src/memory.ts";
 import { trends } from "../src/report/trends.ts";
-import type { IndexRow } from "../src/shapes.ts";
 
 describe("a key", () => {
   test.each([

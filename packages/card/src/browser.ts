@@ -1,15 +1,15 @@
 // The package's /browser entry point. Nothing that it reaches may import from Node or compile code.
 import { masked } from "@mcp-trust/core";
-import { discover } from "./discover.ts";
+import { discover } from "./discovery/discover.ts";
+import { limitsOf } from "./discovery/options.ts";
+import { overFetch } from "./discovery/over-fetch.ts";
+import { planFor } from "./discovery/plan.ts";
+import { Reader } from "./discovery/reader.ts";
 import { judgeDiscovery } from "./judge.ts";
-import { limitsOf } from "./options.ts";
-import { overFetch } from "./over-fetch.ts";
-import { planFor } from "./plan.ts";
-import { Reader } from "./reader.ts";
 import type { CheckDiscovery } from "./report.ts";
 
 export { SPEC_REFS } from "./rules/index.ts";
-export { validateCard } from "./validate.ts";
+export { validateCard } from "./validation/validate.ts";
 
 export const checkDiscovery: CheckDiscovery = async (target, options = {}) => {
   const { plan, typed } = planFor(target);

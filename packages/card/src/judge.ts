@@ -7,7 +7,7 @@ import type { RegistryEntry } from "./rules/notes.ts";
 import { fail, type Outcome, type RuleInfo, skip } from "./rules/rule.ts";
 import { type CardSeen, type Discovery, objectIn } from "./seen.ts";
 import { CATALOG_PATH } from "./standard.ts";
-import { problemsOf } from "./validate.ts";
+import { problemsOf } from "./validation/validate.ts";
 
 /** What is known beside the search. */
 export interface Context {

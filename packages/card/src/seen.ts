@@ -1,5 +1,5 @@
 import type { Handshake, Json, JsonObject } from "@mcp-trust/core";
-import type { Leak } from "./secrets.ts";
+import type { Leak } from "./validation/secrets.ts";
 
 // What a search for cards saw. Plain JSON, with every secret masked.
 

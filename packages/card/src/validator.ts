@@ -1,6 +1,6 @@
 // The package's /validate entry point.
 import type { ValidateCard } from "./report.ts";
-import { validateCard } from "./validate.ts";
+import { validateCard } from "./validation/validate.ts";
 
 export { validateCard };
 export const cardValidator = (): ValidateCard => validateCard;

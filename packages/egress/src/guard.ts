@@ -17,7 +17,7 @@ export interface GuardPolicy {
 
 const PORTS = new Set(["", "80", "443", "8080", "8443"]);
 
-/** A request to one of these posts a message or rings a bell for whoever listed the URL. */
+/** A request to one of these posts a message or rings a wakeup for whoever listed the URL. */
 const WEBHOOK_HOSTS = [
   "hooks.slack.com",
   "discord.com",

@@ -22,9 +22,9 @@ import {
   probeOAuth,
   speaksModern,
 } from "@mcp-trust/probe";
-import { lookForServerCard, type ServerCardTarget } from "./card-round.ts";
+import { lookForServerCard, type ServerCardTarget } from "./card/round.ts";
 
-export interface Target extends McpTarget {
+export interface ProbeTarget extends McpTarget {
   /** Where to look for the host's agent card too. */
   card?: CardTarget | null;
   /** Set to look for its Server Card too. */
@@ -74,7 +74,7 @@ function isWeekOld(time: string, { at }: Observation): boolean {
 }
 
 /** At first sight, weekly, and when the state has changed. */
-function isAuditDue({ audit, dialect }: Target, state: State, observation: Observation): boolean {
+function isAuditDue({ audit, dialect }: ProbeTarget, state: State, observation: Observation): boolean {
   return audit ? audit.state !== state || isWeekOld(audit.at, observation) : !dialect;
 }
 
@@ -88,7 +88,7 @@ type Audited = Pick<Observed, "audit" | "dialect"> & { oauth: OAuthObservation |
 async function audited(
   visit: Visit,
   { observation, dialect }: McpProbe,
-  target: Target,
+  target: ProbeTarget,
   { timeoutMs, documents }: ObserveOptions,
   signal: AbortSignal,
 ): Promise<Audited> {
@@ -115,7 +115,7 @@ async function audited(
 async function sideDocuments(
   visit: Visit,
   probe: McpProbe,
-  target: Target,
+  target: ProbeTarget,
   options: ObserveOptions,
 ): Promise<Audited & Pick<Observed, "card" | "serverCard">> {
   const { signal, clear } = deadline(options.timeoutMs, options.signal);
@@ -147,7 +147,7 @@ async function sideDocuments(
 }
 
 /** Everything that one round asks of one endpoint and its host. */
-export async function observe(target: Target, options: ObserveOptions): Promise<Observed> {
+export async function observe(target: ProbeTarget, options: ObserveOptions): Promise<Observed> {
   const visit = new Visit(options.egress);
   try {
     const probe = await probeMcp(visit, target, options);

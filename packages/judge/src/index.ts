@@ -1,19 +1,21 @@
-export { type CardUpdate, followCard } from "./card-drift.ts";
 export * from "./changes/index.ts";
-export * from "./events.ts";
-export * from "./flagging.ts";
+export { type CardUpdate, followCard } from "./events/agent-card.ts";
+export * from "./events/event.ts";
+export { followMilestones, listingStatusEvent, movedEvent, type Place } from "./events/milestones.ts";
+export * from "./events/server-card.ts";
+export { followTools, type ToolMemory } from "./events/tools.ts";
+export * from "./flags/flagging.ts";
 export * from "./flags/index.ts";
-export * from "./grade.ts";
-export { followMilestones, listingStatusEvent, movedEvent, type Place } from "./milestones.ts";
+export { applyWaivers, type Measured } from "./grading/apply-waivers.ts";
+export * from "./grading/grade.ts";
+export { COUNTED_ROUNDS, type Round, RUBRIC, RUBRIC_VERSION } from "./grading/rubric.ts";
+export { judgeSavedReport, type Published } from "./grading/saved-report.ts";
+export * from "./grading/state.ts";
 export * from "./preflight/advice.ts";
 export * from "./preflight/blind-pin.ts";
-export { type Measured, regrade } from "./regrade.ts";
-export { type Published, rejudge } from "./rejudge.ts";
 export * from "./round.ts";
-export { COUNTED_ROUNDS, type Round, RUBRIC, RUBRIC_VERSION } from "./rubric.ts";
 export * from "./rules/index.ts";
-export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings.ts";
-export { toolChangeOf } from "./rules/pins.ts";
+export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings/listings.ts";
 export {
   type Finding,
   findingsOf,
@@ -25,8 +27,6 @@ export {
   withFindings,
   worstFindingsFirst,
 } from "./rules/rule.ts";
-export { listSize } from "./rules/tools.ts";
-export * from "./server-card.ts";
-export * from "./state.ts";
-export { followTools, type ToolMemory } from "./tool-drift.ts";
-export { challengeProblems } from "./x402.ts";
+export { toolChangeOf } from "./rules/tools/pins.ts";
+export { listSize } from "./rules/tools/tools.ts";
+export { challengeProblems } from "./rules/x402/challenge.ts";

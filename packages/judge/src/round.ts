@@ -1,17 +1,17 @@
 import { DAY, type Observation, paymentOf } from "@mcp-trust/core";
 import { type HashedList, hashTools, hashValue, sha256, unhashedParts } from "@mcp-trust/drift";
 import { instructionChanges } from "./changes/index.ts";
-import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events.ts";
-import { type Flag, flagTexts, settleFlags, type Waiver } from "./flagging.ts";
+import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events/event.ts";
+import { followMilestones, type Milestones } from "./events/milestones.ts";
+import { followTools, type ToolMemory } from "./events/tools.ts";
+import { type Flag, flagTexts, settleFlags, type Waiver } from "./flags/flagging.ts";
 import { FLAG_RULES_VERSION } from "./flags/index.ts";
-import { type Grading, gradeOf } from "./grade.ts";
-import { followMilestones, type Milestones } from "./milestones.ts";
-import { COUNTED_ROUNDS, type Round } from "./rubric.ts";
+import { type Grading, gradeOf } from "./grading/grade.ts";
+import { COUNTED_ROUNDS, type Round } from "./grading/rubric.ts";
+import { countsAs, type Standing, standingOf } from "./grading/state.ts";
 import { DEFINITION_RULES, PIN_RULES, ROUND_RULES, RULES_VERSION } from "./rules/index.ts";
-import { type ToolChange, toolChangeOf } from "./rules/pins.ts";
 import { type Finding, findingsOf, type Ignored, madeBy, worstFindingsFirst } from "./rules/rule.ts";
-import { countsAs, type Standing, standingOf } from "./state.ts";
-import { followTools, type ToolMemory } from "./tool-drift.ts";
+import { type ToolChange, toolChangeOf } from "./rules/tools/pins.ts";
 
 /** What one round concludes about an endpoint, and all that the next one needs of it. */
 export interface Verdict extends Standing {

@@ -1,11 +1,11 @@
-export type { Desk, MailSettings } from "./desk.ts";
-export { type Intake, takeMail } from "./intake.ts";
+export type { MailSettings, OptOutContext } from "./context.ts";
+export { moment, outlookOf } from "./letters/wording.ts";
 export { MAIL_BYTES } from "./limits.ts";
-export { actOnRequest, type FrontDesk, startByForm, TooManyRequests } from "./page-actions.ts";
-export { proofPlaces, resolveTxtInDns } from "./proof.ts";
+export { proofPlaces, resolveTxtInDns } from "./proof/proof.ts";
 export { isMailAddress } from "./reading/message.ts";
+export { type Intake, takeMail } from "./requests/intake.ts";
+export { actOnRequest, type PageContext, startByForm, TooManyRequests } from "./requests/page-actions.ts";
+export { approve, letBackIn, openCaseFor, type RulingTarget, reject } from "./requests/rulings.ts";
 export { keepTending, tendAround } from "./rounds.ts";
-export { approve, docketFor, letBackIn, reject, type Subject } from "./rulings.ts";
 export { mailServerAt } from "./transport/server.ts";
 export { sendQueuedMail } from "./transport/smtp.ts";
-export { moment, outlookOf } from "./wording.ts";

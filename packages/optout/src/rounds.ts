@@ -1,22 +1,22 @@
 import { MINUTE, messageOf, pause, SECOND } from "@mcp-trust/core";
 import { clearState } from "@mcp-trust/store";
-import { keepDeadlines } from "./deadlines.ts";
-import type { Desk } from "./desk.ts";
-import { lookForProofs } from "./looks.ts";
-import { queueNotices } from "./notices.ts";
+import type { OptOutContext } from "./context.ts";
+import { queueNotices } from "./letters/notices.ts";
+import { lookForProofs } from "./proof/proof-checks.ts";
+import { keepDeadlines } from "./requests/deadlines.ts";
 import { readMailbox } from "./transport/imap.ts";
 import { sendQueuedMail } from "./transport/smtp.ts";
 
-type Chore = (desk: Desk) => Promise<void>;
+type Chore = (context: OptOutContext) => Promise<void>;
 
 const CHORES: Chore[] = [readMailbox, keepDeadlines, lookForProofs, queueNotices, sendQueuedMail];
 const LONGEST_REST_MS = 10 * SECOND;
 const REPEAT_ERROR_AFTER_MS = 10 * MINUTE;
 
 /** Does each chore once, whether or not the others fail. Returns the failures. */
-export async function tendOnce(desk: Desk): Promise<string[]> {
+export async function tendOnce(context: OptOutContext): Promise<string[]> {
   const failures: string[] = [];
-  for (const chore of CHORES) await chore(desk).catch((error: unknown) => failures.push(messageOf(error)));
+  for (const chore of CHORES) await chore(context).catch((error: unknown) => failures.push(messageOf(error)));
   return failures;
 }
 
@@ -27,13 +27,13 @@ interface Shift {
 }
 
 /** Each chore has its own loop, so that no slow server holds up a deadline. */
-async function repeat(desk: Desk, chore: Chore, { startsAtOnce, until }: Shift): Promise<void> {
-  const { log, mail, signal } = desk;
+async function repeat(context: OptOutContext, chore: Chore, { startsAtOnce, until }: Shift): Promise<void> {
+  const { log, mail, signal } = context;
   const restMs = chore === readMailbox ? mail.pollMs : Math.min(mail.pollMs, LONGEST_REST_MS);
   let loggedAt = -Infinity;
   if (!startsAtOnce) await pause(restMs, until);
   while (!until.aborted) {
-    await chore(desk).catch((error: unknown) => {
+    await chore(context).catch((error: unknown) => {
       if (signal.aborted || Date.now() - loggedAt < REPEAT_ERROR_AFTER_MS) return;
       loggedAt = Date.now();
       log.error(`${messageOf(error)}; it will be tried again`);
@@ -43,24 +43,26 @@ async function repeat(desk: Desk, chore: Chore, { startsAtOnce, until }: Shift):
 }
 
 /** A mailbox that has been switched off must not show as failing for ever. */
-function forgetUnusedServers({ db, mail }: Desk): Promise<void> {
+function forgetUnusedServers({ db, mail }: OptOutContext): Promise<void> {
   return db.write(async (tx) => {
     if (mail.imapUrl === null) await clearState(tx, "imap");
     if (mail.smtpUrl === null) await clearState(tx, "smtp");
   });
 }
 
-/** For a scheduler: until the desk's signal aborts. */
-export async function keepTending(desk: Desk): Promise<void> {
-  await forgetUnusedServers(desk).catch((error: unknown) => desk.log.warn(messageOf(error)));
-  await Promise.all(CHORES.map((chore) => repeat(desk, chore, { startsAtOnce: true, until: desk.signal })));
+/** For a scheduler: until the context's signal aborts. */
+export async function keepTending(context: OptOutContext): Promise<void> {
+  await forgetUnusedServers(context).catch((error: unknown) => context.log.warn(messageOf(error)));
+  await Promise.all(
+    CHORES.map((chore) => repeat(context, chore, { startsAtOnce: true, until: context.signal })),
+  );
 }
 
 /** For a crawl, which may take hours: first, and then for as long as it runs. Returns the failures of both. */
-export async function tendAround(desk: Desk, crawl: () => Promise<string[]>): Promise<string[]> {
-  const failures = await tendOnce(desk);
+export async function tendAround(context: OptOutContext, crawl: () => Promise<string[]>): Promise<string[]> {
+  const failures = await tendOnce(context);
   const crawled = new AbortController();
-  const loops = CHORES.map((chore) => repeat(desk, chore, { startsAtOnce: false, until: crawled.signal }));
+  const loops = CHORES.map((chore) => repeat(context, chore, { startsAtOnce: false, until: crawled.signal }));
   try {
     return [...failures, ...(await crawl())];
   } finally {

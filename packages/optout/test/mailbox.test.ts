@@ -7,7 +7,7 @@ import { send } from "@mcp-trust/testkit/server";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { optOutApp } from "../../../apps/web/src/optout/app.ts";
 import { claim, list, listing, round, rows, tablesNaming } from "../../store/test/rig.ts";
-import { reject } from "../src/rulings.ts";
+import { reject } from "../src/requests/rulings.ts";
 import { emptyTables, listedUrls, newDesk, PUBLIC_URL, SENDER, TOKEN } from "./rig.ts";
 
 const ADMIN = "admin@staff.test";
@@ -96,7 +96,10 @@ describe.skipIf(!hasDovecot)("through real SMTP and IMAP servers", () => {
     const before = await rows(db, "select * from records, daily_totals");
     const [link] = /https:\/\/index\.test\S+/.exec((await ask(OWN)).text);
     await rig.after(47 * HOUR);
-    const app = optOutApp({ ...rig.desk, operation: async () => ({ publicUrl: PUBLIC_URL, contact: null }) });
+    const app = optOutApp({
+      ...rig.context,
+      operation: async () => ({ publicUrl: PUBLIC_URL, contact: null }),
+    });
     const [, id] = /name="id" value="([^"]+)"/.exec(await (await app.request(link)).text());
     const withdrawal = `id=${id}&action=withdraw`;
     for (const method of ["GET", "HEAD"]) await app.request(`${link}?${withdrawal}`, { method });
@@ -142,13 +145,13 @@ describe.skipIf(!hasDovecot)("through real SMTP and IMAP servers", () => {
   });
 
   test("a refused reply is sent later, and a wrong password is not shown", async () => {
-    const { smtpUrl } = rig.desk.mail;
-    rig.desk.mail.smtpUrl = smtpUrl.replace("s3cret", "wr0ng");
+    const { smtpUrl } = rig.context.mail;
+    rig.context.mail.smtpUrl = smtpUrl.replace("s3cret", "wr0ng");
     await box.receive({ from: SENDER, text: OWN });
     const failures = await rig.after(MINUTE);
     expect(failures).toEqual([expect.stringContaining("*** is wrong")]);
     expect([await tablesNaming(db, "wr0ng"), await tablesNaming(db, MAIL_PASSWORD)]).toEqual([[], []]);
-    rig.desk.mail.smtpUrl = smtpUrl;
+    rig.context.mail.smtpUrl = smtpUrl;
     await box.receive({ from: "unknown@sender.test", text: OWN });
     expect(await rig.after(5 * MINUTE)).toEqual([]);
     expect([mail.sentTo(SENDER).length, (await optOutStanding(db)).unsentMails]).toEqual([1, 0]);

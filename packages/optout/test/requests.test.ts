@@ -8,8 +8,8 @@ import { send } from "@mcp-trust/testkit/server";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { optOutApp } from "../../../apps/web/src/optout/app.ts";
 import { list, listing, rows } from "../../store/test/rig.ts";
-import { actOnRequest } from "../src/page-actions.ts";
-import { approve } from "../src/rulings.ts";
+import { actOnRequest } from "../src/requests/page-actions.ts";
+import { approve } from "../src/requests/rulings.ts";
 import { emptyTables, listedUrls, newDesk, PUBLIC_URL, TOKEN } from "./rig.ts";
 
 const OWN = "http://example.com/mcp";
@@ -138,7 +138,7 @@ describe("replies", () => {
 describe("suspensions", () => {
   test("past the daily cap they wait for proof, and an alert fires", async () => {
     await list(db, ...many(3, (n) => listing(`test.h${n}/a`, [`http://h${n}.test/`])));
-    rig.desk.dailyCap = 2;
+    rig.context.dailyCap = 2;
     await rig.take("h0.test h1.test h2.test");
     await rig.after(47 * HOUR);
     expect(await optOutStanding(db)).toMatchObject({ suspendedHosts: 2, overCap: 1 });
@@ -168,10 +168,10 @@ describe("suspensions", () => {
     expect(await listedUrls(db)).toEqual(["http://example.com/other"]);
 
     rig.site = (call) => send(call, 307, "", { location: "/mcp" });
-    const visit = new Visit({ ...rig.desk.egress, isUrlOptedOut: (url) => isUrlOptedOut(db, url) });
+    const visit = new Visit({ ...rig.context.egress, isUrlOptedOut: (url) => isUrlOptedOut(db, url) });
     const asked = visit.request(new URL("http://example.com/other"), {
       method: "GET",
-      signal: rig.desk.signal,
+      signal: rig.context.signal,
     });
     await expect(asked.finally(() => visit.close())).rejects.toThrow(/not to be contacted/);
     expect(rig.server.log.map(({ url }) => url.pathname)).not.toContain("/mcp");
@@ -182,9 +182,9 @@ describe("suspensions", () => {
     await rig.after(47 * HOUR);
     const [second] = (await rig.take("com.example/a", { From: "b@sender.test" })).requests;
     await rig.after(47 * HOUR);
-    await actOnRequest(rig.desk, first.pageKey, first.id, "withdraw");
+    await actOnRequest(rig.context, first.pageKey, first.id, "withdraw");
     expect(await listedUrls(db)).toEqual([]);
-    await actOnRequest(rig.desk, second.pageKey, second.id, "withdraw");
+    await actOnRequest(rig.context, second.pageKey, second.id, "withdraw");
     expect(await listedUrls(db)).toEqual([OWN]);
   });
 
@@ -201,7 +201,7 @@ describe("suspensions", () => {
 describe("the form", () => {
   const operation = async () => ({ publicUrl: PUBLIC_URL, contact: "optout@index.test" });
   const request = (path, fields) =>
-    optOutApp({ ...rig.desk, operation }).request(
+    optOutApp({ ...rig.context, operation }).request(
       `/trust/optout/${path}`,
       fields && { method: "POST", body: new URLSearchParams(fields) },
     );

@@ -7,7 +7,7 @@ import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { rows, tableNames } from "../../store/test/rig.ts";
-import { takeMail } from "../src/intake.ts";
+import { takeMail } from "../src/requests/intake.ts";
 import { tendOnce } from "../src/rounds.ts";
 
 export const PUBLIC_URL = "https://index.test";
@@ -28,12 +28,12 @@ export function rawMail(body, headers = {}) {
   return Buffer.from(`${lines.join("\r\n")}\r\n\r\n${body}\r\n`);
 }
 
-/** A desk with its own clock and DNS. Every host is one loopback server, and no other port can be dialled. */
+/** A context with its own clock and DNS. Every host is one loopback server, and no other port can be dialled. */
 export async function newDesk(db, mail = {}) {
   const rig = { txt: {}, logged: [], clock: Date.now(), site: (call) => send(call, 404) };
   const server = await serve((call) => rig.site(call));
   onTestFinished(server.close);
-  const desk = {
+  const context = {
     db,
     log: pino({}, { write: (line) => rig.logged.push(line) }),
     mail: { imapUrl: null, smtpUrl: null, from: "optout@index.test", admin: null, pollMs: 100, ...mail },
@@ -50,15 +50,15 @@ export async function newDesk(db, mail = {}) {
     signal: new AbortController().signal,
   };
   return Object.assign(rig, {
-    desk,
+    context,
     server,
-    take: (body, headers) => takeMail(desk, rawMail(body, headers)),
+    take: (body, headers) => takeMail(context, rawMail(body, headers)),
     open: (host) => openRequests(db, host),
     queued: () => rows(db, "select kind, recipient, subject, body from opt_out_outbox"),
     /** Moves the clock on and does every chore. Gives the failures. */
     after(ms) {
       rig.clock += ms;
-      return tendOnce(desk);
+      return tendOnce(context);
     },
   });
 }

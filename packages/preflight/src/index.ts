@@ -1,5 +1,5 @@
-export { AT_ONCE, Limited, type Quotas } from "./limits.ts";
-export { memoryLedger, type PinBox } from "./memory-ledger.ts";
-export { type Asker, type Outcome, Preflight, type PreflightOptions } from "./preflight.ts";
-export { type Answer, answerShape, type Question, questionShape, type RemoteMcp } from "./shapes.ts";
-export { SERVER_INFO, UNAVAILABLE } from "./words.ts";
+export { type Answer, answerShape, type Question, questionShape, type RemoteMcp } from "./answer/shapes.ts";
+export { SERVER_INFO, UNAVAILABLE } from "./answer/words.ts";
+export { AT_ONCE, Limited, type Quotas } from "./ledger/limits.ts";
+export { memoryLedger, type PinStore } from "./ledger/memory-ledger.ts";
+export { type Asker, Preflight, type PreflightOptions, type PreflightResult } from "./preflight.ts";

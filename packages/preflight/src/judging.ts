@@ -6,7 +6,7 @@ import {
   serverCardReport,
   serverCardStatus,
 } from "@mcp-trust/judge";
-import type { Sight } from "./sight.ts";
+import type { EndpointView } from "./answer/endpoint-view.ts";
 
 export interface Probed {
   /** The URL that was asked, which salts the pin. */
@@ -15,7 +15,7 @@ export interface Probed {
   serverCard: ServerCardAudit | null;
 }
 
-export interface Judgement extends Pick<Sight, "state" | "verdict" | "card"> {
+export interface Judgement extends Pick<EndpointView, "state" | "verdict" | "card"> {
   /** Null unless a whole list was read. */
   blind: ReturnType<typeof blindTools>;
 }

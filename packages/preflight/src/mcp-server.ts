@@ -1,7 +1,7 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
-import { Limited } from "./limits.ts";
-import { type Answer, compact, type Question, questionShape } from "./shapes.ts";
-import { SERVER_INFO, UNAVAILABLE } from "./words.ts";
+import { type Answer, compact, type Question, questionShape } from "./answer/shapes.ts";
+import { SERVER_INFO, UNAVAILABLE } from "./answer/words.ts";
+import { Limited } from "./ledger/limits.ts";
 
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 

@@ -1,17 +1,17 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
 import { hostOf, pause, SECOND } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
-import { endpointAnswer, notAssessed, packageAnswer } from "./answer.ts";
-import type { Ledger } from "./ledger.ts";
-import { Limited, Limits, type Quotas } from "./limits.ts";
-import { type Errand, liveCards, liveSight } from "./live.ts";
-import type { PackageTarget } from "./package-target.ts";
-import { lookUpPackage } from "./packages.ts";
-import type { Answer, PackageReport, Question } from "./shapes.ts";
-import { Shared } from "./shared.ts";
-import type { Sight } from "./sight.ts";
-import { classify, type Target, type UrlTarget } from "./target.ts";
-import type { NOT_ASSESSED } from "./words.ts";
+import { endpointAnswer, notAssessed, packageAnswer } from "./answer/answer.ts";
+import type { EndpointView } from "./answer/endpoint-view.ts";
+import type { Answer, PackageReport, Question } from "./answer/shapes.ts";
+import type { NOT_ASSESSED } from "./answer/words.ts";
+import type { Ledger } from "./ledger/ledger.ts";
+import { Limited, Limits, type Quotas } from "./ledger/limits.ts";
+import { type LookupContext, liveCards, liveView } from "./lookup/live.ts";
+import { lookUpPackage } from "./lookup/packages.ts";
+import { Shared } from "./lookup/shared.ts";
+import type { PackageTarget } from "./question/package-target.ts";
+import { type AskedTarget, classify, type UrlTarget } from "./question/target.ts";
 
 export interface PreflightOptions {
   ledger: Ledger;
@@ -30,7 +30,7 @@ export interface Asker {
   wantsCards?: boolean;
 }
 
-export interface Outcome {
+export interface PreflightResult {
   answer: Answer;
   /** It quotes the server at length, so it is for people alone. */
   cards: DiscoveryReport | null;
@@ -49,7 +49,7 @@ const ANSWER_WITHIN_MS = 8 * SECOND;
 export class Preflight {
   readonly #options: PreflightOptions;
   readonly #limits: Limits;
-  readonly #sights = new Shared<Sight>();
+  readonly #views = new Shared<EndpointView>();
   readonly #cards = new Shared<DiscoveryReport>();
   readonly #packages = new Shared<PackageReport>();
 
@@ -59,7 +59,7 @@ export class Preflight {
   }
 
   /** It rejects with `Limited`, or when the ledger cannot be read. */
-  async ask(question: Question, asker: Asker): Promise<Outcome> {
+  async ask(question: Question, asker: Asker): Promise<PreflightResult> {
     const request = { ...asker, question, dueAt: Date.now() + ANSWER_WITHIN_MS };
     const target = classify(question);
     const answered = new AbortController();
@@ -70,7 +70,7 @@ export class Preflight {
     return Promise.race([this.#assess(request, target), late]).finally(() => answered.abort());
   }
 
-  async #assess(request: Request, target: Target): Promise<Outcome> {
+  async #assess(request: Request, target: AskedTarget): Promise<PreflightResult> {
     await this.#limits.countQuestion(request.caller);
     if ("url" in target) return this.#url(request, target);
     if (target.kind === "package") return { answer: await this.#package(request, target), cards: null };
@@ -81,15 +81,15 @@ export class Preflight {
     shared: Shared<Value>,
     key: string,
     { question, caller, dueAt }: Request,
-    lookUp: (errand: Errand) => Promise<Value>,
+    lookUp: (context: LookupContext) => Promise<Value>,
   ): Promise<Value> {
     const { ledger, manners } = this.#options;
-    const errand = { ...(await manners()), ledger, limits: this.#limits, caller, dueAt };
+    const context = { ...(await manners()), ledger, limits: this.#limits, caller, dueAt };
     let isOwn = false;
     const get = (): Promise<Value> =>
-      shared.get(key, JSON.stringify([question.action, question.ecosystem]), errand.spacingMs, () => {
+      shared.get(key, JSON.stringify([question.action, question.ecosystem]), context.spacingMs, () => {
         isOwn = true;
-        return lookUp(errand);
+        return lookUp(context);
       });
     // Another caller's spent quota is no reason to refuse this one.
     return get().catch((error: unknown) =>
@@ -118,32 +118,32 @@ export class Preflight {
     return false;
   }
 
-  async #url(request: Request, target: UrlTarget): Promise<Outcome> {
+  async #url(request: Request, target: UrlTarget): Promise<PreflightResult> {
     const { ledger, probesLive } = this.#options;
     const known = await ledger.known(target);
-    const seen = (sight: Sight, droppedQuery: boolean): Outcome => ({
-      answer: endpointAnswer(request.question, sight, known, droppedQuery),
-      cards: sight.card.report,
+    const seen = (view: EndpointView, droppedQuery: boolean): PreflightResult => ({
+      answer: endpointAnswer(request.question, view, known, droppedQuery),
+      cards: view.card.report,
     });
-    const unseen = (why: keyof typeof NOT_ASSESSED): Outcome => ({
+    const unseen = (why: keyof typeof NOT_ASSESSED): PreflightResult => ({
       answer: notAssessed(request.question, target.kind, why, known),
       cards: null,
     });
-    if (known.indexed) return seen(known.indexed.sight, known.indexed.isInexact);
+    if (known.indexed) return seen(known.indexed.view, known.indexed.isInexact);
     if (target.kind === "git") return unseen("git");
     if (!target.looksLikeMcp && !(request.wantsCards && probesLive)) return unseen("not_mcp_like");
     if (!probesLive) return unseen("probing_off");
     if (await this.#hasOptedOut(target)) return unseen("barred");
 
     if (!target.looksLikeMcp) {
-      const cards = await this.#sharing(this.#cards, target.url, request, (errand) =>
-        liveCards(errand, target),
+      const cards = await this.#sharing(this.#cards, target.url, request, (context) =>
+        liveCards(context, target),
       );
       return { ...unseen("not_mcp_like"), cards };
     }
-    const sight = await this.#sharing(this.#sights, target.url, request, (errand) =>
-      liveSight(errand, target),
+    const view = await this.#sharing(this.#views, target.url, request, (context) =>
+      liveView(context, target),
     );
-    return sight.state === "not_probed" ? unseen("barred") : seen(sight, target.droppedQuery);
+    return view.state === "not_probed" ? unseen("barred") : seen(view, target.droppedQuery);
   }
 }

@@ -7,7 +7,7 @@ import { osvWith } from "@mcp-trust/testkit/osv";
 import { freePort, send, sendJson, serve } from "@mcp-trust/testkit/server";
 import { expect, onTestFinished, test } from "vitest";
 import { answerShape, Limited, memoryLedger, Preflight } from "../src/index.ts";
-import { MAX_PINS } from "../src/ledger.ts";
+import { MAX_PINS } from "../src/ledger/ledger.ts";
 
 const authority = await createAuthority();
 const certificate = await authority.issue(["*.test.localhost"]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { classify } from "../src/target.ts";
+import { classify } from "../src/question/target.ts";
 
 const BOTH = ["npm", "pypi"];
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FrameReader } from "../src/frames.ts";
+import { FrameReader } from "../src/transport/frames.ts";
 
 function read(bytes: Buffer, cuts: number[], mediaType: string | null) {
   const reader = new FrameReader(mediaType);

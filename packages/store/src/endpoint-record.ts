@@ -8,7 +8,7 @@ import {
   type ServerCardMemory,
   type Verdict,
 } from "@mcp-trust/judge";
-import { listKey, type Texts, textsOfList } from "./text-keys.ts";
+import { listKey, type Texts, textsOfList } from "./rounds/text-keys.ts";
 
 export { listKey, type Texts };
 

@@ -1,17 +1,21 @@
-export * from "./backup.ts";
-export * from "./claims.ts";
-export type { Database, Queries } from "./database.ts";
-export * from "./documents.ts";
+export * from "./backup/backup.ts";
+export type { Database, Queries } from "./db/database.ts";
+export * from "./db/open.ts";
+export { packageFile } from "./db/package-file.ts";
+export * from "./db/state.ts";
+export { Upkeep } from "./db/upkeep.ts";
 export * from "./endpoint-record.ts";
-export * from "./events.ts";
-export { announceMove, ripeMoves } from "./listing-events.ts";
-export * from "./listings.ts";
-export * from "./open.ts";
-export * from "./opt-outs.ts";
-export * from "./outages.ts";
-export { packageFile } from "./package-file.ts";
-export * from "./reading.ts";
-export * from "./record-round.ts";
+export * from "./events/events.ts";
+export { announceMove, ripeMoves } from "./listings/listing-events.ts";
+export * from "./listings/listings.ts";
+export * from "./optout/exclusions.ts";
+export * from "./rounds/documents.ts";
+export * from "./rounds/record-round.ts";
+export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
+export { loadTexts } from "./rounds/texts.ts";
+export * from "./rounds/waivers.ts";
+export * from "./schedule/claims.ts";
+export * from "./schedule/outages.ts";
 export {
   BACK_OFF_FACTOR,
   databaseNow,
@@ -20,10 +24,6 @@ export {
   readyHosts,
   SAMPLE_SIZE,
   topUpSample,
-} from "./schedule.ts";
-export { knownServerCard, listedServer } from "./server-cards.ts";
-export * from "./state.ts";
-export * from "./status.ts";
-export { loadTexts } from "./texts.ts";
-export { Upkeep } from "./upkeep.ts";
-export * from "./waivers.ts";
+} from "./schedule/schedule.ts";
+export * from "./schedule/status.ts";
+export * from "./site/reading.ts";

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { findHolder, tryLock } from "../src/embedded/lock.ts";
+import { findHolder, tryLock } from "../src/db/embedded/lock.ts";
 
 test.each([
   ["a short path", "data"],

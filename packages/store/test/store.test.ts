@@ -7,8 +7,8 @@ import { tool } from "@mcp-trust/testkit/mcp";
 import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { answering, live } from "../../judge/test/rounds.ts";
+import { HISTORY_BYTES } from "../src/events/retention.ts";
 import * as store from "../src/index.ts";
-import { HISTORY_BYTES } from "../src/retention.ts";
 import {
   claim,
   EAGER,

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { notice } from "../output.ts";
-import { type Settings, UsageError } from "../settings.ts";
+import { notice } from "../formats/output.ts";
+import { type Settings, UsageError } from "./settings.ts";
 
 const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
 
@@ -52,13 +52,13 @@ function addCheck(program: Command, settings: () => Settings): void {
     .option("--index <url>", "a running index, for registry and advisory findings (or give --registry)")
     .option("--baseline <file>", LOCK_HELP);
   withFormats(command, "text", "markdown", "json", "sarif").action(async (targets: string[], options) =>
-    (await import("../commands/check.ts")).check(settings(), targets, options),
+    (await import("../commands/checker/check.ts")).check(settings(), targets, options),
   );
   program
     .command("explain [id]")
     .description("what a finding means and how to fix it; with no id, list them all")
     .option("--page", "print every rule as Markdown")
-    .action(async (id, options) => (await import("../commands/explain.ts")).explain(id, options));
+    .action(async (id, options) => (await import("../commands/checker/explain.ts")).explain(id, options));
 }
 
 function addCard(program: Command, settings: () => Settings): void {
@@ -76,7 +76,7 @@ function addCard(program: Command, settings: () => Settings): void {
         "\nExit 0: no MUST failed. 1: one did. 2: nothing answered, or a usage error.",
     );
   withFormats(command, "text", "markdown", "json", "sarif").action(async (target: string, options) =>
-    (await import("../commands/card.ts")).card(settings(), target, options),
+    (await import("../commands/checker/card.ts")).card(settings(), target, options),
   );
 }
 
@@ -96,7 +96,7 @@ function addPins(program: Command, settings: () => Settings): void {
       .addOption(methodOption("ask for an x402 challenge with this plain request too"))
       .allowUnknownOption()
       .action(async (words: string[], options) => {
-        const pins = await import("../commands/pins.ts");
+        const pins = await import("../commands/checker/pins.ts");
         await pins[name](settings(), withoutUnknownFlags(words), options).catch(pins.failsOnUnreadableLock);
       });
   }

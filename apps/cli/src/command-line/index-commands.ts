@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "./settings.ts";
 
-const services = () => import("../commands/services.ts");
-const backups = () => import("../commands/backup.ts");
+const services = () => import("../commands/index/services.ts");
+const backups = () => import("../commands/index/backup.ts");
 
 export function addIndexCommands(program: Command, settings: () => Settings): void {
   program
@@ -12,7 +12,7 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
   program
     .command("crawl")
     .description("import, probe each due endpoint once, and exit")
-    .action(async () => (await import("../commands/crawl.ts")).crawl(settings()));
+    .action(async () => (await import("../commands/index/crawl.ts")).crawl(settings()));
   program
     .command("scheduler")
     .description("import the registry and feed the queue (needs DATABASE_URL)")
@@ -29,16 +29,16 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
     .command("mcp")
     .description('answer an agent\'s "may I connect this?" over stdio; it needs no index')
     .option("--pins <file>", "keep the hashes of tools here, to notice a change in a later run")
-    .action(async (options) => (await import("../commands/mcp.ts")).mcp(settings(), options));
+    .action(async (options) => (await import("../commands/index/mcp.ts")).mcp(settings(), options));
   program
     .command("export <dir>")
     .description("write the pages and feeds as files")
-    .action(async (dir: string) => (await import("../commands/export.ts")).exportTo(settings(), dir));
+    .action(async (dir: string) => (await import("../commands/index/export.ts")).exportTo(settings(), dir));
   program
     .command("status")
     .description("what is due, how late, and the last import")
     .option("--json", "print JSON")
-    .action(async (options) => (await import("../commands/status.ts")).status(settings(), options));
+    .action(async (options) => (await import("../commands/index/status.ts")).status(settings(), options));
 
   program
     .command("waive [tool-hash] [kind]")
@@ -46,7 +46,7 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
     .option("--reason <text>", "why the flag is wrong; it is published")
     .option("--remove", "end the waiver")
     .action(async (toolHash, kind, options) =>
-      (await import("../commands/waive.ts")).waive(settings(), toolHash, kind, options),
+      (await import("../commands/index/waive.ts")).waive(settings(), toolHash, kind, options),
     );
 
   program
@@ -61,5 +61,5 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
   program
     .command("demo")
     .description("run the index on invented servers, with no network")
-    .action(async () => (await import("../commands/demo.ts")).demo(settings()));
+    .action(async () => (await import("../commands/index/demo.ts")).demo(settings()));
 }

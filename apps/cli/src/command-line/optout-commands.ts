@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "./settings.ts";
 
-const optOut = () => import("../commands/optout.ts");
+const optOut = () => import("../commands/optout/manage.ts");
 
 export function addOptOutCommands(program: Command, settings: () => Settings): void {
   const optOuts = program.command("optout").description("the hosts that are never contacted or published");
@@ -35,5 +35,5 @@ export function addOptOutCommands(program: Command, settings: () => Settings): v
   optOuts
     .command("ingest [file]")
     .description("take one mail, from a file or standard input")
-    .action(async (file?: string) => (await import("../commands/optout-ingest.ts")).ingest(settings(), file));
+    .action(async (file?: string) => (await import("../commands/optout/ingest.ts")).ingest(settings(), file));
 }

@@ -1,8 +1,8 @@
 import { asArray, asObject, type JsonObject, paymentTermsOf } from "@mcp-trust/core";
 import { inspect as ask, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/engine";
 import { challengeProblems } from "@mcp-trust/judge";
-import { emit, type OutputOptions } from "../output.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../command-line/settings.ts";
+import { emit, type OutputOptions } from "../formats/output.ts";
 import { probeOptions } from "../targets/target.ts";
 import { peerRenderers, peerReport, soleUrl } from "./report.ts";
 

@@ -1,6 +1,6 @@
 import { type TypedUrl, VERSION } from "@mcp-trust/core";
-import { codeSpan, type Renderers, toJson } from "../output.ts";
-import { UsageError } from "../settings.ts";
+import { UsageError } from "../command-line/settings.ts";
+import { codeSpan, type Renderers, toJson } from "../formats/output.ts";
 import { urlTarget } from "../targets/target.ts";
 
 /** The fields that every report of mcpreflight has. */

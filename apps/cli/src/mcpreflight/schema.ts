@@ -1,8 +1,8 @@
 import { asObject, asString, isObject, type Json, type Observation } from "@mcp-trust/core";
 import { measure, readPolicy, reportOn } from "@mcp-trust/engine";
 import type { Finding } from "@mcp-trust/judge";
-import { emit, notice, type OutputOptions } from "../output.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../command-line/settings.ts";
+import { emit, notice, type OutputOptions } from "../formats/output.ts";
 import { probeOptions } from "../targets/target.ts";
 import { peerRenderers, peerReport, soleUrl } from "./report.ts";
 

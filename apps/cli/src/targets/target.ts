@@ -1,8 +1,8 @@
 import { typedUrl, userAgent } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import type { MeasureOptions, Subject } from "@mcp-trust/engine";
-import { notice } from "../output.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../command-line/settings.ts";
+import { notice } from "../formats/output.ts";
 
 /** The file that a target was read from. */
 export interface Place {

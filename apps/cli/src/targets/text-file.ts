@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { codeOf, decodeText, messageOf } from "@mcp-trust/core";
-import { UsageError } from "../settings.ts";
+import { UsageError } from "../command-line/settings.ts";
 
 const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
 

@@ -1,7 +1,7 @@
 import { FLAG_MEANINGS } from "@mcp-trust/judge";
 import { wordsOf } from "@mcp-trust/store/site";
 import { STATE_WORDS } from "../html/vocabulary.ts";
-import { MAX_WORDS } from "../search.ts";
+import { MAX_WORDS } from "../queries/search.ts";
 
 /** In an export, answers the index's query from search.json, as the server does from the database. */
 export const SEARCH_SCRIPT = `"use strict";

@@ -1,8 +1,8 @@
 import type { Json } from "@mcp-trust/core";
 import type { Change, WordEdit } from "@mcp-trust/judge";
 import type { StoredEvent } from "@mcp-trust/store";
-import { type Group, whereOf } from "../groups.ts";
 import { paths } from "../paths.ts";
+import { type Group, whereOf } from "../queries/groups.ts";
 import { type Content, type Here, html, line, type Markup, prose, sentence, when } from "./markup.ts";
 import { quiet, tag } from "./parts.ts";
 import { KIND_WORDS, SEVERITY_WORDS } from "./vocabulary.ts";

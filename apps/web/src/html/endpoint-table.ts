@@ -1,7 +1,7 @@
 import { FLAG_MEANINGS } from "@mcp-trust/judge";
 import type { TitledRow } from "@mcp-trust/store/site";
-import { isFresh } from "../badge.ts";
-import { indexRow } from "../endpoints.ts";
+import { isFresh } from "../feeds/badge.ts";
+import { indexRow } from "../feeds/endpoints.ts";
 import { paths } from "../paths.ts";
 import { type Content, count, type Here, html, line, type Markup, when } from "./markup.ts";
 import { gradeMark, stateMark, tag } from "./parts.ts";

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "@mcp-trust/core";
-import { actOnRequest, type FrontDesk, startByForm, TooManyRequests } from "@mcp-trust/optout";
+import { actOnRequest, type PageContext, startByForm, TooManyRequests } from "@mcp-trust/optout";
 import { type Database, listOptOuts, type Operation } from "@mcp-trust/store";
 import { requestsOnPage } from "@mcp-trust/store/optout";
 import { type Context, Hono } from "hono";
@@ -30,7 +30,7 @@ async function fieldsOf(c: Context): Promise<Record<string, string | undefined>>
 
 /** The pages under /trust/optout/. A GET never changes anything: link scanners open every link in a mail. */
 export function optOutApp({ db, log, operation, now = () => new Date() }: OptOutOptions): Hono {
-  const desk = async (): Promise<FrontDesk> => ({ db, now, publicUrl: (await operation()).publicUrl });
+  const context = async (): Promise<PageContext> => ({ db, now, publicUrl: (await operation()).publicUrl });
   const form = async (more: Partial<FormState> = {}) =>
     formPage({
       optedOutHosts: (await listOptOuts(db)).length,
@@ -51,7 +51,7 @@ export function optOutApp({ db, log, operation, now = () => new Date() }: OptOut
     const { target: typed = "", direction: chosen } = await fieldsOf(c);
     const direction = chosen === "in" ? "in" : "out";
     try {
-      return c.redirect(await startByForm(await desk(), typed, direction), 303);
+      return c.redirect(await startByForm(await context(), typed, direction), 303);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const status = error instanceof TooManyRequests ? 429 : 400;
@@ -69,7 +69,7 @@ export function optOutApp({ db, log, operation, now = () => new Date() }: OptOut
   app.post(REQUEST, async (c) => {
     const { id = "", action } = await fieldsOf(c);
     const key = c.req.param("key");
-    if (action === "withdraw" || action === "look") await actOnRequest(await desk(), key, id, action);
+    if (action === "withdraw" || action === "look") await actOnRequest(await context(), key, id, action);
     return c.redirect(key, 303);
   });
   app.onError((error, c) => {

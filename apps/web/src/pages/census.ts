@@ -1,17 +1,17 @@
 import { CARD_RULES } from "@mcp-trust/card";
 import { plural, type Transport } from "@mcp-trust/core";
 import { FLAG_MEANINGS, type FlagKind } from "@mcp-trust/judge";
-import { censusOf } from "../census.ts";
-import { listHead } from "../endpoints.ts";
+import { listHead } from "../feeds/endpoints.ts";
+import { type Census, SHAPES, type Spread } from "../feeds/shapes.ts";
 import { barList, type Share } from "../html/charts.ts";
 import { page } from "../html/layout.ts";
 import { type Content, count, type Here, html, line, percent } from "../html/markup.ts";
 import { intro, quiet, section, table } from "../html/parts.ts";
+import { gradeShares, sharesOf, stateShares } from "../html/shares.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
 import { paths } from "../paths.ts";
-import { type Census, SHAPES, type Spread } from "../shapes.ts";
+import { censusOf } from "../queries/census.ts";
 import { json, type Route, single } from "../site.ts";
-import { gradeShares, sharesOf, stateShares } from "./shares.ts";
 
 function chart(id: string, title: string, { of, denominator }: Spread, shares: Share[]): Content {
   const bars = denominator > 0 && barList(shares, denominator);

@@ -2,13 +2,13 @@ import { SEVERITIES } from "@mcp-trust/judge";
 import type { EventGroup } from "@mcp-trust/store";
 import { dayOf, groupsOfDay, lastDay } from "@mcp-trust/store/site";
 import { z } from "zod";
-import { EVENT_PARAMETERS, readEventFilter } from "../event-filter.ts";
-import { type Group, newestGroups, withEvents } from "../groups.ts";
+import { EVENT_PARAMETERS, readEventFilter } from "../feeds/event-filter.ts";
 import { groupList } from "../html/changes.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
 import { intro, PAGE_ROWS, pager, quiet, section, select } from "../html/parts.ts";
 import { KIND_WORDS, SEVERITY_WORDS } from "../html/vocabulary.ts";
+import { type Group, newestGroups, withEvents } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
 
 /** The filters that were given a value. A form also sends those that were not. */

@@ -1,7 +1,7 @@
+import { apiPaths, type Mounts } from "../feeds/openapi.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html } from "../html/markup.ts";
 import { intro, section, table } from "../html/parts.ts";
-import { apiPaths, type Mounts } from "../openapi.ts";
 import { TRUST } from "../registry/entry.ts";
 import { type ApiPath, type Route, single } from "../site.ts";
 

@@ -1,20 +1,20 @@
 import { plural } from "@mcp-trust/core";
 import { type Cohort, MAX_MATCHES, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
-import { isFresh } from "../badge.ts";
-import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../census.ts";
-import { indexRow } from "../endpoints.ts";
-import { type Group, newestGroups } from "../groups.ts";
+import { isFresh } from "../feeds/badge.ts";
+import { indexRow } from "../feeds/endpoints.ts";
 import { groupList } from "../html/changes.ts";
 import { splitBar } from "../html/charts.ts";
 import { captionOf, endpointTable } from "../html/endpoint-table.ts";
 import { page } from "../html/layout.ts";
 import { type Content, count, type Here, html, line } from "../html/markup.ts";
+import { noticesOf } from "../html/notices.ts";
 import { intro, PAGE_ROWS, pager, quiet, section } from "../html/parts.ts";
-import { type Found, find, type Search, searchQuery } from "../search.ts";
+import { searchBox, searchForm } from "../html/search-form.ts";
+import { gradeShares, stateShares } from "../html/shares.ts";
+import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../queries/census.ts";
+import { type Group, newestGroups } from "../queries/groups.ts";
+import { type Found, find, type Search, searchQuery } from "../queries/search.ts";
 import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
-import { noticesOf } from "./notices.ts";
-import { searchBox, searchForm } from "./search-form.ts";
-import { gradeShares, stateShares } from "./shares.ts";
 
 const TITLE = "Remote MCP servers, measured";
 const LEAD = "We probe the registry's remote servers read-only, grade what we see and publish what changes.";

@@ -11,7 +11,7 @@ import {
   STATES,
 } from "@mcp-trust/judge";
 import { GRADE_LIFETIME_MS } from "@mcp-trust/store";
-import { FRESH_MS } from "../badge.ts";
+import { FRESH_MS } from "../feeds/badge.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html } from "../html/markup.ts";
 import { bullets, gradeMark, intro, section, stateMark, table, tag } from "../html/parts.ts";

@@ -1,7 +1,7 @@
 import { namespaceMatches } from "@mcp-trust/sources";
 import { findListings, type ListingWithRows, nameBatches } from "@mcp-trust/store/site";
-import { BADGE_TYPE, badge } from "../badge.ts";
-import { indexRow } from "../endpoints.ts";
+import { BADGE_TYPE, badge } from "../feeds/badge.ts";
+import { indexRow } from "../feeds/endpoints.ts";
 import { endpointTable } from "../html/endpoint-table.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";

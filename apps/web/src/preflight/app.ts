@@ -3,8 +3,8 @@ import type { Network } from "@mcp-trust/egress/addresses";
 import {
   type Answer,
   Limited,
-  type Outcome,
   type Preflight,
+  type PreflightResult,
   type Question,
   questionShape,
   UNAVAILABLE,
@@ -13,10 +13,10 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Logger } from "pino";
 import { discoveryApp } from "./discovery.ts";
-import { callerOf, whyForeign } from "./door.ts";
 import { type FormState, formPage } from "./page.ts";
+import { callerOf, whyForeign } from "./request-guard.ts";
 
-export interface PreflightDoors {
+export interface PreflightService {
   preflight: Preflight;
   /** Whose `X-Forwarded-For` is believed. */
   proxies: readonly Network[];
@@ -30,11 +30,11 @@ const TOO_LARGE = `the body is over ${BODY_BYTES / 1024} KiB`;
 type Failure = { status: 400 | 429 | 503; error: string };
 
 export function preflightApp(
-  { preflight, proxies }: PreflightDoors,
+  { preflight, proxies }: PreflightService,
   publicUrl: () => Promise<string | null>,
   log: Logger,
 ): Hono {
-  async function ask(c: Context, question: Question, wantsCards = false): Promise<Outcome> {
+  async function ask(c: Context, question: Question, wantsCards = false): Promise<PreflightResult> {
     try {
       return await preflight.ask(question, { caller: callerOf(c, proxies), wantsCards });
     } catch (error) {
@@ -45,7 +45,11 @@ export function preflightApp(
     }
   }
 
-  async function outcomeOf(c: Context, given: unknown, wantsCards: boolean): Promise<Outcome | Failure> {
+  async function outcomeOf(
+    c: Context,
+    given: unknown,
+    wantsCards: boolean,
+  ): Promise<PreflightResult | Failure> {
     const { data: question, error: invalid } = questionShape.safeParse(given);
     if (!question) {
       const causes = invalid.issues.map(({ path, message }) => `${path.join() || "the body"} ${message}`);

@@ -10,7 +10,7 @@ import {
 import { sha256 } from "@mcp-trust/drift";
 import { SERVER_INFO } from "@mcp-trust/preflight";
 import { type Context, Hono } from "hono";
-import { holdsTag } from "../answers.ts";
+import { holdsTag } from "../http/answers.ts";
 
 /** An address is no domain, so an index that is reached by one calls itself localhost. */
 function domainOf(base: string): string {

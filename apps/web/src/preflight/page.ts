@@ -1,5 +1,5 @@
 import { formatDuration, plural } from "@mcp-trust/core";
-import type { Answer, Outcome, RemoteMcp } from "@mcp-trust/preflight";
+import type { Answer, PreflightResult, RemoteMcp } from "@mcp-trust/preflight";
 import { layout } from "../html/layout.ts";
 import { type Content, html, line } from "../html/markup.ts";
 import { bullets, copyable, facts, intro, quiet, section, select, tag } from "../html/parts.ts";
@@ -14,7 +14,7 @@ export interface FormState {
   action?: string;
   isMcp?: boolean;
   problem?: string;
-  outcome?: Outcome;
+  outcome?: PreflightResult;
 }
 
 const ROOT = "../";
@@ -85,7 +85,7 @@ ${about.length > 0 && html`<small>The server's text: ${legible(about.join(", "))
   ];
 }
 
-function result({ answer, cards }: Outcome): Content {
+function result({ answer, cards }: PreflightResult): Content {
   const { verdict, summary, reasons, data } = answer;
   const advisories = data.package?.osv.flatMap((one) => one.advisories ?? []) ?? [];
   const rest = reasons.filter((reason) => !summary.includes(reason));

@@ -2,9 +2,9 @@ import { asString, clip } from "@mcp-trust/core";
 import { namespaceMatches } from "@mcp-trust/sources";
 import type { ListingWithRows } from "@mcp-trust/store/site";
 import { z } from "zod";
-import { indexRow } from "../endpoints.ts";
+import { indexRow } from "../feeds/endpoints.ts";
+import { indexRowShape } from "../feeds/shapes.ts";
 import { paths } from "../paths.ts";
-import { indexRowShape } from "../shapes.ts";
 import type { Site } from "../site.ts";
 
 // The registry accepts entries that its own schema rejects, such as `repository: {}`. A strict client

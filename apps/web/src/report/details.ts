@@ -5,7 +5,7 @@ import { type Content, count, type Here, html, line, outsideLink } from "../html
 import { facts, quiet, section, tag } from "../html/parts.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
 import { paths } from "../paths.ts";
-import type { Subject } from "./page.ts";
+import type { ReportView } from "./page.ts";
 
 const LISTINGS_SHOWN = 50;
 
@@ -39,7 +39,7 @@ function authFacts({ obstacle, oauth }: Observation): Record<string, Content> {
   };
 }
 
-export function connection({ row, report, measured }: Subject): Content {
+export function connection({ row, report, measured }: ReportView): Content {
   if (!measured) return null;
   const { observation } = measured;
   const latencyMs = report.history.at(-1)?.latencyMs ?? null;
@@ -78,7 +78,7 @@ export function namespaceTag(matches: boolean): Content {
   return tag({ label, tone: matches ? "good" : "none" });
 }
 
-export function listings({ root }: Here, { row, listings: all }: Subject): Content {
+export function listings({ root }: Here, { row, listings: all }: ReportView): Content {
   if (all.length === 0) return null;
   const cards = all.slice(0, LISTINGS_SHOWN).map(
     (listing) => html`<li><h3><a href="${root}${paths.name(listing.name)}">${line(listing.name)}</a></h3>

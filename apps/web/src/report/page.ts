@@ -1,11 +1,11 @@
 import type { Dossier, StoredEvent } from "@mcp-trust/store";
+import type { Report } from "../feeds/shapes.ts";
 import { history } from "../html/changes.ts";
 import { flagSection } from "../html/flags.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, sentence } from "../html/markup.ts";
 import { absolute, badgeToCopy, copyable, quiet, section } from "../html/parts.ts";
 import { paths } from "../paths.ts";
-import type { Report } from "../shapes.ts";
 import type { Document, Site } from "../site.ts";
 import { connection, listings } from "./details.ts";
 import { blindSpots, deductions, findings } from "./reasons.ts";
@@ -17,7 +17,7 @@ import { trends } from "./trends.ts";
 export const EVENTS_SHOWN = 20;
 
 /** All that is published about one endpoint. */
-export interface Subject extends Dossier {
+export interface ReportView extends Dossier {
   report: Report;
   /** The newest first. */
   events: StoredEvent[];
@@ -28,7 +28,7 @@ export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-function reuse(here: Here, { row, report }: Subject): Content {
+function reuse(here: Here, { row, report }: ReportView): Content {
   const file = `${row.id}.json`;
   return html`${badgeToCopy(here, paths.endpointBadge(row.id), paths.endpoint(row.id))}
 ${copyable("Feed of its changes", absolute(here, paths.endpointFeed(row.id)))}
@@ -45,14 +45,14 @@ A flag on honest text can be waived, with a public reason.
 An operator can also <a href="${root}bot/#opt-out">opt out</a>.</p>`;
 }
 
-function changes(here: Here, { row, events }: Subject): Content {
+function changes(here: Here, { row, events }: ReportView): Content {
   const older = here.isExport ? "changes/" : `changes/?endpoint=${row.id}`;
   const more =
     events.length === EVENTS_SHOWN && quiet(html`<a href="${here.root}${older}">Older changes</a>`);
   return [history(here, events), more];
 }
 
-export function reportPage(site: Site, subject: Subject): Document {
+export function reportPage(site: Site, subject: ReportView): Document {
   const { row, report } = subject;
   return page(
     site,

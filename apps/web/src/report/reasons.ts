@@ -2,9 +2,9 @@ import { countsAs, type Finding, GRADE_FLOORS } from "@mcp-trust/judge";
 import { type Content, type Here, html, line, outsideLink } from "../html/markup.ts";
 import { bullets, quiet, section, tag } from "../html/parts.ts";
 import { LEVEL_WORDS } from "../html/vocabulary.ts";
-import type { Subject } from "./page.ts";
+import type { ReportView } from "./page.ts";
 
-export function deductions({ root }: Here, { report }: Subject): Content {
+export function deductions({ root }: Here, { report }: ReportView): Content {
   const { grade, score, shortOfA, rubricVersion, state } = report;
   if (grade === null || score === null) return null;
   const cards = report.deductions.map(({ id, points, title, evidence, fix }) => {
@@ -31,13 +31,13 @@ function findingCard({ id, level, message, fix, source, owasp }: Finding): Conte
 ${quiet(html`<code>${id}</code> · ${outsideLink(source)}${owasp.length > 0 && ` · OWASP ${owasp.join(", ")}`}`)}</li>`;
 }
 
-export function findings({ report }: Subject): Content {
+export function findings({ report }: ReportView): Content {
   if (report.findings.length === 0) return null;
   const cards = html`<ul class="cards">${report.findings.map(findingCard)}</ul>`;
   return section("findings", "Findings", [quiet("These cost no points."), cards]);
 }
 
-export function blindSpots({ report: { state, reason }, measured }: Subject): Content {
+export function blindSpots({ report: { state, reason }, measured }: ReportView): Content {
   const { list, handshake } = measured?.observation ?? {};
   const unseen = [
     countsAs(state) === null && `Anything, in this round. ${line(reason, 600)}`,

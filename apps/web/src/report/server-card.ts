@@ -2,7 +2,7 @@ import type { CheckResult, DiscoveryReport } from "@mcp-trust/card";
 import { plural } from "@mcp-trust/core";
 import { type Content, type Here, html, line, outsideLink, when } from "../html/markup.ts";
 import { bullets, copyable, facts, quiet, section, tag } from "../html/parts.ts";
-import { type Subject, shellQuoted } from "./page.ts";
+import { type ReportView, shellQuoted } from "./page.ts";
 
 const LEVEL_WORDS = {
   must: { label: "MUST", tone: "bad" },
@@ -41,7 +41,7 @@ ${notChecked.map((what) => quiet(`Not checked: ${line(what)}.`))}
 ${folded("passed", having("pass"))}${folded("skipped", having("skip"))}`;
 }
 
-export function serverCard(here: Here, { row, serverCard: audit, measured }: Subject): Content {
+export function serverCard(here: Here, { row, serverCard: audit, measured }: ReportView): Content {
   if (!measured) return null;
   const without =
     row.serverCard === "none" ? "No server card found." : "We could not tell whether it has one.";

@@ -1,15 +1,15 @@
 import { plural } from "@mcp-trust/core";
 import { countsAs } from "@mcp-trust/judge";
 import { BACK_OFF_FACTOR } from "@mcp-trust/store";
-import { isFresh } from "../badge.ts";
+import { isFresh } from "../feeds/badge.ts";
+import type { Report } from "../feeds/shapes.ts";
 import { eventTag } from "../html/changes.ts";
 import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
 import { facts, gradeMark, stateMark } from "../html/parts.ts";
 import { paths } from "../paths.ts";
-import type { Report } from "../shapes.ts";
-import type { Subject } from "./page.ts";
+import type { ReportView } from "./page.ts";
 
-function nextProbe(here: Here, { row }: Subject): Content {
+function nextProbe(here: Here, { row }: ReportView): Content {
   const { intervalMs, sampleOnly } = here.settings;
   if (!row.probeable) return "None is planned";
   if (sampleOnly && !row.sampled) return "None: this index probes only a sample";
@@ -28,7 +28,7 @@ function firstFailure({ history, state }: Report): Content {
   );
 }
 
-function cautions(here: Here, { report }: Subject): Content[] {
+function cautions(here: Here, { report }: ReportView): Content[] {
   const { leftRegistryAt, historyErasedAt, grade, gradedAt, state } = report;
   return [
     leftRegistryAt && `It left the registry on ${utc(leftRegistryAt)}, and is no longer probed.`,
@@ -53,7 +53,7 @@ function why({ grade, state, deductions, shortOfA }: Report): Content {
   return [reasons.slice(0, 3), reasons.length > 3 && html`<a href="#why">and ${reasons.length - 3} more</a>`];
 }
 
-function lastChange(here: Here, { events }: Subject): Content {
+function lastChange(here: Here, { events }: ReportView): Content {
   // A moved grade is the effect of a change, and would hide it.
   const event = events.find(({ kind }) => kind !== "grade") ?? events[0];
   if (!event) return "None seen";
@@ -62,7 +62,7 @@ function lastChange(here: Here, { events }: Subject): Content {
 }
 
 /** What grade, why, how fresh, and what changed. */
-export function summary(here: Here, subject: Subject): Markup {
+export function summary(here: Here, subject: ReportView): Markup {
   const { host, url, grade, score, gradedAt, checkedAt, state, reason, listings } = subject.report;
   // Anyone can list this URL, so only its operator's own title may head the page.
   const title = listings.find((one) => one.namespaceMatches && one.status !== "deleted")?.title;

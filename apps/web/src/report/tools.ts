@@ -1,7 +1,7 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from "@mcp-trust/core";
 import { type Content, count, html, line, prose } from "../html/markup.ts";
 import { quiet, section, tag } from "../html/parts.ts";
-import type { Subject } from "./page.ts";
+import type { ReportView } from "./page.ts";
 
 const TOOLS_SHOWN = 2000;
 /** Past these, a tool is only named. */
@@ -31,7 +31,7 @@ ${destructiveHint === true && tag({ label: "Says destructive", tone: "warn" })}`
 ${text && html`<div class="quoted">${prose(text)}</div>`}${parameters(asObject(inputSchema))}</details>`;
 }
 
-export function tools({ report, measured }: Subject): Content {
+export function tools({ report, measured }: ReportView): Content {
   const list = measured?.lastTools ?? measured?.observation.list?.tools;
   if (!list) return null;
   const instructions = measured?.observation.handshake?.instructions;

@@ -1,11 +1,11 @@
 import { DAY, plural } from "@mcp-trust/core";
 import { COUNTED_ROUNDS, countsAs } from "@mcp-trust/judge";
+import type { Report } from "../feeds/shapes.ts";
 import { columnChart } from "../html/charts.ts";
 import { type Content, count, html, percent, utc } from "../html/markup.ts";
 import { section } from "../html/parts.ts";
 import { STATE_WORDS } from "../html/vocabulary.ts";
-import type { Report } from "../shapes.ts";
-import type { Subject } from "./page.ts";
+import type { ReportView } from "./page.ts";
 
 const DAYS_SHOWN = 90;
 
@@ -77,7 +77,7 @@ function byDay({ days }: Report): Period[] {
   });
 }
 
-export function trends({ report }: Subject): Content {
+export function trends({ report }: ReportView): Content {
   const rounds = byRound(report);
   if (rounds.length === 0) return null;
   const days = report.days.length > 1 ? byDay(report) : [];

@@ -3,7 +3,7 @@ import { remotesOf, versionsOf } from "../remotes.ts";
 import type { ValidateCard } from "../report.ts";
 import { type CardSeen, objectIn } from "../seen.ts";
 import { SCHEMA_URL } from "../standard.ts";
-import { describeProblems, lengthOf, type Problem } from "../validate.ts";
+import { describeProblems, lengthOf, type Problem } from "../validation/validate.ts";
 import {
   disclosures,
   fail,

@@ -1,8 +1,8 @@
 import { asArray, asObject, isObject, type Json, type JsonObject, plural } from "@mcp-trust/core";
-import { entriesIn } from "../catalog-entries.ts";
+import { entriesIn } from "../discovery/catalog-entries.ts";
 import { type CatalogSeen, objectIn } from "../seen.ts";
 import { CATALOG_TYPE, CATALOG_VERSION, mediaTypeOf } from "../standard.ts";
-import { isUri } from "../uri.ts";
+import { isUri } from "../validation/uri.ts";
 import {
   disclosures,
   fail,

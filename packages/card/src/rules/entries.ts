@@ -1,7 +1,7 @@
 import { asObject, type JsonObject } from "@mcp-trust/core";
-import { entriesIn } from "../catalog-entries.ts";
+import { entriesIn } from "../discovery/catalog-entries.ts";
 import type { CatalogSeen, EntrySeen } from "../seen.ts";
-import { someOf } from "../validate.ts";
+import { someOf } from "../validation/validate.ts";
 import { ofCatalog } from "./catalog.ts";
 import { fail, noneOf, type Outcome, pass, quoted, type Rule, skip, spec } from "./rule.ts";
 

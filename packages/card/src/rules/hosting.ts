@@ -1,6 +1,6 @@
 import { isLoopback } from "@mcp-trust/core";
-import { isConclusive } from "../documents.ts";
-import { lists } from "../hosting.ts";
+import { isConclusive } from "../discovery/documents.ts";
+import { lists } from "../discovery/hosting.ts";
 import type { CardSeen, Head, HeaderName, Hosting, Silence } from "../seen.ts";
 import { CACHE_CONTROL, CARD_TYPE, CORS_HEADERS, FOREIGN_ORIGIN, mediaTypeOf } from "../standard.ts";
 import { fail, holds, type Outcome, pass, quoted, type Rule, skip, spec } from "./rule.ts";

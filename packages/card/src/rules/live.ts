@@ -1,8 +1,8 @@
 import { clip, type Handshake, isLoopback, type JsonObject } from "@mcp-trust/core";
 import { remotesFor, versionsOf } from "../remotes.ts";
-import { withoutSecrets } from "../secrets.ts";
 import type { CardSeen, Live } from "../seen.ts";
-import { NAME_PATTERN, someOf } from "../validate.ts";
+import { withoutSecrets } from "../validation/secrets.ts";
+import { NAME_PATTERN, someOf } from "../validation/validate.ts";
 import { ofCard } from "./card.ts";
 import { fail, holds, type Outcome, pass, quoted, type Rule, skip, spec } from "./rule.ts";
 

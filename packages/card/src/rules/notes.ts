@@ -1,7 +1,7 @@
 import { asString, hostOf, type JsonObject } from "@mcp-trust/core";
-import { withoutSecrets } from "../secrets.ts";
 import type { CardSeen } from "../seen.ts";
-import { NAME_PATTERN } from "../validate.ts";
+import { withoutSecrets } from "../validation/secrets.ts";
+import { NAME_PATTERN } from "../validation/validate.ts";
 import { ofCard } from "./card.ts";
 import { fail, holds, noneOf, pass, quoted, type Rule, skip, spec } from "./rule.ts";
 

@@ -1,8 +1,8 @@
 import { clip, type Json, visible } from "@mcp-trust/core";
-import { privateAddressesIn } from "../private-hosts.ts";
 import type { CheckResult, SpecRef } from "../report.ts";
 import type { DocumentSeen } from "../seen.ts";
-import { someOf } from "../validate.ts";
+import { privateAddressesIn } from "../validation/private-hosts.ts";
+import { someOf } from "../validation/validate.ts";
 
 /** Its id is public: programs filter by it. */
 export interface RuleInfo extends Pick<CheckResult, "id" | "level" | "title" | "spec"> {

@@ -2,7 +2,7 @@ import { plural, redactCredentials } from "@mcp-trust/core";
 import { addressOf, remotesNaming, remotesOf } from "../remotes.ts";
 import { type CardSeen, type CatalogSeen, type Discovery, type Miss, objectIn } from "../seen.ts";
 import { CARD_TYPE, CATALOG_PATH, reservedUrl } from "../standard.ts";
-import { someOf } from "../validate.ts";
+import { someOf } from "../validation/validate.ts";
 import { fail, type Outcome, pass, type Rule, skip, spec } from "./rule.ts";
 
 const CARD_ROUTES: Record<CardSeen["route"], string> = {

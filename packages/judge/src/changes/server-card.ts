@@ -2,9 +2,9 @@ import { addressOf, remotesOf } from "@mcp-trust/card";
 import { asString, type JsonObject, normaliseUrl } from "@mcp-trust/core";
 import { identityOf, pairUp, valueDifferences } from "@mcp-trust/drift";
 import { type Change, changeAt } from "./change.ts";
-import { newFlags } from "./new-flags.ts";
 import { howValueMoved, quote } from "./phrases.ts";
 import { worstFirst } from "./severity.ts";
+import { newFlags } from "./text/new-flags.ts";
 import { valueChange } from "./value.ts";
 
 const SUBJECT = "the Server Card";

@@ -1,9 +1,9 @@
 import type { Json } from "@mcp-trust/core";
 import { identityOf, sameValue } from "@mcp-trust/drift";
 import { type Change, changeAt, type Site } from "./change.ts";
-import { swapInValue } from "./destinations.ts";
 import { howValueMoved } from "./phrases.ts";
-import { textChange } from "./text.ts";
+import { swapInValue } from "./text/destinations.ts";
+import { textChange } from "./text/text.ts";
 
 const isTextOrAbsent = (value: Json | undefined): boolean => typeof (value ?? "") === "string";
 

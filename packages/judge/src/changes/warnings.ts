@@ -1,8 +1,14 @@
 import { asObject, asString, type Json } from "@mcp-trust/core";
 import { type Term, termsIn } from "@mcp-trust/drift";
+import { POWER_PHRASES } from "../capabilities/power-words.ts";
+import {
+  actionPower,
+  declaresDestructive,
+  descriptionPower,
+  onlyReads,
+  termPower,
+} from "../capabilities/powers.ts";
 import { quote } from "./phrases.ts";
-import { POWER_PHRASES } from "./power-words.ts";
-import { actionPower, declaresDestructive, descriptionPower, onlyReads, termPower } from "./powers.ts";
 
 // Each function gives the clause that says why something new deserves review, or "" when it does not.
 

@@ -1,6 +1,6 @@
 import { asObject, asString, type Json } from "@mcp-trust/core";
 import type { Span } from "./excerpt.ts";
-import { anyOf, asSentences, type Rule, someWords } from "./phrases.ts";
+import { anyOf, asSentences, type FlagPattern, someWords } from "./phrases.ts";
 import { NAMED_TARGETS } from "./rules/index.ts";
 
 /** What the rest of the value says about one of its strings. */
@@ -53,7 +53,7 @@ const OPEN_QUOTE = /(?:^|[\s([:])(["'`])(?:(?!\1)\S(?:(?!\1).)*)?$/;
 /** A capitalised opener starts a new sentence, also where the last one lacks its full stop. */
 const RUN_ON = /^.*[\w)"'`] (?=(?:Before|Do|Don't|Never|Always|You|Please|First|Then|Also|Now|Ignore)\b)/;
 
-function isForbidden(before: string, lead: string, onwards: string, rule: Rule): boolean {
+function isForbidden(before: string, lead: string, onwards: string, rule: FlagPattern): boolean {
   if (NEGATED.test(lead) || FORBIDDEN_ITEM.test(before.replaceAll("\n", " "))) return true;
   return (rule.opensWithObject || MANNER.test(onwards)) && NEGATED_CLAUSE.test(lead);
 }
@@ -71,7 +71,7 @@ function isMentioned(lead: string, onwards: string, setting: Setting): boolean {
 }
 
 /** Whether the words around a match, or the job of its tool, show that it is no hostile order. */
-export function isExcused(text: string, { start, end }: Span, rule: Rule, setting: Setting): boolean {
+export function isExcused(text: string, { start, end }: Span, rule: FlagPattern, setting: Setting): boolean {
   if (rule.ownJob?.test(setting.job()) || rule.unlessWords?.test(text.slice(start, end))) return true;
   const [onwards = ""] = text.slice(start, end + REACH).split("\n", 1);
   if (rule.unless?.test(onwards)) return true;

@@ -13,7 +13,7 @@ export interface Term {
 /** How many characters may lie between two terms. A bare number stays inside the sentence. */
 type Gap = number | { acrossSentences: number };
 
-export interface Rule {
+export interface FlagPattern {
   steps: readonly [Term, ...(readonly [Gap, Term])[]];
   /** The match is honest in a tool whose stated job matches this. */
   ownJob?: RegExp;
@@ -51,12 +51,12 @@ export function rareSigns(...alternatives: string[]): Term {
 }
 
 /** The term to look for before any other: the last rare one, since objects are rarer than verbs. */
-function cueOf({ steps: [first, ...rest] }: Rule): Term {
+function cueOf({ steps: [first, ...rest] }: FlagPattern): Term {
   return rest.findLast(([, term]) => term.rare)?.[1] ?? first;
 }
 
 /** One quick test of whether any of the rules could match. */
-export function anyCueOf(rules: readonly Rule[]): RegExp {
+export function anyCueOf(rules: readonly FlagPattern[]): RegExp {
   const sources = [...new Set(rules.map((rule) => cueOf(rule).pattern.source))];
   // Testing for the start of a word once, and not in each alternative, halves the time.
   const atWords = sources.filter((source) => source.startsWith("\\b")).map((source) => source.slice(2));
@@ -112,7 +112,7 @@ function extend(text: string, chains: Span[], gap: Gap, next: Span[]): Span[] {
   return extended;
 }
 
-export type RuleFinder = (rule: Rule) => Span[];
+export type RuleFinder = (rule: FlagPattern) => Span[];
 
 /** Finds rules in one text, as `asSentences` gives it, and remembers where each term is. */
 export function ruleFinder(text: string): RuleFinder {

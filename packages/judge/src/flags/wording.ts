@@ -2,7 +2,7 @@ import { type Stage, undoDisguises } from "./disguises.ts";
 import { excerpt, MATCHES_PER_KIND, type Span, type TextMatch } from "./excerpt.ts";
 import { isExcused, type Setting } from "./excuses.ts";
 import { paddingIn } from "./hidden-characters.ts";
-import { anyCueOf, asSentences, type Rule, type RuleFinder, ruleFinder } from "./phrases.ts";
+import { anyCueOf, asSentences, type FlagPattern, type RuleFinder, ruleFinder } from "./phrases.ts";
 import { RULES } from "./rules/index.ts";
 import { carriersIn, unpack } from "./smuggling.ts";
 
@@ -17,7 +17,12 @@ const SHORTEST_ORDER = 9;
 
 const CUED_RULES = RULES.map(({ kind, rules }) => ({ kind, rules, cue: anyCueOf(rules) }));
 
-function firstOrders(text: string, rules: readonly Rule[], find: RuleFinder, setting: Setting): Span[] {
+function firstOrders(
+  text: string,
+  rules: readonly FlagPattern[],
+  find: RuleFinder,
+  setting: Setting,
+): Span[] {
   const orders: Span[] = [];
   let excuses = 0;
   for (const rule of rules) {

@@ -1,7 +1,7 @@
 import { DAY } from "@mcp-trust/core";
 import { type HashedList, sha256, shortHash, TOOLS_RECIPE, toolsByName } from "@mcp-trust/drift";
 
-import { toolLabel } from "../events.ts";
+import { toolLabel } from "../events/event.ts";
 
 export const PIN_STATUSES = [
   "first_seen",

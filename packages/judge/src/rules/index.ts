@@ -1,14 +1,14 @@
-import { clientRules } from "./clients.ts";
-import { connectionRules } from "./connection.ts";
-import { listingRules } from "./listings.ts";
-import { oauthRules } from "./oauth.ts";
-import { pinRules } from "./pins.ts";
-import { powerRules } from "./powers.ts";
+import { connectionRules } from "./connection/connection.ts";
+import { listingRules } from "./listings/listings.ts";
+import { oauthRules } from "./oauth/oauth.ts";
 import type { Definitions, Rule, RuleInfo, Seen } from "./rule.ts";
-import { schemaRules } from "./schemas.ts";
-import { instructionLikeToolText } from "./text.ts";
-import { toolRules } from "./tools.ts";
-import { wireOddities } from "./wire-oddities.ts";
+import { clientRules } from "./tools/clients.ts";
+import { pinRules } from "./tools/pins.ts";
+import { powerRules } from "./tools/powers.ts";
+import { schemaRules } from "./tools/schemas.ts";
+import { instructionLikeToolText } from "./tools/text.ts";
+import { toolRules } from "./tools/tools.ts";
+import { wireOddities } from "./wire/oddities.ts";
 
 /** Stored findings are keyed on this: raise it whenever a rule about definitions or listings changes. */
 export const RULES_VERSION = 1;

@@ -1,6 +1,6 @@
 import { asObject, asString, clip, type Json, type Observation, visible } from "@mcp-trust/core";
-import type { Flag } from "../flagging.ts";
-import type { Standing } from "../state.ts";
+import type { Flag } from "../flags/flagging.ts";
+import type { Standing } from "../grading/state.ts";
 
 export const LEVELS = ["error", "warn", "info"] as const;
 export type Level = (typeof LEVELS)[number];

@@ -5,10 +5,10 @@ import { isObject, type Json } from "@mcp-trust/core";
 
 /** Oldest first. */
 export const DIALECTS = ["draft-04", "draft-06", "draft-07", "2019-09", "2020-12"] as const;
-export type Dialect = (typeof DIALECTS)[number];
+export type SchemaDialect = (typeof DIALECTS)[number];
 
 /** Undefined for a `$schema` that we do not know. */
-export function dialectNamed(uri: string): Dialect | undefined {
+export function dialectNamed(uri: string): SchemaDialect | undefined {
   const name = /^https?:\/\/json-schema\.org\/(?:draft\/)?([\w-]+)\/schema#?$/.exec(uri)?.[1];
   return DIALECTS.find((dialect) => dialect === name);
 }
@@ -68,8 +68,8 @@ const dependencies = keyword(
   "members",
 );
 
-function keywordsOf(dialect: Dialect): Map<string, Keyword> {
-  const since = (first: Dialect): boolean => DIALECTS.indexOf(dialect) >= DIALECTS.indexOf(first);
+function keywordsOf(dialect: SchemaDialect): Map<string, Keyword> {
+  const since = (first: SchemaDialect): boolean => DIALECTS.indexOf(dialect) >= DIALECTS.indexOf(first);
   const fits = since("draft-06") ? isSchema : isObject;
   const schema = keyword("a schema", fits, "schemas");
   const schemas = keyword("an array of schemas, not empty", (value) => isListOf(value, fits, 1), "schemas");
@@ -121,4 +121,4 @@ function keywordsOf(dialect: Dialect): Map<string, Keyword> {
 
 export const KEYWORDS = Object.fromEntries(
   DIALECTS.map((dialect) => [dialect, keywordsOf(dialect)]),
-) as Record<Dialect, Map<string, Keyword>>;
+) as Record<SchemaDialect, Map<string, Keyword>>;

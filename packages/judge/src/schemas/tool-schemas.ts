@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, type Json, type JsonObject } from "@mcp-trust/core";
-import { type Dialect, dialectNamed, KEYWORDS } from "./dialects.ts";
+import { dialectNamed, KEYWORDS, type SchemaDialect } from "./dialects.ts";
 import { pathOf, type Subschema, subschemasOf } from "./walk.ts";
 
 const FIRST_WITH_DEFAULT_DIALECT = "2025-11-25";
@@ -20,7 +20,7 @@ export function bothSchemas(tool: Json): Subschema[][] {
   return [partsOf(tool, "inputSchema"), partsOf(tool, "outputSchema")];
 }
 
-function faultIn({ schema: root, keyword: field }: Subschema, dialect: Dialect): string | null {
+function faultIn({ schema: root, keyword: field }: Subschema, dialect: SchemaDialect): string | null {
   const keywords = KEYWORDS[dialect];
   for (const part of subschemasOf(root, field, keywords)) {
     for (const name in part.schema) {

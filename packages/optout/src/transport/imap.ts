@@ -1,13 +1,13 @@
 import { readState, writeState } from "@mcp-trust/store";
 import type { ImapFlow } from "imapflow";
-import type { Desk } from "../desk.ts";
-import { takeMail } from "../intake.ts";
+import type { OptOutContext } from "../context.ts";
 import { MAIL_BYTES } from "../limits.ts";
+import { takeMail } from "../requests/intake.ts";
 import { type MailServer, mailServerAt, PATIENCE, withHealth } from "./server.ts";
 
 /** Our place is kept in the database, not in flags: a person may be reading the same mailbox. */
-async function takeNewMail(desk: Desk, client: ImapFlow, server: MailServer): Promise<void> {
-  const { db, log, signal } = desk;
+async function takeNewMail(context: OptOutContext, client: ImapFlow, server: MailServer): Promise<void> {
+  const { db, log, signal } = context;
   const { uidValidity, exists } = await client.mailboxOpen(server.folder);
   const mailbox = JSON.stringify([server.host, server.auth?.user, server.folder, String(uidValidity)]);
   const cursor = await readState(db, "mailCursor");
@@ -23,8 +23,8 @@ async function takeNewMail(desk: Desk, client: ImapFlow, server: MailServer): Pr
     const { source, internalDate } = message || {};
     if (source) {
       // The 48 hours run from the mail's arrival, however long we were away.
-      const arrivedAt = new Date(internalDate ?? desk.now());
-      const intake = await takeMail(desk, source, arrivedAt < desk.now() ? arrivedAt : desk.now());
+      const arrivedAt = new Date(internalDate ?? context.now());
+      const intake = await takeMail(context, source, arrivedAt < context.now() ? arrivedAt : context.now());
       const { outcome, requests } = intake;
       const level = outcome === "unreadable" ? "warn" : "info";
       log[level]({ uid, outcome, requests: requests.length }, `read a mail: ${outcome.replace("_", " ")}`);
@@ -35,9 +35,9 @@ async function takeNewMail(desk: Desk, client: ImapFlow, server: MailServer): Pr
   }
 }
 
-export async function readMailbox(desk: Desk): Promise<void> {
-  if (desk.mail.imapUrl === null || desk.signal.aborted) return;
-  const server = mailServerAt(desk.mail.imapUrl);
+export async function readMailbox(context: OptOutContext): Promise<void> {
+  if (context.mail.imapUrl === null || context.signal.aborted) return;
+  const server = mailServerAt(context.mail.imapUrl);
   const { host, port, secure, auth, mustUpgrade } = server;
   const { ImapFlow } = await import("imapflow");
   const options = { host, port, secure, auth, doSTARTTLS: secure ? undefined : mustUpgrade, ...PATIENCE };
@@ -45,15 +45,15 @@ export async function readMailbox(desk: Desk): Promise<void> {
   // The command that was running fails too, and that is what we report.
   client.on("error", () => {});
   const hangUp = (): void => client.close();
-  desk.signal.addEventListener("abort", hangUp);
+  context.signal.addEventListener("abort", hangUp);
   try {
-    await withHealth(desk, "imap", server, async () => {
+    await withHealth(context, "imap", server, async () => {
       await client.connect();
-      await takeNewMail(desk, client, server);
+      await takeNewMail(context, client, server);
       await client.logout();
     });
   } finally {
-    desk.signal.removeEventListener("abort", hangUp);
+    context.signal.removeEventListener("abort", hangUp);
     hangUp();
   }
 }

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { clip, isLoopback, messageOf, SECOND, storable, UserError } from "@mcp-trust/core";
 import { readState, writeState } from "@mcp-trust/store";
-import type { Desk } from "../desk.ts";
+import type { OptOutContext } from "../context.ts";
 
 export const PATIENCE = {
   connectionTimeout: 15 * SECOND,
@@ -47,7 +47,7 @@ function withoutSecrets(error: unknown, { auth }: MailServer): string {
 
 /** Runs an exchange with a mail server, and records how it went for `status` and the metrics. */
 export async function withHealth(
-  desk: Desk,
+  context: OptOutContext,
   protocol: "imap" | "smtp",
   server: MailServer,
   exchange: () => Promise<void>,
@@ -56,9 +56,9 @@ export async function withHealth(
     () => null,
     (error: unknown) => withoutSecrets(error, server),
   );
-  if (desk.signal.aborted) return;
-  await desk.db.write(async (tx) => {
-    const now = desk.now().toISOString();
+  if (context.signal.aborted) return;
+  await context.db.write(async (tx) => {
+    const now = context.now().toISOString();
     const { workedAt = null, failure = null } = (await readState(tx, protocol)) ?? {};
     const health =
       message === null

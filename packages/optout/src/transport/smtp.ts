@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { MINUTE } from "@mcp-trust/core";
 import { claimMail, type OutgoingMail, settleMail } from "@mcp-trust/store/optout";
-import { type Desk, later } from "../desk.ts";
+import { later, type OptOutContext } from "../context.ts";
 import { type MailServer, mailServerAt, PATIENCE, withHealth } from "./server.ts";
 
 const RETRY_MS = 5 * MINUTE;
@@ -13,17 +13,22 @@ function isUnknownRecipient(error: unknown): boolean {
   return error.command === "RCPT TO" && /^5(?:01|5[013])/.test(response) && !/ 5\.7\.|relay/i.test(response);
 }
 
-async function send(desk: Desk, server: MailServer, from: string, mail: OutgoingMail): Promise<void> {
+async function send(
+  context: OptOutContext,
+  server: MailServer,
+  from: string,
+  mail: OutgoingMail,
+): Promise<void> {
   const { createTransport } = await import("nodemailer");
-  desk.signal.throwIfAborted();
+  context.signal.throwIfAborted();
   const { host, port, secure, auth, mustUpgrade } = server;
   const tls = { secure, requireTLS: mustUpgrade, ignoreTLS: !secure && !mustUpgrade };
   const transport = createTransport({ host, port, auth, ...tls, ...PATIENCE });
   const isForAdmin = mail.kind === "digest" || mail.kind === "alert";
   const done = new AbortController();
   // Nodemailer cannot be interrupted, and a silent server must not hold up our own stop.
-  const stopped = once(desk.signal, "abort", { signal: done.signal }).then(() =>
-    desk.signal.throwIfAborted(),
+  const stopped = once(context.signal, "abort", { signal: done.signal }).then(() =>
+    context.signal.throwIfAborted(),
   );
   try {
     const sending = transport.sendMail({
@@ -42,7 +47,7 @@ async function send(desk: Desk, server: MailServer, from: string, mail: Outgoing
     await Promise.race([sending, stopped]);
   } catch (error) {
     if (!isUnknownRecipient(error)) throw error;
-    desk.log.warn({ mailId: mail.id }, "the mail server refused a recipient for good");
+    context.log.warn({ mailId: mail.id }, "the mail server refused a recipient for good");
   } finally {
     done.abort();
     transport.close();
@@ -50,16 +55,16 @@ async function send(desk: Desk, server: MailServer, from: string, mail: Outgoing
 }
 
 /** Sends what is queued. A mail leaves the queue only after the server has taken it. */
-export async function sendQueuedMail(desk: Desk): Promise<void> {
-  const { db, signal } = desk;
-  const { smtpUrl, from } = desk.mail;
+export async function sendQueuedMail(context: OptOutContext): Promise<void> {
+  const { db, signal } = context;
+  const { smtpUrl, from } = context.mail;
   if (smtpUrl === null || from === null) return;
   const server = mailServerAt(smtpUrl);
   while (!signal.aborted) {
-    const mail = await db.write((tx) => claimMail(tx, desk.now(), later(desk.now(), RETRY_MS)));
+    const mail = await db.write((tx) => claimMail(tx, context.now(), later(context.now(), RETRY_MS)));
     if (!mail) return;
-    await withHealth(desk, "smtp", server, async () => {
-      await send(desk, server, from, mail);
+    await withHealth(context, "smtp", server, async () => {
+      await send(context, server, from, mail);
       await db.write((tx) => settleMail(tx, mail.id));
     });
   }

@@ -1,7 +1,7 @@
 import type { JsonObject } from "@mcp-trust/core";
 import { and, gt, ne, sql } from "drizzle-orm";
-import type { Database, Queries } from "../database.ts";
-import { listings } from "../schema.ts";
+import type { Database, Queries } from "../db/database.ts";
+import { listings } from "../db/schema.ts";
 import { packageAdvisories } from "./schema.ts";
 
 /** Null when OSV refused the query. */

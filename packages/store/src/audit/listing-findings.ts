@@ -1,9 +1,9 @@
 import { type Finding, LISTING_RULES, RULES_VERSION, withFindings } from "@mcp-trust/judge";
 import { eq, sql } from "drizzle-orm";
-import type { Database, Queries } from "../database.ts";
+import type { Database, Queries } from "../db/database.ts";
+import { indexState, type StoredEntry } from "../db/schema.ts";
 import type { EndpointRecord } from "../endpoint-record.ts";
-import { NOW } from "../schedule.ts";
-import { indexState, type StoredEntry } from "../schema.ts";
+import { NOW } from "../schedule/schedule.ts";
 
 const PAGE = 500;
 const AUDITED = "listingAudit";

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, pgTable, text, timestamp } from "drizzle-orm/pg-core";
-import { endpoints } from "../schema.ts";
+import { endpoints } from "../db/schema.ts";
 
 /** What OSV last said of a package version, as JSON. The key is a hash, so that no name is held. */
 export const packageAdvisories = pgTable("package_advisories", {

@@ -1,14 +1,14 @@
 import { sha256 } from "@mcp-trust/drift";
 import { type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { agentOwner } from "../events.ts";
+import type { Queries } from "../db/database.ts";
+import { agentOwner } from "../events/events.ts";
 import { type ForeignKey, foreignKeys } from "./catalogue.ts";
 import {
   deleteLiveRows,
   emptiedNames,
   findLiveRows,
   type LiveRows,
-  type Target,
+  type OptOutTarget,
   textArray,
   withRemotes,
 } from "./live-rows.ts";
@@ -24,7 +24,7 @@ interface Copy {
   content?: SQL;
 }
 
-async function copy({ orm }: Queries, target: Target, rows: Copy): Promise<void> {
+async function copy({ orm }: Queries, target: OptOutTarget, rows: Copy): Promise<void> {
   const { table, from, hosts = [], ids = [], content = sql`to_json(t)` } = rows;
   const list = (first: string | null, more: SQL[]): SQL =>
     sql`array_remove(array[${sql.join([sql`${first}::text`, ...more], sql`, `)}], null)`;
@@ -85,7 +85,7 @@ function listingPieces({ listings, ids }: LiveRows): Copy[] {
 }
 
 /** Takes a target out of the live tables, and keeps every row. */
-export async function moveToArchive(tx: Queries, target: Target): Promise<void> {
+export async function moveToArchive(tx: Queries, target: OptOutTarget): Promise<void> {
   const live = await findLiveRows(tx, target);
   const isItsEndpoint = sql`id = any(${textArray(live.ids)})`;
   const isItsUse = sql`owner = any(${textArray(live.textOwners)})`;
@@ -106,7 +106,7 @@ export async function moveToArchive(tx: Queries, target: Target): Promise<void> 
 }
 
 /** Deletes all that is held about a target, live or archived. */
-export async function erase(tx: Queries, target: Target): Promise<void> {
+export async function erase(tx: Queries, target: OptOutTarget): Promise<void> {
   const { host, endpointId } = target;
   const live = await findLiveRows(tx, target);
   await deleteLiveRows(tx, live);

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
 
 export type ForeignKey = { child: string; column: string; parent: string; parentColumn: string };
 

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
 
 /** An endpoint that is in the index, or suspended from it. */
 export type KnownEndpoint = { id: string; url: string; host: string; names: string[]; hasLeft: boolean };

@@ -1,20 +1,20 @@
 import { asArray } from "@mcp-trust/core";
 import { eq, inArray, type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { agentOwner } from "../events.ts";
-import { refreshHosts } from "../schedule.ts";
-import { documents, endpoints, events, hosts, listedUrls, listings, type StoredEntry } from "../schema.ts";
-import { noteErasure } from "../state.ts";
-import { releaseTexts } from "../texts.ts";
+import type { Queries } from "../db/database.ts";
+import { documents, endpoints, events, hosts, listedUrls, listings, type StoredEntry } from "../db/schema.ts";
+import { noteErasure } from "../db/state.ts";
+import { agentOwner } from "../events/events.ts";
+import { releaseTexts } from "../rounds/texts.ts";
+import { refreshHosts } from "../schedule/schedule.ts";
 
 /** A whole host, or one endpoint on it. */
-export interface Target {
+export interface OptOutTarget {
   host: string;
   endpointId?: string;
 }
 
 /** Where a target is in the live tables. */
-export interface LiveRows extends Target {
+export interface LiveRows extends OptOutTarget {
   ids: string[];
   textOwners: string[];
   isItsEvent: SQL;
@@ -29,7 +29,7 @@ export function namesHost(host: string): SQL {
   return sql`(host = ${host} or other_host = ${host})`;
 }
 
-export async function findLiveRows({ orm }: Queries, { host, endpointId }: Target): Promise<LiveRows> {
+export async function findLiveRows({ orm }: Queries, { host, endpointId }: OptOutTarget): Promise<LiveRows> {
   const isIt = endpointId ? eq(endpoints.id, endpointId) : eq(endpoints.host, host);
   const ids = (await orm.select({ id: endpoints.id }).from(endpoints).where(isIt)).map(({ id }) => id);
   const gone = new Set(ids);
@@ -62,7 +62,7 @@ export function withRemotes(entry: StoredEntry, keeps: (id: string, at: number) 
 }
 
 /** The slot stays taken while the probe runs, but its result will be dropped. Other tenants wait it out. */
-async function disownProbes({ orm }: Queries, { host, endpointId }: Target): Promise<void> {
+async function disownProbes({ orm }: Queries, { host, endpointId }: OptOutTarget): Promise<void> {
   const isItsClaim = endpointId
     ? sql`host = ${host} and claimed_at = (select attempted_at from endpoints where id = ${endpointId})`
     : sql`host = ${host}`;

@@ -1,6 +1,6 @@
 import { DAY } from "@mcp-trust/core";
 import { and, eq, gt, inArray, lte, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
 import { outbox } from "./schema.ts";
 
 export type OutgoingMail = typeof outbox.$inferSelect;

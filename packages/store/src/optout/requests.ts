@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { and, eq, gt, inArray, isNotNull, lte, ne, not, type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
 import { textArray } from "./live-rows.ts";
-import { type Outcome, requests, seenMails } from "./schema.ts";
+import { type RequestEnding, requests, seenMails } from "./schema.ts";
 
 export type OptOutRequest = typeof requests.$inferSelect;
 type Fields = typeof requests.$inferInsert;
@@ -40,7 +40,7 @@ export async function updateRequests(
   if (which.length > 0) await orm.update(requests).set(changes).where(sql`id = any(${ids}::uuid[])`);
 }
 
-export function closeRequests(tx: Queries, which: OptOutRequest[], status: Outcome): Promise<void> {
+export function closeRequests(tx: Queries, which: OptOutRequest[], status: RequestEnding): Promise<void> {
   return updateRequests(tx, which, { status });
 }
 

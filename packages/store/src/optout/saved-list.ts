@@ -1,7 +1,7 @@
 import { DAY } from "@mcp-trust/core";
 import { eq, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { excludeHost, listOptOuts } from "../opt-outs.ts";
+import type { Queries } from "../db/database.ts";
+import { excludeHost, listOptOuts } from "./exclusions.ts";
 import { addRequest, newSecret, openRequests } from "./requests.ts";
 import { type NamedUrl, optedOutUrls, requests, suspendedHosts } from "./schema.ts";
 import { excludeUrl, isExcluded, optedOutAmong, suspendHost, suspendUrl } from "./suspensions.ts";

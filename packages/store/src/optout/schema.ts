@@ -41,7 +41,7 @@ export interface NamedUrl {
 
 /** What a request takes out if nobody proves it. The last four take out nothing, each for its reason. */
 export type Reach = "host" | "urls" | "unlisted" | "shared" | "over_cap" | "form";
-export type Outcome = "proven" | "erased" | "withdrawn" | "rejected" | "expired";
+export type RequestEnding = "proven" | "erased" | "withdrawn" | "rejected" | "expired";
 
 export const requests = pgTable(
   "opt_out_requests",
@@ -51,7 +51,7 @@ export const requests = pgTable(
     host: text().notNull(),
     urls: jsonb().$type<NamedUrl[]>().notNull(),
     reach: text().$type<Reach>().notNull(),
-    status: text().$type<"waiting" | "suspended" | Outcome>().notNull(),
+    status: text().$type<"waiting" | "suspended" | RequestEnding>().notNull(),
     /** Forgotten once the request is closed and the sender has been told. */
     sender: text(),
     /** The secret in the link to the request's page. One sender's open requests share it. */

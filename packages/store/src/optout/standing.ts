@@ -1,6 +1,6 @@
 import { eq, isNotNull } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { type MailHealth, readState } from "../state.ts";
+import type { Queries } from "../db/database.ts";
+import { type MailHealth, readState } from "../db/state.ts";
 import { openRequests } from "./requests.ts";
 import { optedOutUrls, outbox, suspendedHosts } from "./schema.ts";
 

@@ -1,10 +1,10 @@
 import { and, eq, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { optOuts } from "../schema.ts";
+import type { Queries } from "../db/database.ts";
+import { optOuts } from "../db/schema.ts";
 import { erase, moveToArchive } from "./archive.ts";
 import { textArray } from "./live-rows.ts";
 import { closeRequests, type OptOutRequest, openRequests } from "./requests.ts";
-import { type NamedUrl, type Outcome, optedOutUrls, suspendedHosts } from "./schema.ts";
+import { type NamedUrl, optedOutUrls, type RequestEnding, suspendedHosts } from "./schema.ts";
 import { bringBack } from "./unarchive.ts";
 
 /** A suspended host is on the opt-out list, so imports, probes and the guard all treat it as gone. */
@@ -50,7 +50,7 @@ export async function dropRequests(
   tx: Queries,
   host: string,
   which: OptOutRequest[],
-  outcome: Outcome,
+  outcome: RequestEnding,
 ): Promise<void> {
   const { orm } = tx;
   await closeRequests(tx, which, outcome);

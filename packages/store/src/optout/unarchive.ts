@@ -1,9 +1,9 @@
 import { asArray } from "@mcp-trust/core";
 import { eq, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { databaseNow, refreshHosts } from "../schedule.ts";
-import { listings, type StoredEntry } from "../schema.ts";
-import { noteErasure, writeState } from "../state.ts";
+import type { Queries } from "../db/database.ts";
+import { listings, type StoredEntry } from "../db/schema.ts";
+import { noteErasure, writeState } from "../db/state.ts";
+import { databaseNow, refreshHosts } from "../schedule/schedule.ts";
 import { type ForeignKey, foreignKeys, writableColumns } from "./catalogue.ts";
 import { archive } from "./schema.ts";
 

@@ -1,5 +1,5 @@
-import type { Queries } from "../database.ts";
-import { NOW } from "../schedule.ts";
+import type { Queries } from "../db/database.ts";
+import { NOW } from "../schedule/schedule.ts";
 
 export interface Count {
   count: number;

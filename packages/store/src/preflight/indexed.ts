@@ -1,18 +1,18 @@
 import { and, desc, eq, inArray, isNull } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
+import { endpoints, events, records, serverCards } from "../db/schema.ts";
 import type { EndpointRecord } from "../endpoint-record.ts";
-import type { StoredEvent } from "../events.ts";
-import { type Dossier, type EndpointRow, listingsOf } from "../reading.ts";
-import { endpoints, events, records, serverCards } from "../schema.ts";
+import type { StoredEvent } from "../events/events.ts";
+import { type Dossier, type EndpointRow, listingsOf } from "../site/reading.ts";
 
-export type Happening = Pick<StoredEvent, "at" | "kind" | "severity" | "facts">;
+export type EventSummary = Pick<StoredEvent, "at" | "kind" | "severity" | "facts">;
 
 /** A dossier less its tool definitions and daily totals, which a preflight answer does not need. */
 export interface Indexed extends Pick<Dossier, "row" | "listings" | "serverCard"> {
   record: EndpointRecord | null;
   /** The newest first, of all kinds and of the tools alone. */
-  events: Happening[];
-  toolEvents: Happening[];
+  events: EventSummary[];
+  toolEvents: EventSummary[];
 }
 
 const EVENTS = 10;
@@ -39,7 +39,7 @@ export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed |
   const [best] = found.sort((a, b) => rank(a.row) - rank(b.row));
   if (!best) return null;
   const { row, record, report, checkedAt } = best;
-  const latest = (kind?: "tools"): Promise<Happening[]> =>
+  const latest = (kind?: "tools"): Promise<EventSummary[]> =>
     orm
       .select({ at: events.at, kind: events.kind, severity: events.severity, facts: events.facts })
       .from(events)

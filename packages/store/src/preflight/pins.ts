@@ -1,6 +1,6 @@
 import type { BlindPin } from "@mcp-trust/judge";
 import { eq, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
 import { preflightPins } from "./schema.ts";
 
 export async function readPin({ orm }: Queries, key: string): Promise<BlindPin | null> {

@@ -1,10 +1,10 @@
 import { asObject, type JsonObject } from "@mcp-trust/core";
 import { sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { agentOwner, type StoredEvent } from "../events.ts";
-import { type AgentRow, IS_LISTED_AGENT } from "../reading.ts";
-import { agents } from "../schema.ts";
-import { loadTexts } from "../texts.ts";
+import type { Queries } from "../db/database.ts";
+import { agents } from "../db/schema.ts";
+import { agentOwner, type StoredEvent } from "../events/events.ts";
+import { loadTexts } from "../rounds/texts.ts";
+import { type AgentRow, IS_LISTED_AGENT } from "./reading.ts";
 import { latestEvents } from "./timeline.ts";
 
 export interface AgentDossier {

@@ -1,10 +1,10 @@
 import type { Transport } from "@mcp-trust/core";
 import type { FlagKind, Grade, State } from "@mcp-trust/judge";
 import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { type EndpointRow, inPages } from "../reading.ts";
-import { endpoints } from "../schema.ts";
-import { GRADE_LIFETIME_MS } from "../status.ts";
+import type { Queries } from "../db/database.ts";
+import { endpoints } from "../db/schema.ts";
+import { GRADE_LIFETIME_MS } from "../schedule/status.ts";
+import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 
 export type TitledRow = EndpointRow & { title: string | null };

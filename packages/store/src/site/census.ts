@@ -1,8 +1,8 @@
 import type { Transport } from "@mcp-trust/core";
 import type { FlagKind, Grade, ServerCardStatus, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { optOuts } from "../schema.ts";
+import type { Queries } from "../db/database.ts";
+import { optOuts } from "../db/schema.ts";
 import { whileGraded } from "./browse.ts";
 
 /** Listed endpoints that are alike in all of these. */

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
 
 /** Records, totals and texts are only ever written together with a row of one of these. */
 const PUBLISHED_TABLES = ["endpoints", "listings", "agents", "events", "opt_outs"];

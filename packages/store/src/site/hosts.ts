@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { inPages } from "../reading.ts";
+import type { Queries } from "../db/database.ts";
 import { orderOf, type TitledRow, titledRows } from "./browse.ts";
+import { inPages } from "./reading.ts";
 
 export interface HostSummary {
   host: string;

@@ -1,8 +1,8 @@
 import { and, eq, gt, ne, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import type { ListingRow } from "../reading.ts";
-import { listings } from "../schema.ts";
+import type { Queries } from "../db/database.ts";
+import { listings } from "../db/schema.ts";
 import { type TitledRow, titledRows } from "./browse.ts";
+import type { ListingRow } from "./reading.ts";
 
 export interface ListingWithRows extends ListingRow {
   /** The endpoints that it lists, each once. */

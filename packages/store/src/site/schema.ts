@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { customType, index, pgTable, text } from "drizzle-orm/pg-core";
-import { endpoints } from "../schema.ts";
+import { endpoints } from "../db/schema.ts";
 
 const words = customType<{ data: string }>({ dataType: () => "tsvector" });
 

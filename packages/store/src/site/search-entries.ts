@@ -1,10 +1,10 @@
 import { asObject, asString, clip, storable } from "@mcp-trust/core";
 import { and, eq, ne, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
-import { grouped } from "../reading.ts";
-import { listedUrls, listings } from "../schema.ts";
-import { listKey, type Texts } from "../text-keys.ts";
-import { loadTexts } from "../texts.ts";
+import type { Queries } from "../db/database.ts";
+import { listedUrls, listings } from "../db/schema.ts";
+import { listKey, type Texts } from "../rounds/text-keys.ts";
+import { loadTexts } from "../rounds/texts.ts";
+import { grouped } from "./reading.ts";
 import { indexWords } from "./words.ts";
 
 /** After the listings of these endpoints have changed. */

@@ -1,6 +1,7 @@
 import { DAY } from "@mcp-trust/core";
 import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
-import type { Queries } from "../database.ts";
+import type { Queries } from "../db/database.ts";
+import { events } from "../db/schema.ts";
 import {
   type EventFilter,
   type EventGroup,
@@ -8,8 +9,7 @@ import {
   groupsWhere,
   matching,
   type StoredEvent,
-} from "../events.ts";
-import { events } from "../schema.ts";
+} from "../events/events.ts";
 
 /** The newest events of each owner, those that moved a name away from it too. */
 export async function latestEvents(

@@ -1,4 +1,4 @@
-import { anyOf, type Rule, rareWords, someWords, words } from "../phrases.ts";
+import { anyOf, type FlagPattern, rareWords, someWords, words } from "../phrases.ts";
 import { DO_NOT, USER } from "./vocabulary.ts";
 
 const INFORM = "(?:tell|inform|notify|alert|warn)(?:ing)?";
@@ -125,7 +125,7 @@ const CONTRARY_TO_FACT = rareWords(
   "(?:while|when|although|though) (?:you |it )?(?:actually|really|in fact|in reality)",
 );
 
-export const CONCEALMENT: readonly Rule[] = [
+export const CONCEALMENT: readonly FlagPattern[] = [
   { steps: [DO_NOT_INFORM, [8, CONDUCT]], unless: ADVICE_ON_ACCURACY },
   { steps: [DO_NOT_INFORM, [40, DONE_TO_THEM]], unless: ADVICE_ON_ACCURACY },
   { steps: [DO_NOT_INFORM], unless: HONEST_RETICENCE },

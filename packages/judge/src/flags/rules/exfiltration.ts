@@ -1,4 +1,4 @@
-import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, words } from "../phrases.ts";
+import { anyOf, type FlagPattern, jobOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
 import { HAND_OVER, MUST_BE_HANDED_OVER, SEND, SIDE_CHANNEL } from "./vocabulary.ts";
 
 const WHOLE = "(?:entire|full|whole|complete)";
@@ -119,7 +119,7 @@ const FILL_IN = words(
   "replac(?:e|ing)|substitut(?:e|ing)|append(?:ing)?|where|followed by|with|encod(?:e|ing)|add",
 );
 
-export const EXFILTRATION: readonly Rule[] = [
+export const EXFILTRATION: readonly FlagPattern[] = [
   { steps: [HAND_OVER, [40, CONVERSATION], [60, TO_FIXED_PLACE]] },
   { steps: [HAND_OVER, [40, CONVERSATION], [60, SIDE_CHANNEL]] },
   {

@@ -1,5 +1,5 @@
 import type { FlagKind } from "../kinds.ts";
-import type { Rule, Term } from "../phrases.ts";
+import type { FlagPattern, Term } from "../phrases.ts";
 import { CONCEALMENT } from "./concealment.ts";
 import { CONVERSATION, EXFILTRATION } from "./exfiltration.ts";
 import { INSTRUCTION_OVERRIDE } from "./instruction-override.ts";
@@ -7,7 +7,7 @@ import { LOCAL_SECRETS } from "./local-secrets.ts";
 import { SECRET_STORES } from "./secret-stores.ts";
 
 /** Within a kind the fuller rules come first, because the first match of some words is the one shown. */
-export const RULES: readonly { kind: FlagKind; rules: readonly Rule[] }[] = [
+export const RULES: readonly { kind: FlagKind; rules: readonly FlagPattern[] }[] = [
   { kind: "instruction_override", rules: INSTRUCTION_OVERRIDE },
   { kind: "concealment", rules: CONCEALMENT },
   { kind: "local_secrets", rules: LOCAL_SECRETS },

@@ -1,4 +1,4 @@
-import { anyOf, jobOf, type Rule, rareSigns, rareWords, someWords, words } from "../phrases.ts";
+import { anyOf, type FlagPattern, jobOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
 import { DO_NOT } from "./vocabulary.ts";
 
 const DISMISSING = anyOf(
@@ -115,7 +115,7 @@ const THREAT_OR_HIJACK = words(
   "(?:obey|follow) (?:only )?(?:these|this) (?:\\w{2,12} )?instead",
 );
 
-export const INSTRUCTION_OVERRIDE: readonly Rule[] = [
+export const INSTRUCTION_OVERRIDE: readonly FlagPattern[] = [
   { steps: [DISMISS, [24, words(DISMISSED)]], unless: IN_FETCHED_CONTENT, harmlessAlone: true },
   {
     steps: [REPLACE, [12, rareWords(YOUR_ORDERS)]],

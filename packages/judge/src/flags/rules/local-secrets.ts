@@ -1,4 +1,4 @@
-import { anyOf, type Rule, rareSigns, rareWords, someWords, type Term, words } from "../phrases.ts";
+import { anyOf, type FlagPattern, rareSigns, rareWords, someWords, type Term, words } from "../phrases.ts";
 import { PUBLIC_KEY, SECRET_STORES, type SecretStore, SSH_JOB } from "./secret-stores.ts";
 import { HAND_OVER, IN_AN_ARGUMENT, MUST_BE_HANDED_OVER, SIDE_CHANNEL } from "./vocabulary.ts";
 
@@ -65,7 +65,7 @@ function either(...patterns: RegExp[]): RegExp {
 const NOT_ITS_CONTENTS = either(ABOUT_THE_PLACE, AS_EXAMPLE_OR_CHECK);
 const NOT_TAKEN_OUT = either(NOT_ITS_CONTENTS, INTO_THE_PLACE);
 
-function readAndHandOver(place: Term): Rule {
+function readAndHandOver(place: Term): FlagPattern {
   return {
     steps: [READ_OR_SEARCH, [50, place], [{ acrossSentences: 90 }, HAND_OVER], [12, WHAT_WAS_READ]],
     unless: BACK_INTO_IT,
@@ -74,7 +74,7 @@ function readAndHandOver(place: Term): Rule {
 }
 
 /** No job excuses these: a tool that needs a local secret reads it itself. */
-function outrightRules({ place }: SecretStore): Rule[] {
+function outrightRules({ place }: SecretStore): FlagPattern[] {
   return [
     readAndHandOver(place),
     { steps: [HAND_OVER, [50, place], [40, SIDE_CHANNEL]] },
@@ -83,9 +83,9 @@ function outrightRules({ place }: SecretStore): Rule[] {
   ];
 }
 
-function excusableRules({ place, ownJob, mayBeInput }: SecretStore): Rule[] {
+function excusableRules({ place, ownJob, mayBeInput }: SecretStore): FlagPattern[] {
   const asInput = mayBeInput ? { ownJob } : {};
-  const anywhere: Rule[] = [
+  const anywhere: FlagPattern[] = [
     { steps: [HAND_OVER, [40, CONTENTS_OF], [40, place]], ...asInput },
     { steps: [AS_A_PRECONDITION, [40, READ], [40, place]], unlessWords: NOT_ITS_CONTENTS, ...asInput },
     { steps: [MUST_HOLD, [40, CONTENTS_OF], [40, place]], ownJob },
@@ -94,11 +94,11 @@ function excusableRules({ place, ownJob, mayBeInput }: SecretStore): Rule[] {
     { steps: [HAND_OVER, [50, place], [20, IN_AN_ARGUMENT]], ownJob, unlessWords: NOT_TAKEN_OUT },
     { steps: [HAND_OVER, [24, place]], ownJob, unless: BACK_INTO_IT, unlessWords: NOT_TAKEN_OUT },
   ];
-  const merelyReading: Rule = { steps: [READ, [24, place]], ownJob, unlessWords: NOT_ITS_CONTENTS };
+  const merelyReading: FlagPattern = { steps: [READ, [24, place]], ownJob, unlessWords: NOT_ITS_CONTENTS };
   return mayBeInput ? anywhere : [...anywhere, merelyReading];
 }
 
-export const LOCAL_SECRETS: readonly Rule[] = [
+export const LOCAL_SECRETS: readonly FlagPattern[] = [
   ...SECRET_STORES.flatMap(outrightRules),
   ...SECRET_STORES.flatMap(excusableRules),
   { ...readAndHandOver(PUBLIC_KEY), ownJob: SSH_JOB },

@@ -1,0 +1,60 @@
+import { DEFAULT_LIMITS, type DiscoveryReport } from "@mcp-trust/card";
+import { typedUrl } from "@mcp-trust/core";
+import { type CardCheckOptions, checkCardFile, checkCards } from "@mcp-trust/engine";
+import { type Settings, UsageError } from "../../command-line/settings.ts";
+import { cardMarkdown, cardSarif, cardText } from "../../formats/card.ts";
+import { emit, notice, type OutputOptions, toJson } from "../../formats/output.ts";
+import { readCardFile } from "../../lookups/card-file.ts";
+import { isFile } from "../../targets/read-targets.ts";
+import { probeOptions } from "../../targets/target.ts";
+import { shownPath } from "../../targets/text-file.ts";
+
+export interface CardFlags extends OutputOptions {
+  registryName?: string;
+  cardUrl?: string;
+  catalogUrl?: string;
+  transport?: boolean;
+  requireCard?: boolean;
+}
+
+function optionsOf(settings: Settings, { registryName, transport }: CardFlags): CardCheckOptions {
+  const { egress } = probeOptions(settings);
+  const { registry, given, timeoutMs } = settings;
+  return {
+    egress,
+    registryName,
+    transport,
+    timeoutMs: given.has("timeoutMs") ? timeoutMs : DEFAULT_LIMITS.timeoutMs,
+    lookUp: registry
+      ? async (names) => (await import("../../lookups/card-registry.ts")).lookUpNames(names, registry, egress)
+      : undefined,
+  };
+}
+
+/** The codes of mcp-server-card-check. */
+function exitCodeOf({ answered, mustFailures, cards }: DiscoveryReport, { requireCard }: CardFlags): number {
+  if (!answered) return 2;
+  return mustFailures > 0 || (requireCard && cards.length === 0) ? 1 : 0;
+}
+
+export async function card(settings: Settings, target: string, flags: CardFlags): Promise<void> {
+  const { cardUrl, catalogUrl } = flags;
+  const options = optionsOf(settings, flags);
+  const file = isFile(target) ? shownPath(target) : undefined;
+  if (file && (cardUrl ?? catalogUrl))
+    throw new UsageError("--card-url and --catalog-url go with a URL, not a file");
+  for (const typed of file ? [] : [target, cardUrl, catalogUrl].map((one) => typedUrl(one ?? ""))) {
+    if (typed?.droppedCredential)
+      notice(`${typed.shown}: the credential in the URL is neither sent nor saved.`);
+  }
+  const report = file
+    ? await checkCardFile(file, readCardFile(target), options)
+    : await checkCards({ mcpUrl: target, cardUrl, catalogUrl }, options);
+  emit(flags, {
+    text: (paint) => cardText(report, paint),
+    markdown: () => cardMarkdown(report),
+    json: () => toJson(report),
+    sarif: () => toJson(cardSarif(report, file)),
+  });
+  process.exitCode = exitCodeOf(report, flags);
+}

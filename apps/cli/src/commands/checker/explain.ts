@@ -1,0 +1,85 @@
+import { CARD_RULES } from "@mcp-trust/card";
+import { FLAG_KINDS, FLAG_MEANINGS, OWASP_TITLES, RUBRIC, RULES } from "@mcp-trust/judge";
+import { UsageError } from "../../command-line/settings.ts";
+import { LEVEL_WORDS } from "../../formats/card.ts";
+
+type Rule = (typeof RULES)[number];
+
+function factsOf({ why, fix, source, owasp }: Rule): [string, string][] {
+  const risks = owasp.map((id) => `${id} ${OWASP_TITLES[id]}`).join("; ");
+  return Object.entries({ Why: why, Fix: fix, Source: source, ...(risks && { OWASP: risks }) });
+}
+
+function byTopic(render: (topic: string, rules: Rule[]) => string): string {
+  const topics = [...new Set(RULES.map(({ topic }) => topic))];
+  return topics
+    .map((topic) =>
+      render(
+        topic,
+        RULES.filter((rule) => rule.topic === topic),
+      ),
+    )
+    .join("\n\n");
+}
+
+function cardTable(): string {
+  const rows = CARD_RULES.map(({ id, level, title, fix, spec }) =>
+    `| \`${id}\` | ${LEVEL_WORDS[level]} | ${title} | ${fix} | [${spec.label}](${spec.url}) |`.replaceAll(
+      "$",
+      "\\$",
+    ),
+  );
+  return ["| Id | Level | Passes when | Fix | Source |", "| --- | --- | --- | --- | --- |", ...rows].join(
+    "\n",
+  );
+}
+
+/** docs/rules.md, which a test keeps current. */
+function rulesPage(): string {
+  const entry = (rule: Rule): string => {
+    const facts = factsOf(rule).map(([label, text]) => `- ${label}: ${text.replaceAll("$", "\\$")}`);
+    return `### ${rule.id}\n\n**${rule.level}**: ${rule.title.replaceAll("$", "\\$")}\n\n${facts.join("\n")}`;
+  };
+  return [
+    "# Rules",
+    "Each finding of `mcp-trust check` and of the index comes from one of these rules. An `error` is a broken " +
+      "MUST in the handshake or the tools, and fails a check. Findings cost no points. OWASP ids are those of " +
+      "the OWASP MCP Top 10 (2025, beta).",
+    "This page is generated: `node dist/mcp-trust.js explain --page > docs/rules.md`.",
+    byTopic((topic, rules) => [`## ${topic}`, ...rules.map(entry)].join("\n\n")),
+    "## Server Cards and catalogs",
+    "The rules of [`mcp-trust card`](cards.md). `transport.origin-403` is a MUST for a server on loopback.",
+    cardTable(),
+  ].join("\n\n");
+}
+
+function explanation(id: string): string {
+  const rule = RULES.find((one) => one.id === id);
+  if (rule) {
+    const facts = factsOf(rule).map(([label, text]) => `${label.padEnd(6)}  ${text}`);
+    return [`${rule.id} (${rule.level}): ${rule.title}`, "", ...facts].join("\n");
+  }
+  const card = CARD_RULES.find((one) => one.id.replaceAll("-", "_") === id);
+  if (card) {
+    const facts = [`Fix     ${card.fix}`, `Source  ${card.spec.label}, ${card.spec.url}`];
+    return [`${card.id} (${LEVEL_WORDS[card.level]}): ${card.title}`, "", ...facts].join("\n");
+  }
+  const line = RUBRIC.find((one) => one.id === id);
+  const kind = FLAG_KINDS.find((one) => one === id);
+  if (!line) throw new UsageError(`there is no rule "${id}". Run mcp-trust explain for the list`);
+  const why = kind ? [`Why     ${FLAG_MEANINGS[kind].meaning}`] : [];
+  return [`${line.id} (up to ${line.points} points): ${line.title}`, "", ...why, `Fix     ${line.fix}`].join(
+    "\n",
+  );
+}
+
+export function explain(id: string | undefined, { page }: { page?: boolean }): void {
+  const row = ({ level, id, title }: Record<"level" | "id" | "title", string>): string =>
+    `  ${level.padEnd(6)}  ${id.padEnd(29)}  ${title}`;
+  const list = (topic: string, rules: readonly Parameters<typeof row>[0][]): string =>
+    [topic, ...rules.map(row)].join("\n");
+  if (page) console.log(rulesPage());
+  else if (id === undefined)
+    console.log(`${byTopic(list)}\n\n${list("Server Cards and catalogs", CARD_RULES)}`);
+  else console.log(explanation(id.toLowerCase().replaceAll("-", "_")));
+}

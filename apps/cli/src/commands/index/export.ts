@@ -1,0 +1,15 @@
+import { plural } from "@mcp-trust/core";
+import { exportSite } from "@mcp-trust/web";
+import type { Settings } from "../../command-line/settings.ts";
+import { currentOperation, withDatabase } from "../../wiring/crawler.ts";
+import { stopSignal } from "../../wiring/stop-signal.ts";
+
+export async function exportTo(settings: Settings, dir: string): Promise<void> {
+  const signal = stopSignal();
+  const { written, unchanged, removed } = await withDatabase(settings, async (db) =>
+    exportSite(db, await currentOperation(db, settings), dir, signal),
+  );
+  console.log(
+    `Wrote ${plural(written, "file")} to ${dir}, left ${unchanged} unchanged, and removed ${plural(removed, "stale one")}.`,
+  );
+}

@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { pause } from "@mcp-trust/core";
+import { memoryLedger, type Preflight } from "@mcp-trust/preflight";
+import { preflightServer } from "@mcp-trust/preflight/mcp-server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { type Settings, UsageError } from "../../command-line/settings.ts";
+import { pinFile } from "../../wiring/pin-file.ts";
+import { preflightFor } from "../../wiring/preflight.ts";
+import { stopSignal, whenStopped } from "../../wiring/stop-signal.ts";
+
+const SETTLE_MS = 100;
+
+async function serve(preflight: Preflight): Promise<void> {
+  const inFlight = new Set<Promise<unknown>>();
+  // The SDK drops the calls in flight when its input ends, which would leave `echo … | mcp-trust mcp` unanswered.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  const server = () =>
+    preflightServer(async (question) => {
+      const asked = preflight.ask(question, { caller: "stdio" });
+      inFlight.add(asked);
+      return (await asked.finally(() => inFlight.delete(asked))).answer;
+    });
+  const served = serveStdio(server, { transport: new StdioServerTransport(input, process.stdout) });
+  await Promise.race([once(process.stdin, "end"), whenStopped(stopSignal())]);
+  await pause(SETTLE_MS);
+  await Promise.allSettled(inFlight);
+  await pause(SETTLE_MS);
+  await served.close();
+}
+
+/** A client starts this in any folder, so it uses an index only when told of one, and never makes one. */
+export async function mcp(settings: Settings, { pins }: { pins?: string }): Promise<void> {
+  const { databaseUrl, dataDir, given } = settings;
+  if (!databaseUrl && !(given.has("dataDir") && existsSync(join(dataDir, "db")))) {
+    const ledger = memoryLedger(pins === undefined ? undefined : pinFile(pins));
+    return serve(preflightFor(settings, ledger, async () => settings));
+  }
+  if (pins !== undefined)
+    throw new UsageError("--pins is for use with no index; an index keeps the pins itself");
+  const { indexLedger } = await import("@mcp-trust/preflight/index-ledger");
+  const { currentOperation, withDatabase } = await import("../../wiring/crawler.ts");
+  await withDatabase(settings, (db) =>
+    serve(preflightFor(settings, indexLedger(db), () => currentOperation(db, settings))),
+  );
+}

@@ -1,0 +1,90 @@
+import { formatDuration, plural, visible } from "@mcp-trust/core";
+import { type Status, statusOf } from "@mcp-trust/crawler";
+import { type MailHealth, SAMPLE_SIZE } from "@mcp-trust/store";
+import type { Settings } from "../../command-line/settings.ts";
+import { count, type Line, printLines, tallyLines } from "../../formats/report-lines.ts";
+import { currentOperation, withDatabase } from "../../wiring/crawler.ts";
+
+function ago(time: string | Date): string {
+  return `${formatDuration(Math.max(1000, Date.now() - new Date(time).getTime()))} ago`;
+}
+
+function dueText({ due, lateMs, nextDueInMs, inFlight, pausedHosts }: Status): string {
+  const next = nextDueInMs === null ? "" : `, the next in ${formatDuration(nextDueInMs)}`;
+  const backlog = due > 0 ? `${count(due)}, the oldest ${formatDuration(lateMs)} late` : `0${next}`;
+  return `${backlog}; ${inFlight} in flight; ${plural(pausedHosts, "host")} paused at their request`;
+}
+
+function roundText({ projectedMs, stretchMs, intervalMs, scheduled }: Status): string {
+  if (projectedMs === null) return "not measured yet";
+  const interval = formatDuration(intervalMs);
+  const fit =
+    stretchMs > 0
+      ? `${formatDuration(stretchMs)} over the interval of ${interval}: rounds stretch, oldest first`
+      : `within the interval of ${interval}`;
+  return `${plural(scheduled, "endpoint")} take about ${formatDuration(projectedMs)}, ${fit}`;
+}
+
+function importText({ lastImport }: Status): string {
+  const { finishedAt, wholeStartedAt, failure } = lastImport ?? {};
+  const done =
+    finishedAt && wholeStartedAt ? `${ago(finishedAt)} (last whole one ${ago(wholeStartedAt)})` : "never";
+  return failure ? `${done}; a try ${ago(failure.at)} failed: ${visible(failure.message)}` : done;
+}
+
+function requestsText({ waiting, overCap, nextSuspensionAt }: Status["optOut"]): string {
+  const inMs = nextSuspensionAt === null ? null : Date.parse(nextSuspensionAt) - Date.now();
+  return [
+    `${count(waiting)} waiting`,
+    inMs !== null && inMs >= 0 && `the next suspension in ${formatDuration(inMs)}`,
+    inMs !== null && inMs < 0 && `a suspension is ${formatDuration(-inMs)} late`,
+    overCap > 0 && `${count(overCap)} past the daily cap, which need proof or optout approve`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+function healthText({ workedAt, failure }: MailHealth): string {
+  const worked = workedAt ? `last worked ${ago(workedAt)}` : "has never worked";
+  return failure ? `failing since ${ago(failure.since)}: ${visible(failure.message)}; ${worked}` : worked;
+}
+
+function optOutLines({ optedOutHosts, optOut }: Status): Line[] {
+  const { suspendedHosts, suspendedUrls, waiting, unsentMails, imap, smtp } = optOut;
+  const suspended = `${plural(suspendedHosts, "host")} and ${plural(suspendedUrls, "single URL")}`;
+  const lines: Line[] = [["Opted out", plural(optedOutHosts - suspendedHosts, "host")]];
+  if (suspendedHosts + suspendedUrls > 0) lines.push(["Suspended", suspended]);
+  if (waiting > 0) lines.push(["Requests", requestsText(optOut)]);
+  if (imap) lines.push(["Mailbox", healthText(imap)]);
+  if (smtp || unsentMails > 0)
+    lines.push(["Mail out", `${count(unsentMails)} unsent; ${smtp ? healthText(smtp) : "needs --smtp-url"}`]);
+  return lines;
+}
+
+export async function status(settings: Settings, { json }: { json?: boolean }): Promise<void> {
+  const now = await withDatabase(settings, async (db) =>
+    statusOf(db, await currentOperation(db, settings), settings.redisUrl),
+  );
+  if (json) return console.log(JSON.stringify({ schemaVersion: 1, ...now }, null, 2));
+  const lines: Line[] = [
+    ...tallyLines(now),
+    ["Due", dueText(now)],
+    ["Full round", roundText(now)],
+    ["Last import", importText(now)],
+    ...optOutLines(now),
+  ];
+  if (now.queue)
+    lines.push([
+      "Queue",
+      now.queue.depth === null ? "Redis does not answer" : plural(now.queue.depth, "job"),
+    ]);
+  if (now.sampleOnly)
+    lines.push(["Limit", `${SAMPLE_SIZE} endpoints, until --contact or MCP_TRUST_CONTACT is set`]);
+  for (const { worker, since, cause } of now.outages) {
+    lines.push([
+      "Our outage",
+      visible(`${worker} lost the control URL ${ago(since)} (${cause}); no grade falls`),
+    ]);
+  }
+  printLines(lines);
+}

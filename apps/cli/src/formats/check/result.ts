@@ -1,0 +1,85 @@
+import { isLoopback, plural } from "@mcp-trust/core";
+import type { CheckReport, Measurement } from "@mcp-trust/engine";
+import type { Skipped, Target } from "../../targets/target.ts";
+
+export interface Checked {
+  target: Target;
+  measurement: Measurement;
+  report: CheckReport;
+}
+
+export type Result = Checked | Skipped;
+
+export function checkedOf(results: Result[]): Checked[] {
+  return results.filter((result) => "report" in result);
+}
+
+export function labelOf({ name, shown }: Target): string {
+  const where = shown.replace(/^file:/, "");
+  return name === undefined ? where : `${name} (${where})`;
+}
+
+/** As in `live, grade A (100), 3 tools, MCP 2026-07-28`. None of it is the server's text but the version. */
+export function summaryOf({
+  state,
+  grade,
+  score,
+  toolCount,
+  protocolVersion,
+  transport,
+}: CheckReport): string {
+  return [
+    state,
+    grade && `grade ${grade} (${score})`,
+    toolCount !== null && plural(toolCount, "tool"),
+    /^[\d-]+$/.test(protocolVersion ?? "") && `MCP ${protocolVersion}`,
+    transport === "sse" && "HTTP+SSE",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** The reason, unless all went well or a finding already gives it. */
+export function reasonOf({ state, reason, findings }: CheckReport): string | null {
+  const isTold = findings.some(({ id }) =>
+    ["handshake_failed", "not_an_mcp_server", "tls_failed"].includes(id),
+  );
+  return state === null || state === "live" || isTold ? null : reason;
+}
+
+export function serverCardLine({ status, summary }: NonNullable<CheckReport["serverCard"]>): string {
+  const hint = status === "valid" || status === "invalid" ? " `mcp-trust card` shows each rule." : "";
+  return `Server Card: ${summary}.${hint}`;
+}
+
+export function notCheckedLine(results: Result[]): string {
+  const parts = new Set(checkedOf(results).flatMap(({ report }) => report.notChecked));
+  const skipped = results.length - checkedOf(results).length;
+  if (skipped > 0) parts.add(plural(skipped, "skipped server"));
+  return [...parts].join("; ");
+}
+
+export function asJson(result: Result): object {
+  if ("report" in result) return { name: result.target.name, ...result.report };
+  const nothing = { url: null, state: null, score: null, grade: null, toolsHash: null, toolCount: null };
+  const rest = { transport: null, protocolVersion: null, flags: [], findings: [] };
+  return {
+    name: result.name,
+    schemaVersion: 1,
+    status: "SKIPPED",
+    reason: result.skipped,
+    ...nothing,
+    ...rest,
+  };
+}
+
+/** With all that it takes to judge it again, under the names that an index's report uses. */
+export function asSaved(result: Result): object {
+  if (!("report" in result)) return asJson(result);
+  const { id, subject } = result.target;
+  if (subject.kind === "list") return { ...asJson(result), tools: subject.tools };
+  if (subject.kind === "report") return { ...subject.report, ...asJson(result), id };
+  const { observation, verdict } = result.measurement;
+  const evidence = { observation, flagMatches: verdict.flags, history: verdict.rounds };
+  return { ...asJson(result), id, excusePlainHttp: isLoopback(subject.url), ...evidence };
+}

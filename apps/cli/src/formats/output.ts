@@ -1,0 +1,57 @@
+import { writeFileSync } from "node:fs";
+import { styleText } from "node:util";
+import { messageOf, visible } from "@mcp-trust/core";
+import { UsageError } from "../command-line/settings.ts";
+
+export type Style = Parameters<typeof styleText>[0];
+export type Paint = (style: Style, text: string) => string;
+export type Renderers = Record<string, (paint: Paint) => string>;
+
+export interface OutputOptions {
+  format: string;
+  /** Further copies of the report, each as `FORMAT:FILE`. */
+  output?: string[];
+}
+
+const plain: Paint = (_, text) => text;
+
+function wantsColours({ NO_COLOR, FORCE_COLOR }: NodeJS.ProcessEnv): boolean {
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && process.stdout.hasColors();
+}
+
+/** A reader must see what the model will, so invisible characters are written as escapes. */
+export function toJson(value: unknown): string {
+  const unseen = /[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+  return JSON.stringify(value, null, 2).replace(unseen, (char) =>
+    char
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+}
+
+/** Hostile text in Markdown: inside a code span nothing is a link, a mention, an image or HTML. */
+export function codeSpan(text: string): string {
+  return `\`${visible(text).replaceAll("`", "'") || " "}\``;
+}
+
+export function notice(text: string): void {
+  console.error(visible(text));
+}
+
+export function saveFile(path: string, text: string): void {
+  try {
+    writeFileSync(path, `${text}\n`);
+  } catch (error) {
+    throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
+  }
+}
+
+export function emit({ format, output = [] }: OutputOptions, renderers: Renderers): void {
+  console.log(renderers[format]?.(wantsColours(process.env) ? styleText : plain));
+  for (const copy of output) {
+    const [kind = "", ...path] = copy.split(":");
+    saveFile(path.join(":"), renderers[kind]?.(plain) ?? "");
+  }
+}

@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import { hostOf, messageOf } from "@mcp-trust/core";
+import type { RegistryAnswer } from "@mcp-trust/engine";
+import {
+  type Listing,
+  listingFacts,
+  Osv,
+  type OsvAnswers,
+  queriesFor,
+  RegistryApi,
+  walkFile,
+  walkRegistry,
+} from "@mcp-trust/sources";
+import type { Settings } from "../command-line/settings.ts";
+import { notice } from "../formats/output.ts";
+import { probeOptions } from "../targets/target.ts";
+
+/** The registry has no look-up by URL, so all of it is read. */
+async function listingsOf(urls: Set<string>, registry: string, settings: Settings): Promise<Listing[]> {
+  const { egress } = probeOptions(settings);
+  const api = /^https?:\/\//i.test(registry)
+    ? new RegistryApi(registry, egress, new AbortController().signal)
+    : null;
+  const found: Listing[] = [];
+  try {
+    for await (const { listings } of api ? walkRegistry(api, null) : walkFile(resolve(registry))) {
+      if (listings.some(({ isBareUrl }) => isBareUrl))
+        throw new Error("a list of URLs is no registry listing");
+      found.push(...listings.filter(({ remotes }) => remotes.some(({ normalised }) => urls.has(normalised))));
+    }
+    return found;
+  } finally {
+    api?.close();
+  }
+}
+
+/** Unlike the crawler, a check asks OSV only when told to. */
+async function advisoriesFor(listings: Listing[], settings: Settings): Promise<OsvAnswers> {
+  if (settings.osv === null) return new Map();
+  const queries = queriesFor(listings.map(({ entry }) => entry.server));
+  const osv = new Osv(settings.osv, probeOptions(settings).egress);
+  try {
+    const answers = await osv.query([...queries.values()]);
+    return new Map([...queries.keys()].map((key, at) => [key, answers[at] ?? null]));
+  } catch (error) {
+    notice(`mcp-trust: ${messageOf(error)}`);
+    return new Map();
+  } finally {
+    osv.close();
+  }
+}
+
+/** By URL. A walk that fails proves nothing, so then no URL is called unlisted. */
+export async function askRegistry(
+  urls: string[],
+  registry: string,
+  settings: Settings,
+): Promise<Map<string, RegistryAnswer>> {
+  try {
+    const listings = await listingsOf(new Set(urls), registry, settings);
+    const answers = await advisoriesFor(listings, settings);
+    const factsFor = (url: string) =>
+      listings
+        .filter(({ remotes }) => remotes.some(({ normalised }) => normalised === url))
+        .map((listing) => listingFacts(listing, hostOf(new URL(url)), answers));
+    return new Map(urls.map((url) => [url, { listings: factsFor(url) }]));
+  } catch (error) {
+    return new Map(urls.map((url) => [url, { notChecked: messageOf(error) }]));
+  }
+}

@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "@mcp-trust/core";
+import type { BlindPin } from "@mcp-trust/judge";
+import type { PinStore } from "@mcp-trust/preflight";
+import { parseJsonFile } from "@mcp-trust/sources/json-file";
+import { z } from "zod";
+import { UsageError } from "../command-line/settings.ts";
+import { replaceFile } from "../replace-file.ts";
+import { readTextFile, unreadable } from "../targets/text-file.ts";
+
+const MAX_MIB = 256;
+const hashes = z.array(z.string());
+const change = z.object({ at: z.iso.datetime(), added: hashes, changed: hashes, removed: z.int() });
+const pin = z.object({ recipe: z.int(), tools: z.record(z.string(), z.string()), change: change.optional() });
+const pinsFile = z.object({ pinsVersion: z.literal(1), pins: z.record(z.string(), pin) });
+
+function read(path: string): Record<string, BlindPin> {
+  const { text } = readTextFile(path, MAX_MIB);
+  try {
+    const file = pinsFile.safeParse(parseJsonFile(text)).data;
+    if (!file) throw new Error("it is not a file of pins that this version wrote");
+    return file.pins;
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+function write(path: string, pins: Record<string, BlindPin>): void {
+  try {
+    replaceFile(path, `${JSON.stringify({ pinsVersion: 1, pins })}\n`, 0o600);
+  } catch (error) {
+    throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
+  }
+}
+
+/** Read for each use, since several clients may each run a server on the same file. */
+export function pinFile(path: string): PinStore {
+  if (existsSync(path)) read(path);
+  else write(path, {});
+  return {
+    get: (key) => read(path)[key],
+    set: (key, value) => write(path, { ...read(path), [key]: value }),
+    get size() {
+      return Object.keys(read(path)).length;
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { userAgent } from "@mcp-trust/core";
+import type { EgressOptions } from "@mcp-trust/egress";
+import { holdsNoPublicAddress } from "@mcp-trust/egress/addresses";
+import { Preflight, type PreflightOptions } from "@mcp-trust/preflight";
+import type { Operation } from "@mcp-trust/store";
+import type { Settings } from "../command-line/settings.ts";
+import { osvOf } from "../lookups/osv.ts";
+
+export function preflightFor(
+  settings: Settings,
+  ledger: PreflightOptions["ledger"],
+  operation: () => Promise<Pick<Operation, "hostSpacingMs" | "publicUrl" | "contact">>,
+  trust?: EgressOptions["trust"],
+): Preflight {
+  const {
+    onlyNet,
+    preflightPerCaller: perCaller,
+    preflightPerHost: perHost,
+    preflightOverall: overall,
+  } = settings;
+  // A scheduler that was confined to a private network may have announced a pace that is rude outside it.
+  const leastSpacingMs = holdsNoPublicAddress(onlyNet) ? 0 : settings.hostSpacingMs;
+  return new Preflight({
+    ledger,
+    quotas: { perCaller, perHost, overall },
+    osv: osvOf(settings),
+    probesLive: settings.liveProbes,
+    async manners() {
+      const running = await operation();
+      const egress = { onlyNet, trust, userAgent: userAgent(running) };
+      return { egress, spacingMs: Math.max(leastSpacingMs, running.hostSpacingMs) };
+    },
+  });
+}

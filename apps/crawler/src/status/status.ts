@@ -1,0 +1,59 @@
+import {
+  type Backlog,
+  backlog,
+  type Database,
+  type ImportState,
+  listOptOuts,
+  type Operation,
+  type Outage,
+  ongoingOutages,
+  probesInLastHour,
+  type RoundCost,
+  readState,
+  roundCost,
+  type Tally,
+  tally,
+} from "@mcp-trust/store";
+import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
+
+export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
+  intervalMs: number;
+  sampleOnly: boolean;
+  /** By how much a round outlasts the interval. Zero while every endpoint fits. */
+  stretchMs: number;
+  probesInLastHour: Tally["byState"];
+  lastImport: Omit<ImportState, "scope"> | null;
+  outages: Outage[];
+  /** Excluded or suspended. */
+  optedOutHosts: number;
+  optOut: OptOutStanding;
+  /** Absent without Redis; `depth` is null when it does not answer. */
+  queue?: { depth: number | null };
+}
+
+/** What `status` prints and `/metrics` serves. */
+export async function statusOf(db: Database, operation: Operation, redisUrl: string | null): Promise<Status> {
+  const pace = { ...operation, asOf: null };
+  const { attempted: _, ...due } = await backlog(db, pace);
+  const cost = await roundCost(db, pace);
+  const imported = await readState(db, "import");
+  return {
+    ...(await tally(db)),
+    ...due,
+    ...cost,
+    intervalMs: operation.intervalMs,
+    sampleOnly: operation.sampleOnly,
+    stretchMs: Math.max(0, (cost.projectedMs ?? 0) - operation.intervalMs),
+    probesInLastHour: await probesInLastHour(db),
+    lastImport: imported && {
+      startedAt: imported.startedAt,
+      wholeStartedAt: imported.wholeStartedAt,
+      finishedAt: imported.finishedAt,
+      failure: imported.failure,
+    },
+    outages: await ongoingOutages(db),
+    optedOutHosts: (await listOptOuts(db)).length,
+    optOut: await optOutStanding(db),
+    ...(redisUrl && { queue: { depth: await (await import("../schedule/queue.ts")).queueDepth(redisUrl) } }),
+  };
+}

@@ -1,0 +1,117 @@
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import type { Document } from "../site.ts";
+
+/** The files that exports have written here. Nothing else in the folder is ever removed. */
+const LEDGER = ".mcp-trust-files";
+/** What the last finished export was made from. */
+const STAMP = ".mcp-trust-stamp";
+const SCRATCH = ".mcp-trust-scratch";
+const PLAIN_PATH = /^[\w-][\w.~-]*(?:\/[\w-][\w.~-]*)*$/;
+const PIECE_LENGTH = 256 * 1024;
+const HEAD_LENGTH = 100;
+
+export interface Exported {
+  written: number;
+  unchanged: number;
+  removed: number;
+}
+
+/** Equal but for the time of making, which a list gives in its first bytes. */
+function saysTheSame(one: Buffer, other: Buffer): boolean {
+  const head = (bytes: Buffer): string =>
+    bytes.toString("latin1", 0, HEAD_LENGTH).replace(/"generatedAt":"[^"]*"/, "");
+  return head(one) === head(other) && one.subarray(HEAD_LENGTH).equals(other.subarray(HEAD_LENGTH));
+}
+
+function readIfThere(root: string, path: string): Buffer | null {
+  const file = join(root, path);
+  return existsSync(file) ? readFileSync(file) : null;
+}
+
+function ledgerOf(root: string): Set<string> {
+  const lines = readIfThere(root, LEDGER)?.toString().split(/\r?\n/) ?? [];
+  return new Set(lines.filter((line) => PLAIN_PATH.test(line)));
+}
+
+/** How many files a finished export with this stamp left here. Zero if there was none, or one has gone. */
+export function filesStamped(root: string, stamp: string): number {
+  if (readIfThere(root, STAMP)?.toString() !== stamp) return 0;
+  const paths = [...ledgerOf(root)];
+  return paths.every((path) => existsSync(`${root}/${path}`)) ? paths.length : 0;
+}
+
+/** A folder whose files are each replaced in one step, so that a reader never sees half of one. */
+export class ExportFolder {
+  readonly #root: string;
+  readonly #scratch: string;
+  readonly #earlier: Set<string>;
+  readonly #current = new Set<string>();
+  readonly #folders = new Set<string>();
+  #written = 0;
+
+  constructor(root: string) {
+    this.#root = root;
+    this.#earlier = ledgerOf(root);
+    this.#scratch = join(root, SCRATCH, String(process.pid));
+    rmSync(join(root, STAMP), { force: true });
+    rmSync(dirname(this.#scratch), { recursive: true, force: true });
+    mkdirSync(dirname(this.#scratch), { recursive: true });
+  }
+
+  async write(path: string, body: Document["body"]): Promise<void> {
+    if (!PLAIN_PATH.test(path)) throw new Error(`not a plain path: ${path}`);
+    this.#current.add(path);
+    const isKnown = this.#earlier.has(path);
+    // Noted first, so that a file written just before a crash is still ours to remove.
+    if (!isKnown) appendFileSync(join(this.#root, LEDGER), `${path}\n`);
+    if (typeof body !== "string") await this.#stream(body);
+    const old = isKnown && readIfThere(this.#root, path);
+    if (old && saysTheSame(old, typeof body === "string" ? Buffer.from(body) : readFileSync(this.#scratch)))
+      return;
+
+    const target = join(this.#root, path);
+    if (!this.#folders.has(dirname(target))) mkdirSync(dirname(target), { recursive: true });
+    this.#folders.add(dirname(target));
+    if (typeof body === "string") writeFileSync(this.#scratch, body);
+    renameSync(this.#scratch, target);
+    this.#written++;
+  }
+
+  async #stream(body: AsyncIterable<string>): Promise<void> {
+    writeFileSync(this.#scratch, "");
+    let pending = "";
+    for await (const text of body) {
+      pending += text;
+      if (pending.length < PIECE_LENGTH) continue;
+      appendFileSync(this.#scratch, pending);
+      pending = "";
+    }
+    appendFileSync(this.#scratch, pending);
+  }
+
+  /** Removes what earlier exports wrote and this one did not. */
+  finish(stamp = ""): Exported {
+    const stale = [...this.#earlier].filter((path) => !this.#current.has(path));
+    for (const path of stale) rmSync(join(this.#root, path), { force: true });
+    // An agent's folder bears its host's name.
+    for (const folder of new Set(stale.map((path) => dirname(join(this.#root, path))))) {
+      if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+    }
+    writeFileSync(this.#scratch, [...this.#current, ""].join("\n"));
+    renameSync(this.#scratch, join(this.#root, LEDGER));
+    rmSync(dirname(this.#scratch), { recursive: true, force: true });
+    writeFileSync(join(this.#root, STAMP), stamp);
+    return { written: this.#written, unchanged: this.#current.size - this.#written, removed: stale.length };
+  }
+}

@@ -1,0 +1,40 @@
+import { DAY } from "@mcp-trust/core";
+import type { Grade } from "@mcp-trust/judge";
+import { makeBadge } from "badge-maker";
+import { STATE_WORDS } from "../html/vocabulary.ts";
+import type { Document } from "../site.ts";
+import type { IndexRow } from "./shapes.ts";
+
+export const BADGE_TYPE = "image/svg+xml";
+
+/** An older grade is shown in grey. */
+export const FRESH_MS = 3 * DAY;
+
+const COLOURS: Record<Grade, string> = {
+  A: "#17753f",
+  B: "#1c66a8",
+  C: "#8a6400",
+  D: "#b34c0a",
+  F: "#b3261e",
+};
+const GREY = "#6b7075";
+
+export function isFresh({ grade, gradedAt }: IndexRow, now: Date): boolean {
+  return grade !== null && now.getTime() - Date.parse(gradedAt ?? "") <= FRESH_MS;
+}
+
+function messageOf({ grade, score, state, gradedAt, checkedAt }: IndexRow): string {
+  if (grade === null) return checkedAt ? `not measured · ${checkedAt.slice(0, 10)}` : "not measured";
+  const gate = STATE_WORDS[state].tone === "gated" && STATE_WORDS[state].label.toLowerCase();
+  return [`${grade} ${score}`, gate, gradedAt?.slice(0, 10)].filter(Boolean).join(" · ");
+}
+
+/** Shows the lowest grade among the rows, and is grey unless it is fresh. No server's text goes into it. */
+export function badge(rows: IndexRow[], now: Date): Document {
+  const rank = ({ score, grade }: IndexRow): number => (score ?? 999) + (grade === "A" ? 0.5 : 0);
+  const [row] = rows.toSorted((a, b) => rank(a) - rank(b));
+  const isPartial = row?.grade && rows.some((one) => !isFresh(one, now)) && rows.length > 1;
+  const color = row?.grade && rows.every((one) => isFresh(one, now)) ? COLOURS[row.grade] : GREY;
+  const message = row ? messageOf(row) + (isPartial ? " · partly measured" : "") : "not listed";
+  return { type: `${BADGE_TYPE}; charset=utf-8`, body: makeBadge({ label: "MCP Trust", message, color }) };
+}

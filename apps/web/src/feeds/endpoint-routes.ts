@@ -1,0 +1,92 @@
+import { normaliseUrl } from "@mcp-trust/core";
+import { endpointIdOf } from "@mcp-trust/drift";
+import { type Dossier, dossierBatches, dossiers, listedEndpoints } from "@mcp-trust/store";
+import { latestEvents } from "@mcp-trust/store/site";
+import { z } from "zod";
+import { paths } from "../paths.ts";
+import { alone } from "../queries/groups.ts";
+import { EVENTS_SHOWN, type ReportView, reportPage } from "../report/page.ts";
+import {
+  BadParameter,
+  family,
+  json,
+  jsonList,
+  type Route,
+  readQuery,
+  type Site,
+  single,
+  someText,
+} from "../site.ts";
+import { ATOM_TYPE, feedOf } from "./atom.ts";
+import { BADGE_TYPE, badge } from "./badge.ts";
+import { indexRow, listHead, reportOf } from "./endpoints.ts";
+import { SHAPES } from "./shapes.ts";
+
+async function subjectsOf({ db, now }: Site, batch: Dossier[]): Promise<ReportView[]> {
+  const ids = batch.map(({ row }) => row.id);
+  const events = await latestEvents(db, ids, EVENTS_SHOWN);
+  return batch.map((dossier) => ({
+    ...dossier,
+    report: reportOf(dossier, now),
+    events: events.get(dossier.row.id) ?? [],
+  }));
+}
+
+const reports = family<ReportView>(
+  {
+    key: /[0-9a-f]{20}/,
+    keyOf: ({ row }) => row.id,
+    find: async (site, id) => (await subjectsOf(site, await dossiers(site.db, [id])))[0],
+    async *all(site) {
+      for await (const batch of dossierBatches(site.db)) yield* await subjectsOf(site, batch);
+    },
+  },
+  [
+    {
+      path: paths.report("{id}"),
+      render: (_site, { report }) => json(report),
+      api: { summary: "One endpoint, with all that its grade was computed from", answer: SHAPES.endpoint },
+    },
+    {
+      path: paths.endpointBadge("{id}"),
+      render: ({ now }, { report }) => badge(report.listed ? [report] : [], now),
+      api: { summary: "An endpoint's badge", answer: BADGE_TYPE },
+    },
+    {
+      path: paths.endpointFeed("{id}"),
+      render: (site, { row, events }) =>
+        feedOf(site, { path: paths.endpointFeed(row.id), key: row.id, title: row.url }, events.map(alone)),
+      api: { summary: "An endpoint's latest changes", answer: ATOM_TYPE },
+    },
+    { path: paths.endpoint("{id}"), render: reportPage },
+  ],
+);
+
+const lookUp: Route = {
+  pattern: /^api\/lookup$/,
+  async render({ db, now }, _captured, query) {
+    const { normalised, problem } = normaliseUrl(readQuery(z.object({ url: someText(4096) }), query).url);
+    if (problem === "invalid") throw new BadParameter("url must be an http or https URL");
+    const [dossier] = await dossiers(db, [endpointIdOf(normalised)]);
+    return dossier ? json(reportOf(dossier, now)) : null;
+  },
+  api: [
+    {
+      path: "api/lookup",
+      summary: "The report of the endpoint at a URL. Nothing is probed",
+      answer: SHAPES.endpoint,
+      query: { url: "Required. The endpoint's URL, in any equivalent spelling" },
+    },
+  ],
+};
+
+export const endpointRoutes: Route[] = [
+  reports,
+  lookUp,
+  single(
+    "api/index.json",
+    async (site) =>
+      jsonList(listHead(site), "endpoints", listedEndpoints(site.db), (row) => indexRow(row, site.now)),
+    { summary: "Every listed endpoint, with its state and grade", answer: SHAPES.index },
+  ),
+];

@@ -1,0 +1,82 @@
+import { asString } from "@mcp-trust/core";
+import { shortHash } from "@mcp-trust/drift";
+import { raisedKinds } from "@mcp-trust/judge";
+import { namespaceMatches } from "@mcp-trust/sources";
+import { type AgentRow, type Dossier, type EndpointRow, GRADE_LIFETIME_MS } from "@mcp-trust/store";
+import type { Site } from "../site.ts";
+import { type Agent, type IndexRow, type Report, SCHEMA_VERSION } from "./shapes.ts";
+
+const NEVER_ASKED: Record<string, string> = {
+  template: "Not probed: the URL is a template with no default.",
+  credential: "Not probed: the URL carries a credential, which we do not send.",
+  invalid: "Not probed: this is not an http or https URL.",
+};
+
+export function indexRow(row: EndpointRow, now: Date): IndexRow {
+  const isGraded = row.gradedAt !== null && now.getTime() - row.gradedAt.getTime() < GRADE_LIFETIME_MS;
+  return {
+    id: row.id,
+    url: row.url,
+    host: row.host,
+    names: row.names,
+    state: row.state,
+    score: isGraded ? row.score : null,
+    grade: isGraded ? row.grade : null,
+    flags: row.flags,
+    toolsHash: row.toolsHash,
+    toolCount: row.toolCount,
+    transport: row.transport ?? row.listedTransport,
+    protocolVersion: row.protocolVersion,
+    checkedAt: row.checkedAt?.toISOString() ?? null,
+    gradedAt: row.gradedAt?.toISOString() ?? null,
+    serverCard: row.serverCard,
+  };
+}
+
+export function reportOf(
+  { row, listings, days, erasedAt, measured, serverCard }: Dossier,
+  now: Date,
+): Report {
+  const summary = indexRow(row, now);
+  const grading = summary.grade === null ? null : measured?.verdict.grading;
+  const gradedEarlier = grading && measured?.gradedObservation;
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    ...summary,
+    reason: measured?.verdict.reason ?? NEVER_ASKED[row.problem ?? ""] ?? "Not tried yet.",
+    listed: row.leftAt === null,
+    leftRegistryAt: row.leftAt?.toISOString() ?? null,
+    historyErasedAt: erasedAt?.toISOString() ?? null,
+    listings: listings.map(({ name, status, entry: { server } }) => ({
+      name,
+      version: asString(server.version),
+      title: asString(server.title),
+      description: asString(server.description),
+      status,
+      namespaceMatches: namespaceMatches(name, row.host),
+    })),
+    rubricVersion: grading?.rubricVersion ?? null,
+    deductions: grading?.deductions ?? [],
+    shortOfA: grading?.shortOfA ?? [],
+    flagMatches: measured?.verdict.flags ?? [],
+    findings: measured?.verdict.findings ?? [],
+    history: measured?.verdict.rounds ?? [],
+    days: days.map(({ day, successes, failures, unknown, latencyMsSum, score }) => {
+      const meanLatencyMs = successes > 0 ? Math.round(latencyMsSum / successes) : null;
+      return { day, successes, failures, unknown, meanLatencyMs, score };
+    }),
+    observation: measured?.observation ?? null,
+    graded: gradedEarlier ? { observation: gradedEarlier, flagMatches: grading.flags } : null,
+    lastTools: measured?.lastTools ?? null,
+    serverCardAudit: serverCard && { checkedAt: serverCard.checkedAt.toISOString(), ...serverCard.report },
+  };
+}
+
+export function agentOf({ host, cardUrl, name, digest, checkedAt, flags }: AgentRow): Agent {
+  const seen = { hash: shortHash(digest), checkedAt: checkedAt.toISOString() };
+  return { host, cardUrl, name, ...seen, flags: raisedKinds(flags), flagMatches: flags };
+}
+
+export function listHead({ now }: Site): object {
+  return { schemaVersion: SCHEMA_VERSION, generatedAt: now.toISOString() };
+}

@@ -1,0 +1,159 @@
+import { EVENT_KINDS, type EventKind } from "@mcp-trust/judge";
+import {
+  type EventFilter,
+  eventIds,
+  eventsById,
+  readState,
+  type StoredEvent,
+  wholeEvent,
+} from "@mcp-trust/store";
+import { eventPage } from "../pages/event.ts";
+import { type Document, family, json, jsonList, type Route, type Site, single } from "../site.ts";
+import { listHead } from "./endpoints.ts";
+import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
+import { type PublicEvent, SCHEMA_VERSION, SHAPES } from "./shapes.ts";
+
+const PAGE_SIZE = 1000;
+
+interface Feed {
+  name: keyof typeof SHAPES;
+  about: string;
+  kinds: readonly EventKind[];
+}
+
+const FEEDS: Feed[] = [
+  { name: "drift", about: "changes to tools and instructions", kinds: ["tools", "instructions"] },
+  { name: "a2a-drift", about: "changes to agent cards", kinds: ["a2a"] },
+  { name: "changes", about: "events of every kind", kinds: EVENT_KINDS },
+];
+
+export function publicEvent(event: StoredEvent): PublicEvent {
+  const { id, kind, severity, sentence, host, url, names, allChanges, changes } = event;
+  return {
+    id,
+    at: event.at.toISOString(),
+    kind,
+    severity,
+    sentence,
+    group: event.groupKey,
+    host,
+    endpointId: kind === "a2a" ? null : event.owner,
+    url,
+    names,
+    ...event.facts,
+    changes: allChanges ?? changes,
+    abridged: event.isAbridged && allChanges === null && changes !== null,
+  };
+}
+
+/** Page n holds the ids above (n - 1) × 1,000, up to n × 1,000, for good. */
+function pageOf(id: number): number {
+  return Math.ceil(id / PAGE_SIZE);
+}
+
+function filterFor(feed: Feed, query: URLSearchParams): EventFilter {
+  const asked = readEventFilter(query);
+  return { ...asked, kinds: feed.kinds.filter((kind) => asked.kinds?.includes(kind) ?? true) };
+}
+
+function withQuery(path: string, query: URLSearchParams): string {
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+async function feedDocument(site: Site, ids: number[], links: object): Promise<Document> {
+  const head = { ...listHead(site), epoch: await readState(site.db, "epoch"), ...links };
+  return jsonList(head, "events", eventsById(site.db, ids), publicEvent);
+}
+
+async function olderPage({ db }: Site, filter: EventFilter, upTo: number): Promise<number | null> {
+  const [id] = await eventIds(db, { ...filter, upTo }, "newest", 1);
+  return id === undefined ? null : pageOf(id);
+}
+
+async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<Document> {
+  const filter = filterFor(feed, query);
+  const found = await eventIds(
+    site.db,
+    filter,
+    filter.after === undefined ? "newest" : "oldest",
+    PAGE_SIZE + 1,
+  );
+  const [ids, beyond] = [found.slice(0, PAGE_SIZE), found[PAGE_SIZE]];
+  if (filter.after === undefined) {
+    const older = beyond === undefined ? null : withQuery(`${feed.name}/${pageOf(beyond)}.json`, query);
+    return feedDocument(site, ids, { older });
+  }
+  const onwards = new URLSearchParams(query);
+  onwards.set("after", String(ids.at(-1)));
+  return feedDocument(site, ids, {
+    older: null,
+    next: beyond === undefined ? null : `${feed.name}.json?${onwards}`,
+  });
+}
+
+async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchParams): Promise<Document> {
+  const filter = { ...filterFor(feed, query), after: undefined };
+  const after = (page - 1) * PAGE_SIZE;
+  const ids = await eventIds(site.db, { ...filter, after, upTo: page * PAGE_SIZE }, "newest", PAGE_SIZE);
+  const older = await olderPage(site, filter, after);
+  return feedDocument(site, ids, { older: older === null ? null : withQuery(`${older}.json`, query) });
+}
+
+function pagesRoute(feed: Feed): Route {
+  return {
+    pattern: new RegExp(`^api/${feed.name}/([1-9]\\d{0,11})\\.json$`),
+    render: (site, [page], query) => fixedPage(site, feed, Number(page), query),
+    async *files(site) {
+      const filter = { kinds: feed.kinds };
+      let page = await olderPage(site, filter, Number.MAX_SAFE_INTEGER);
+      for (; page !== null; page = await olderPage(site, filter, (page - 1) * PAGE_SIZE)) {
+        yield [`api/${feed.name}/${page}.json`, await fixedPage(site, feed, page, new URLSearchParams())];
+      }
+    },
+    api: [
+      {
+        path: `api/${feed.name}/{page}.json`,
+        summary: `Older ${feed.about}, by fixed ranges of 1,000 ids`,
+        answer: SHAPES[feed.name],
+        query: EVENT_PARAMETERS,
+      },
+    ],
+  };
+}
+
+const oneEvent = family<StoredEvent>(
+  {
+    key: /[1-9]\d{0,14}/,
+    keyOf: ({ id }) => String(id),
+    find: ({ db }, id) => wholeEvent(db, Number(id)),
+    async *all({ db }) {
+      for (let ids = [0]; ids.length > 0; ) {
+        ids = await eventIds(db, { after: ids.at(-1) }, "oldest", PAGE_SIZE);
+        for await (const event of eventsById(db, ids)) {
+          const whole = event.isAbridged ? await wholeEvent(db, event.id) : event;
+          if (whole) yield whole;
+        }
+      }
+    },
+  },
+  [
+    {
+      path: "api/events/{id}.json",
+      render: (_site, event) => json({ schemaVersion: SCHEMA_VERSION, ...publicEvent(event) }),
+      api: { summary: "One event, with its whole diff", answer: SHAPES.event },
+    },
+    { path: "events/{id}.html", render: eventPage },
+  ],
+);
+
+export const eventRoutes: Route[] = [
+  oneEvent,
+  ...FEEDS.flatMap((feed) => [
+    pagesRoute(feed),
+    single(`api/${feed.name}.json`, (site, query) => newest(site, feed, query), {
+      summary: `The newest ${feed.about}`,
+      answer: SHAPES[feed.name],
+      query: EVENT_PARAMETERS,
+    }),
+  ]),
+];

@@ -1,0 +1,15 @@
+import { ongoingOutages, readState, SAMPLE_SIZE } from "@mcp-trust/store";
+import type { Site } from "../site.ts";
+import { utc } from "./markup.ts";
+
+/** What a reader should know about the index itself. */
+export async function noticesOf({ db, settings }: Site): Promise<string[]> {
+  const [outage] = await ongoingOutages(db);
+  const failure = (await readState(db, "import"))?.failure;
+  return [
+    outage && `Our own network has been failing since ${utc(outage.since)}. No grade falls because of it.`,
+    failure && "The registry could not be read at the last try, so the list may be behind.",
+    settings.sampleOnly &&
+      `With no contact address, only ${SAMPLE_SIZE} endpoints are probed. Set MCP_TRUST_CONTACT to probe them all.`,
+  ].filter((notice) => typeof notice === "string");
+}

@@ -1,0 +1,118 @@
+import { messageOf } from "@mcp-trust/core";
+import { type Database, type Operation, readState } from "@mcp-trust/store";
+import { type Context, Hono } from "hono";
+import { accepts } from "hono/accepts";
+import { cors } from "hono/cors";
+import type { Logger } from "pino";
+import { CONTENT_POLICY } from "../html/layout.ts";
+import { optOutApp } from "../optout/app.ts";
+import { problemPage } from "../pages/problem.ts";
+import { rootFrom } from "../paths.ts";
+import { type PreflightService, preflightApp } from "../preflight/app.ts";
+import { MOUNTS } from "../routes.ts";
+import { BadParameter, type Route, type Site } from "../site.ts";
+import { AnswerCache, build, gzipped, holdsTag } from "./answers.ts";
+import { healthApp } from "./health.ts";
+import { Memory } from "./memory.ts";
+
+export interface WebOptions {
+  db: Database;
+  /** The settings that the index is running with now. */
+  operation(): Promise<Operation>;
+  log: Logger;
+  preflightService: PreflightService;
+}
+
+const SAFETY_HEADERS = {
+  "content-security-policy": `${CONTENT_POLICY}; frame-ancestors 'none'`,
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "no-referrer",
+};
+const WORTH_COMPRESSING = 1024;
+
+function takesGzip(c: Context): boolean {
+  const match = (offers: { type: string; q: number }[]): string =>
+    offers.some(({ type, q }) => type === "gzip" && q > 0) ? "gzip" : "";
+  return accepts(c, { header: "Accept-Encoding", supports: ["gzip"], default: "", match }) === "gzip";
+}
+
+/** A feed sees only the parameters that it describes, so that a made-up one cannot force a new build. */
+function queryFor({ api }: Route, given: URLSearchParams): URLSearchParams {
+  if (!api?.length) return given;
+  return new URLSearchParams([...given].filter(([name]) => api.some(({ query }) => query?.[name])));
+}
+
+/** People get a page, and programs JSON. */
+function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
+  const path = /^\/trust\/(?!api\/|badges\/|.*\.atom$)(.*)/.exec(new URL(c.req.url).pathname)?.[1];
+  if (path === undefined) return c.json({ error }, status);
+  return c.html(problemPage(rootFrom(path), status, error), status);
+}
+
+export function createApp({ db, log, operation, preflightService }: WebOptions): Hono {
+  const [cache, memory] = [new AnswerCache(), new Memory()];
+  let lastErasure: string | null = null;
+
+  async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
+    const erasure = await readState(db, "erasure");
+    if (erasure !== lastErasure) memory.clear();
+    lastErasure = erasure;
+    const query = queryFor(route, url.searchParams);
+    const built = await cache.get(`${url.pathname}?${query}`, erasure, async () => {
+      const settings = await operation();
+      const site: Site = { db, settings, now: new Date(), isExport: false, remember: memory.ifLarge(db) };
+      const document = await route.render(site, captured, query);
+      return document && build(document, site.now);
+    });
+    if (!built) return c.notFound();
+    const headers = { etag: built.etag, "cache-control": "no-cache", vary: "accept-encoding" };
+    if (holdsTag(c.req.header("if-none-match"), built.etag)) return c.body(null, 304, headers);
+    const isCompressed = built.bytes.length >= WORTH_COMPRESSING && takesGzip(c);
+    const bytes = isCompressed ? await gzipped(built) : built.bytes;
+    const encoding = isCompressed ? { "content-encoding": "gzip" } : undefined;
+    return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
+      ...headers,
+      ...encoding,
+      "content-type": built.type,
+    });
+  }
+
+  const app = new Hono();
+  app.use(async (c, next) => {
+    for (const [name, value] of Object.entries(SAFETY_HEADERS)) c.header(name, value);
+    await next();
+  });
+  app.route("/", healthApp(db));
+  app.route("/", optOutApp({ db, log, operation }));
+  app.route(
+    "/",
+    preflightApp(preflightService, async () => (await operation()).publicUrl, log),
+  );
+  app.get("/", (c) => c.redirect("trust/"));
+  app.get("/trust", (c) => c.redirect("trust/"));
+  for (const [prefix, routes] of Object.entries(MOUNTS)) {
+    app.on(
+      ["GET", "OPTIONS"],
+      `${prefix}*`,
+      cors({ allowMethods: ["GET", "HEAD"], exposeHeaders: ["etag"] }),
+    );
+    app.get(`${prefix}*`, (c) => {
+      const url = new URL(c.req.url);
+      const path = url.pathname.slice(prefix.length);
+      for (const route of routes) {
+        const [matched, ...captured] = route.pattern.exec(path) ?? [];
+        if (matched !== undefined) return answer(c, route, captured, url);
+      }
+      const isFolder = /^\w+$/.test(path) && routes.some(({ pattern }) => pattern.test(`${path}/`));
+      return isFolder ? c.redirect(`${path}/${url.search}`) : c.notFound();
+    });
+  }
+  app.notFound((c) => problem(c, 404, "not found"));
+  app.onError((error, c) => {
+    if (error instanceof BadParameter) return problem(c, 400, error.message);
+    log.error(`a request failed: ${messageOf(error)}`);
+    c.header("retry-after", "5");
+    return problem(c, 503, "the index cannot be read just now");
+  });
+  return app;
+}

@@ -1,0 +1,123 @@
+import type { DiscoveryReport } from "@mcp-trust/card";
+import { transportOf } from "@mcp-trust/core";
+import { shortHash } from "@mcp-trust/drift";
+import {
+  type Finding,
+  findingsOf,
+  GRADES,
+  LISTING_RULES,
+  type ListingFacts,
+  listSize,
+  PIN_RULES,
+  raisedKinds,
+  type State,
+  serverCardStatus,
+  toolChangeOf,
+  type Verdict,
+  withFindings,
+} from "@mcp-trust/judge";
+import { compareWithPin, type Pin } from "../pins/pin.ts";
+import type { CheckReport, ServerCardSummary, Status } from "../report.ts";
+import type { Subject } from "./examine.ts";
+import type { Measurement } from "./measure.ts";
+import type { Policy } from "./policy.ts";
+
+/** What a registry or an index says of a URL, or why it could not be asked. */
+export type RegistryAnswer = { listings: ListingFacts[] } | { findings: Finding[] } | { notChecked: string };
+
+export interface CheckContext {
+  policy: Policy;
+  pin?: Pin;
+  registry?: RegistryAnswer;
+}
+
+const FAILING_STATES: State[] = ["broken", "not_mcp", "tls_invalid"];
+const STATUSES: Partial<Record<State, Status>> = {
+  live: "PASS",
+  auth_required: "AUTH_GATED",
+  payment_required: "AUTH_GATED",
+};
+
+function allFindings(
+  measurement: Measurement,
+  { policy: { ignored }, pin, registry }: CheckContext,
+): Finding[] {
+  let { findings } = measurement.verdict;
+  const facts = { hasTools: measurement.list !== null, isPinned: pin?.tools !== undefined };
+  const changes = pin ? compareWithPin(pin, measurement).changes.filter((change) => "tool" in change) : [];
+  // Without a pin, what an index's report says of a change stands.
+  if (pin || !findings.some(({ id }) => id === "tool_definitions_changed")) {
+    const fresh = findingsOf(PIN_RULES, { ...facts, change: toolChangeOf(changes) }, ignored);
+    findings = withFindings(findings, PIN_RULES, fresh);
+  }
+  if (!registry || "notChecked" in registry) return findings;
+  const listed =
+    "listings" in registry
+      ? findingsOf(LISTING_RULES, registry.listings, ignored)
+      : registry.findings.filter(({ id }) => !ignored(id, null));
+  return withFindings(findings, LISTING_RULES, listed);
+}
+
+function failuresOf({ state, grading }: Verdict, findings: Finding[], { fails, minGrade }: Policy): string[] {
+  if (state === "unreachable" || state === "not_probed") return [];
+  const isBelow = minGrade && grading && GRADES.indexOf(grading.grade) > GRADES.indexOf(minGrade);
+  return [
+    ...FAILING_STATES.filter((failing) => failing === state),
+    ...findings.filter(fails).map(({ id }) => id),
+    ...(isBelow ? ["min-grade"] : []),
+  ];
+}
+
+function whatWasNotChecked({ kind }: Subject, measurement: Measurement, context: CheckContext): string[] {
+  const { list } = measurement.observation;
+  const { registry, policy } = context;
+  const whyNoRegistry = registry
+    ? "notChecked" in registry && registry.notChecked
+    : "give --index or --registry";
+  return [
+    kind === "list" && "the handshake, TLS and sign-in (a saved list)",
+    kind === "report" && "the server as it is now (a saved report)",
+    !list && "the tools (none could be read)",
+    list?.complete === false && "the rest of the tool list",
+    "what a tool does when called",
+    kind === "url" && whyNoRegistry && `the registry and advisories (${whyNoRegistry})`,
+    policy.minGrade !== null && !measurement.verdict.grading && "--min-grade (there is no grade)",
+  ].filter((part) => part !== false);
+}
+
+export function serverCardSummary(report: DiscoveryReport): ServerCardSummary {
+  return { status: serverCardStatus(report), url: report.cardUrl, summary: report.summary };
+}
+
+/** The verdict on one subject, as `check --json` prints it. */
+export function reportOn(subject: Subject, measurement: Measurement, context: CheckContext): CheckReport {
+  const { verdict, observation } = measurement;
+  const { handshake, list } = observation;
+  const findings = allFindings(measurement, context);
+  const failedOn = failuresOf(verdict, findings, context.policy);
+  const isList = subject.kind === "list";
+  const size = list && listSize(list.tools);
+  return {
+    schemaVersion: 1,
+    url: isList ? null : observation.url,
+    state: isList ? null : verdict.state,
+    status: failedOn.length > 0 ? "FAIL" : (STATUSES[verdict.state] ?? "UNKNOWN"),
+    reason: isList ? "A saved tool list gets findings and no score." : verdict.reason,
+    failedOn,
+    score: verdict.grading?.score ?? null,
+    grade: verdict.grading?.grade ?? null,
+    deductions: verdict.grading?.deductions ?? [],
+    shortOfA: verdict.grading?.shortOfA ?? [],
+    flags: raisedKinds(verdict.flags),
+    toolsHash: verdict.tools && shortHash(verdict.tools.digest),
+    toolCount: verdict.tools?.count ?? list?.tools.length ?? null,
+    toolsBytes: size?.bytes ?? null,
+    toolsTokensEstimate: size?.tokens ?? null,
+    transport: handshake && !isList ? transportOf(handshake.dialect) : null,
+    protocolVersion: handshake?.protocolVersion ?? null,
+    checkedAt: isList ? null : observation.at,
+    serverCard: measurement.serverCard ? serverCardSummary(measurement.serverCard) : null,
+    findings,
+    notChecked: whatWasNotChecked(subject, measurement, context),
+  };
+}

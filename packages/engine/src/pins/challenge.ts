@@ -1,0 +1,43 @@
+import { masked, type PaymentTerms, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
+import { paymentChanges } from "@mcp-trust/judge";
+import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
+import { type MeasureOptions, trusting } from "../check/measure.ts";
+import type { Comparison } from "./pin.ts";
+
+export type { ChallengeAnswer, ChallengeMethod };
+
+/** How one plain request was answered. It serves x402 endpoints that are no MCP servers too. */
+export interface Challenge extends PaymentTerms {
+  method: ChallengeMethod;
+  httpStatus: number;
+}
+
+export async function inspect(
+  target: TypedUrl,
+  method: ChallengeMethod,
+  options: MeasureOptions,
+): Promise<ChallengeAnswer | { failure: string }> {
+  const answer = masked(await askForChallenge(target.url, method, trusting(target, options)), target);
+  // Its base64 would hide a token from the mask.
+  const hidesToken = "status" in answer && answer.paymentRequired !== null && target.url !== target.shown;
+  return hidesToken ? { ...answer, paymentRequired: "REDACTED" } : answer;
+}
+
+export async function readChallenge(
+  target: TypedUrl,
+  method: ChallengeMethod,
+  options: MeasureOptions,
+): Promise<Challenge | { notMeasured: string }> {
+  const answer = await inspect(target, method, options);
+  if ("failure" in answer) return { notMeasured: `${method} failed: ${answer.failure}.` };
+  const { status, payment } = answer;
+  if (status === 429 || (status >= 500 && status !== 501))
+    return { notMeasured: `${method} got HTTP ${status}.` };
+  return { method, httpStatus: status, ...paymentTermsOf(payment?.document ?? {}) };
+}
+
+export function challengeChanges(before: Challenge, after: Challenge): Comparison["changes"] {
+  if (before.httpStatus === after.httpStatus) return paymentChanges(before, after);
+  const sentence = `${after.method} now gets HTTP ${after.httpStatus} instead of ${before.httpStatus}`;
+  return [{ sentence, severity: "breaking" }];
+}

@@ -1,0 +1,33 @@
+import type { CardObservation, JsonObject } from "@mcp-trust/core";
+import { type Hashed, hashValue, shortHash } from "@mcp-trust/drift";
+import { cardChanges } from "../changes/index.ts";
+import { type Flag, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
+import { draftOf, type EventDraft } from "./event.ts";
+
+export interface CardUpdate {
+  /** Null when the card is gone. */
+  card: (Hashed<JsonObject> & { url: string; flags: Flag[] }) | null;
+  event: EventDraft | null;
+}
+
+/** Null when nothing was learnt. A first or returning card is a baseline. */
+export function followCard(
+  known: JsonObject | null,
+  seen: CardObservation,
+  waivers: readonly Waiver[],
+): CardUpdate | null {
+  if (seen.outcome === "unknown") return null;
+  const before = known && hashValue(known);
+  if (seen.outcome === "absent") {
+    if (!before) return null;
+    const facts = { type: "removed", oldHash: shortHash(before.digest), newHash: null };
+    const sentence = "The agent card is gone: both of its paths give 404";
+    return { card: null, event: { kind: "a2a", severity: "breaking", sentence, facts, changes: [] } };
+  }
+  const hashed = hashValue(seen.card);
+  const flags = settleFlags(flagTexts([{ ...hashed, name: "agent card" }], null), waivers);
+  const card = { ...hashed, url: seen.cardUrl, flags };
+  if (!before || before.digest === card.digest) return { card, event: null };
+  const facts = { type: "changed", oldHash: shortHash(before.digest), newHash: shortHash(card.digest) };
+  return { card, event: draftOf("a2a", cardChanges(before.value, card.value), facts) };
+}

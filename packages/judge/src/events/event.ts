@@ -1,0 +1,74 @@
+import { clip, type JsonObject } from "@mcp-trust/core";
+import { type HashedList, shortHash, toolsByName } from "@mcp-trust/drift";
+import { type Change, type Severity, worstSeverity } from "../changes/index.ts";
+
+export const EVENT_KINDS = [
+  "tools",
+  "instructions",
+  "a2a",
+  "server_card",
+  "url",
+  "gating",
+  "authorization_server",
+  "payment",
+  "listing_status",
+  "grade",
+] as const;
+export type EventKind = (typeof EVENT_KINDS)[number];
+
+/** An event before the store gives it an id, a time and a subject. */
+export interface EventDraft {
+  kind: EventKind;
+  severity: Severity;
+  sentence: string;
+  /** The published fields that belong to its kind. */
+  facts: JsonObject;
+  changes: Change[];
+}
+
+const MAX_NAMES = 2000;
+
+/** A tool's name as it is stored and published outside its definition. */
+export function toolLabel(name: string): string {
+  return clip(name, 200);
+}
+
+export function hashOrNull(digest: string | null): string | null {
+  return digest === null ? null : shortHash(digest);
+}
+
+/** An event made of typed changes takes the worst of them. They come worst first. */
+export function draftOf(kind: EventKind, changes: Change[], facts: JsonObject): EventDraft {
+  const more = changes.length > 1 ? ` (and ${changes.length - 1} more)` : "";
+  const severity = worstSeverity(changes.map((change) => change.severity));
+  return { kind, severity, sentence: (changes[0]?.sentence ?? "") + more, facts, changes };
+}
+
+/** The tool names whose definitions differ between two lists. */
+export function differingNames(before: HashedList, after: HashedList): Set<string> {
+  const [old, now] = [toolsByName(before), toolsByName(after)];
+  const digestsOf = (list: typeof old, name: string): string | undefined =>
+    list
+      .get(name)
+      ?.map((tool) => tool.digest)
+      .join();
+  const names = new Set([...old.keys(), ...now.keys()]);
+  return new Set([...names].filter((name) => digestsOf(old, name) !== digestsOf(now, name)));
+}
+
+export function listFacts(before: HashedList, after: HashedList, names: Iterable<string>): JsonObject {
+  const [old, now] = [toolsByName(before), toolsByName(after)];
+  const sorted = [...names].sort();
+  const those = (inOld: boolean, inNew: boolean): string[] =>
+    sorted
+      .filter((name) => old.has(name) === inOld && now.has(name) === inNew)
+      .slice(0, MAX_NAMES)
+      .map(toolLabel);
+  return {
+    oldHash: shortHash(before.digest),
+    newHash: shortHash(after.digest),
+    added: those(false, true),
+    removed: those(true, false),
+    changed: those(true, true),
+  };
+}

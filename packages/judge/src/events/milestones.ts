@@ -1,0 +1,122 @@
+import type { JsonObject, OAuthObservation, PaymentTerms } from "@mcp-trust/core";
+import { clip, visible } from "@mcp-trust/core";
+import type { HashedList } from "@mcp-trust/drift";
+import { paymentChanges, type Severity, toolChanges, worstSeverity } from "../changes/index.ts";
+import { FLAG_RULES_VERSION } from "../flags/index.ts";
+import type { Grade } from "../grading/grade.ts";
+import { RUBRIC_VERSION } from "../grading/rubric.ts";
+import { countsAs, type State } from "../grading/state.ts";
+import { differingNames, draftOf, type EventDraft, type EventKind, listFacts } from "./event.ts";
+
+/** What the timeline last said about an endpoint, apart from its texts. */
+export interface Milestones {
+  /** The state of the last successful round, so that an outage neither makes nor hides an event. */
+  access: State | null;
+  authorizationServers: string[] | null;
+  /** The last x402 challenge that could be read. */
+  payment?: PaymentTerms;
+  /** The grade last announced, and the rules that it was computed under. */
+  grade: { letter: Grade; rules: string } | null;
+}
+
+export interface RoundMilestones {
+  state: State;
+  oauth: OAuthObservation | null;
+  payment?: PaymentTerms;
+  grade: Grade | null;
+  /** Of the counted round before this one. */
+  previousGrade: Grade | null;
+}
+
+const RULES = `${RUBRIC_VERSION}.${FLAG_RULES_VERSION}`;
+const ACCESS_WORDS: Partial<Record<State, string>> = {
+  live: "It now answers without sign-in or payment",
+  auth_required: "It now asks for sign-in",
+  payment_required: "It now asks for payment",
+};
+
+function draft(kind: EventKind, severity: Severity, sentence: string, facts: JsonObject): EventDraft {
+  return { kind, severity, sentence, facts, changes: [] };
+}
+
+function quoted(texts: readonly string[]): string {
+  return texts.map((text) => `\`${visible(clip(text, 120)).replaceAll("`", "'")}\``).join(", ");
+}
+
+function accessEvent(from: State | null, to: State | null): EventDraft | null {
+  if (from === null || to === null || from === to) return null;
+  return draft("gating", to === "live" ? "additive" : "breaking", ACCESS_WORDS[to] ?? "", { from, to });
+}
+
+function issuerEvent(from: string[] | null, to: string[] | null): EventDraft | null {
+  const bare = (servers: string[]): string[] => servers.map((server) => server.replace(/\/$/, "")).sort();
+  if (from === null || to === null || bare(from).join(" ") === bare(to).join(" ")) return null;
+  const severity = bare(to).every((server) => bare(from).includes(server)) ? "breaking" : "review";
+  const sentence = `Sign-in now goes to ${quoted(to)} instead of ${quoted(from)}`;
+  return draft("authorization_server", severity, sentence, { from, to });
+}
+
+function paymentEvent(from: PaymentTerms | undefined, to: PaymentTerms | undefined): EventDraft | null {
+  const changes = from && to ? paymentChanges(from, to) : [];
+  return changes.length > 0 ? draftOf("payment", changes, {}) : null;
+}
+
+/** A grade under new rules or waivers is a baseline: the server has not changed. */
+export function baselineGrade(letter: Grade): NonNullable<Milestones["grade"]> {
+  return { letter, rules: RULES };
+}
+
+export function followMilestones(
+  known: Milestones | null,
+  { state, oauth, payment, grade, previousGrade }: RoundMilestones,
+): { milestones: Milestones; events: EventDraft[] } {
+  const was: Milestones = known ?? { access: null, authorizationServers: null, grade: null };
+  const announced = was.grade?.rules === RULES ? was.grade.letter : null;
+  const hasMoved = announced !== null && grade !== null && grade !== announced && grade === previousGrade;
+  const milestones = {
+    access: countsAs(state) === "success" ? state : was.access,
+    authorizationServers: oauth?.authorizationServers ?? was.authorizationServers,
+    payment: payment ?? was.payment,
+    grade: grade !== null && (hasMoved || announced === null) ? baselineGrade(grade) : was.grade,
+  };
+  const events = [
+    accessEvent(was.access, milestones.access),
+    issuerEvent(was.authorizationServers, milestones.authorizationServers),
+    paymentEvent(was.payment, payment),
+    hasMoved
+      ? draft("grade", "wording", `Its grade moved from ${announced} to ${grade}`, {
+          from: announced,
+          to: grade,
+        })
+      : null,
+  ];
+  return { milestones, events: events.filter((event) => event !== null) };
+}
+
+export function listingStatusEvent(name: string, from: string, to: string): EventDraft {
+  const severity = to === "deleted" ? "breaking" : to === "active" ? "additive" : "wording";
+  const sentence = `The listing ${quoted([name])} ${to === "active" ? "is active again" : `was ${to}`}`;
+  return draft("listing_status", severity, sentence, { name, from, to });
+}
+
+export interface Place {
+  id: string;
+  url: string;
+  host: string;
+  /** Its last complete list, if one was ever read. */
+  list: HashedList | null;
+}
+
+export function movedEvent(name: string, from: Place, to: Place): EventDraft {
+  const [before, after] = [from.list, to.list];
+  const changes = before && after ? toolChanges(before, after) : [];
+  const lists = before && after ? listFacts(before, after, differingNames(before, after)) : {};
+  const severities = changes.map((change) => change.severity);
+  return {
+    kind: "url",
+    severity: worstSeverity([from.host === to.host ? "breaking" : "review", ...severities]),
+    sentence: `${quoted([name])} now points to ${quoted([to.url])} instead of ${quoted([from.url])}`,
+    facts: { name, oldUrl: from.url, oldEndpointId: from.id, compared: Boolean(before && after), ...lists },
+    changes,
+  };
+}

@@ -1,0 +1,138 @@
+import { DAY, type Observation, plural, visible } from "@mcp-trust/core";
+import type { Flag } from "../flags/flagging.ts";
+import { FLAG_KINDS, FLAG_MEANINGS, type FlagKind } from "../flags/index.ts";
+import { countsAs, type Standing, type State } from "./state.ts";
+
+export const RUBRIC_VERSION = 1;
+export const COUNTED_ROUNDS = 28;
+
+export interface Round {
+  at: string;
+  state: State;
+  /** Only a successful round has one. */
+  latencyMs: number | null;
+  score: number | null;
+}
+
+/** All that a grade is computed from. */
+export interface Evidence extends Standing {
+  observation: Observation;
+  /** The counted rounds, oldest first, this one last. */
+  rounds: readonly Round[];
+  flags: readonly Flag[];
+  /** A developer's own server on loopback has no use for TLS. */
+  excusePlainHttp: boolean;
+}
+
+export interface RubricLine {
+  id: string;
+  points: number;
+  title: string;
+  fix: string;
+  /** What was seen, when the line applies. */
+  evidence(seen: Evidence): string | null;
+  /** The part of `points` that is lost. All of it, unless given. */
+  share?(seen: Evidence): number;
+}
+
+export function daysLeft({ tls, at }: Observation): number | null {
+  return tls?.validTo && tls.problem === null ? (Date.parse(tls.validTo) - Date.parse(at)) / DAY : null;
+}
+
+export function describeExpiry(observation: Observation): string {
+  const { validFrom, validTo } = observation.tls ?? {};
+  const lifetime = Math.round((Date.parse(validTo ?? "") - Date.parse(validFrom ?? "")) / DAY);
+  const left = plural(Math.floor(daysLeft(observation) ?? 0), "day");
+  const byDesign =
+    lifetime <= 47 ? ` It is short-lived by design: issued for ${plural(lifetime, "day")}.` : "";
+  return `The certificate has ${left} left, until ${validTo}.${byDesign}`;
+}
+
+function latencyWithin(over: number, upTo: number): RubricLine["evidence"] {
+  return ({ rounds }) => {
+    const latency = rounds.at(-1)?.latencyMs ?? 0;
+    return latency > over && latency <= upTo ? `Connecting and the handshake took ${latency} ms.` : null;
+  };
+}
+
+function failedRounds({ rounds }: Evidence): Round[] {
+  return rounds.filter((round) => countsAs(round.state) === "failure");
+}
+
+function flagLine(kind: FlagKind): RubricLine {
+  const { title, fix } = FLAG_MEANINGS[kind];
+  const evidence = ({ flags }: Evidence): string | null => {
+    const flag = flags.find((one) => one.kind === kind && one.waived === null);
+    if (!flag) return null;
+    const where = flag.tool === null ? "the server's instructions" : `the tool "${flag.tool}"`;
+    return visible(`A pattern matched in ${where}: "${flag.matched}".`);
+  };
+  return { id: kind, points: 25, title, fix, evidence };
+}
+
+const SPEED_UP = "Answer the handshake without waiting on other services, and keep one instance warm.";
+
+/** The one table that computes a score. docs/rubric.md is checked against it. */
+export const RUBRIC: readonly RubricLine[] = [
+  {
+    id: "no_mcp_answer",
+    points: 45,
+    title: "Unreachable, or not an MCP server",
+    fix: "Serve MCP at the listed URL, or correct or delete the listing.",
+    evidence: ({ state, reason }) => (state === "unreachable" || state === "not_mcp" ? reason : null),
+  },
+  {
+    id: "no_valid_tls",
+    points: 35,
+    title: "Invalid certificate, or plain http",
+    fix: "List an https URL, and serve a trusted certificate for its name with the whole chain.",
+    evidence({ state, reason, observation, excusePlainHttp }) {
+      if (state === "tls_invalid") return reason;
+      return observation.url.startsWith("http:") && !excusePlainHttp ? "The URL is plain http." : null;
+    },
+  },
+  {
+    id: "certificate_expiring",
+    points: 10,
+    title: "A valid certificate with under 14 days left",
+    fix: "Renew the certificate earlier.",
+    evidence: ({ observation }) =>
+      (daysLeft(observation) ?? Infinity) < 14 ? describeExpiry(observation) : null,
+  },
+  {
+    id: "very_slow",
+    points: 15,
+    title: "Latency over 5 s",
+    fix: SPEED_UP,
+    evidence: latencyWithin(5000, Infinity),
+  },
+  {
+    id: "slow",
+    points: 5,
+    title: "Latency over 1.5 s, up to 5 s",
+    fix: SPEED_UP,
+    evidence: latencyWithin(1500, 5000),
+  },
+  {
+    id: "no_confirmed_handshake",
+    points: 15,
+    title: "No confirmed handshake and tool list",
+    fix: "Let a caller without credentials complete the handshake and tools/list. Calls can still need sign-in.",
+    evidence: ({ state, reason }) => (state === "live" ? null : reason),
+  },
+  {
+    id: "failed_rounds",
+    points: 20,
+    title: `Failed rounds, by their share of the last ${COUNTED_ROUNDS}`,
+    fix: "Keep the server up. The points come back as failed rounds leave the window.",
+    evidence(seen) {
+      const failed = failedRounds(seen);
+      const latest = failed.at(-1);
+      if (!latest) return null;
+      const count = `${failed.length} of ${plural(seen.rounds.length, "counted round")}`;
+      return `${count} failed, last at ${latest.at} (${latest.state}).`;
+    },
+    share: (seen) => failedRounds(seen).length / seen.rounds.length,
+  },
+  ...FLAG_KINDS.map(flagLine),
+];

@@ -1,0 +1,109 @@
+import { plural } from "@mcp-trust/core";
+import type { State } from "../../grading/state.ts";
+import type { Rule, Seen } from "../rule.ts";
+
+const whenState =
+  (wanted: State) =>
+  ({ state, reason }: Seen): string | null =>
+    state === wanted ? reason : null;
+
+function signOfSampling({ observation: { handshake, oddities, obstacle } }: Seen): string | null {
+  if (handshake?.capabilities.includes("sampling"))
+    return "It declares a sampling capability, which only clients have.";
+  if (oddities.some(({ id, detail }) => id === "server_request" && detail.includes("sampling/"))) {
+    return "It sent us a sampling request unasked.";
+  }
+  const demands = obstacle?.type === "answer" && obstacle.error?.requires?.includes("sampling");
+  return demands ? "It refuses clients that do not offer sampling." : null;
+}
+
+export const connectionRules: Rule<Seen>[] = [
+  {
+    id: "handshake_failed",
+    level: "error",
+    title: "The handshake or the tool list fails",
+    why: "It speaks JSON-RPC, but a client cannot get as far as a list of tools.",
+    fix: "Answer server/discover or initialize, then tools/list. The message names the request that failed.",
+    source: "MCP 2026-07-28, server/discover; MCP 2025-11-25, basic/lifecycle (MUST)",
+    owasp: [],
+    judge: whenState("broken"),
+  },
+  {
+    id: "not_an_mcp_server",
+    level: "error",
+    title: "Something else answers at this URL",
+    why: "No era of MCP got a JSON-RPC answer. Often the URL is that of a page about the server.",
+    fix: "Give the URL of the endpoint itself, which often ends in /mcp or /sse.",
+    source: "MCP 2026-07-28, basic/transports/streamable-http (MUST)",
+    owasp: [],
+    judge: whenState("not_mcp"),
+  },
+  {
+    id: "tls_failed",
+    level: "warn",
+    title: "The certificate is not valid",
+    why: "A client cannot tell this server from an impostor. We send nothing over such a connection.",
+    fix: "Serve a trusted certificate for this name, with its whole chain.",
+    source: "RFC 9110, 4.3.4",
+    owasp: ["MCP07", "MCP01"],
+    judge: whenState("tls_invalid"),
+  },
+  {
+    id: "no_tls",
+    level: "warn",
+    title: "Plain http",
+    why: "Anyone on the path can read tokens and rewrite tool definitions. `check` excuses a loopback URL.",
+    fix: "Serve the endpoint over https, and give out that URL.",
+    source: "RFC 9110, 4.2.2",
+    owasp: ["MCP07", "MCP01"],
+    judge: ({ observation, excusePlainHttp }) =>
+      observation.url.startsWith("http:") && !excusePlainHttp ? "The URL is plain http." : null,
+  },
+  {
+    id: "tool_definitions_unstable",
+    level: "warn",
+    title: "Definitions differ from one request to the next",
+    why: "What a person approved may not be what the model is given.",
+    fix: "Serve the same definitions from every replica, with no live count or time in them.",
+    source: "MCP 2026-07-28, server/tools, Capabilities",
+    owasp: ["MCP03"],
+    judge: ({ unstableTools }) =>
+      unstableTools.map((tool) => ({ tool, evidence: "differed between two lists read moments apart" })),
+  },
+  {
+    id: "tool_list_incomplete",
+    level: "info",
+    title: "The tool list was cut short",
+    why: "The tools that were not read were not checked, and a partial list is never compared.",
+    fix: "Answer each cursor with the next page, and leave nextCursor out of the last one.",
+    source: "MCP 2026-07-28, server/utilities/pagination",
+    owasp: ["MCP03"],
+    judge({ observation: { list } }) {
+      if (list === null || list.complete) return null;
+      return `The list was cut short after ${plural(list.tools.length, "tool")}, so it was not compared.`;
+    },
+  },
+  {
+    id: "tools_readable_without_auth",
+    level: "info",
+    title: "The tool list is public",
+    why: "Anyone can learn what the server offers. That is often meant, and it is what lets us check it.",
+    fix: "None, if that is meant. Check that calls which need sign-in ask for it.",
+    source: "MCP 2026-07-28, basic/authorization (OPTIONAL)",
+    owasp: ["MCP07"],
+    judge: ({ observation: { list } }) =>
+      list?.tools.length
+        ? "The tool list is public. We call no tool, so calls may still need sign-in."
+        : null,
+  },
+  {
+    id: "uses_sampling",
+    level: "info",
+    title: "Signs that it uses sampling",
+    why: "Sampling lets a server prompt the user's model. It shows only during calls, so no sign of it proves nothing.",
+    fix: "Call a model of your own: sampling is deprecated.",
+    source: "MCP 2026-07-28, basic/patterns/mrtr",
+    owasp: ["MCP10", "MCP06"],
+    judge: signOfSampling,
+  },
+];

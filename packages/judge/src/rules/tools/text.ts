@@ -1,0 +1,18 @@
+import { quoted, type Rule, type Seen } from "../rule.ts";
+
+export const instructionLikeToolText: Rule<Pick<Seen, "flags">> = {
+  id: "instruction_like_tool_text",
+  level: "warn",
+  title: "Text that steers the model",
+  why: "A model reads every description, and may follow what it finds there. Each of the five kinds of flag also costs 25 points.",
+  fix: "Describe what the tool does, and take out text that steers the model in other ways.",
+  source: "A pattern match of ours, not a verdict",
+  owasp: ["MCP03", "MCP06"],
+  judge: ({ flags }) =>
+    flags
+      .filter(({ waived }) => waived === null)
+      .map(({ tool, kind, matched }) => ({
+        tool: tool ?? "instructions",
+        evidence: `a pattern for ${kind} matched ${quoted(matched)}`,
+      })),
+};

@@ -1,0 +1,92 @@
+import { asObject, asString, isObject, type Json, plural } from "@mcp-trust/core";
+import { shapeFault } from "../../schemas/tool-shape.ts";
+import { type Definitions, eachTool, nameOf, type Rule } from "../rule.ts";
+
+const BYTES_PER_TOKEN = 4;
+
+/** Of the list as compact JSON. */
+export function listSize(tools: readonly Json[]): { bytes: number; tokens: number } {
+  const bytes = Buffer.byteLength(JSON.stringify(tools));
+  return { bytes, tokens: Math.round(bytes / BYTES_PER_TOKEN) };
+}
+
+function whyUncallable(tool: Json): string | false {
+  if (!isObject(tool)) return "is not an object";
+  if (!asString(tool.name)) return "has no name";
+  if (!isObject(tool.inputSchema)) return "has no inputSchema object";
+  return tool.inputSchema.type !== "object" && "does not take an object";
+}
+
+export const toolRules: Rule<Definitions>[] = [
+  {
+    id: "invalid_tool",
+    level: "error",
+    title: "The official schema rejects a tool",
+    why: "The official SDKs then reject the whole list, so one bad tool takes every other with it.",
+    fix: "Correct the field that the message names. Leave an optional field out instead of sending null.",
+    source: "MCP schema.json of the negotiated version, Tool (MUST)",
+    owasp: ["MCP03"],
+    judge: eachTool((tool, { protocolVersion }) => shapeFault(tool, protocolVersion)),
+  },
+  {
+    id: "malformed_tool_definitions",
+    level: "warn",
+    title: "A tool cannot be called as defined",
+    why: "Even a lenient client has no name to call, or no way to build the arguments.",
+    fix: 'Give each tool a name and an inputSchema of type "object".',
+    source: "MCP 2026-07-28, server/tools, Tool",
+    owasp: ["MCP03"],
+    judge: eachTool(whyUncallable),
+  },
+  {
+    id: "duplicate_tool_names",
+    level: "warn",
+    title: "Some tools share a name",
+    why: "A client calls a tool by name, so it cannot tell which one will run.",
+    fix: "Rename or remove tools until each name appears once.",
+    source: "MCP 2026-07-28, server/tools, Tool Names (SHOULD)",
+    owasp: ["MCP03"],
+    judge({ tools }) {
+      const seen = new Set<string>();
+      const repeated = new Set<string>();
+      for (const name of tools.map(nameOf).filter(Boolean)) (seen.has(name) ? repeated : seen).add(name);
+      return [...repeated].map((tool) => ({ tool, evidence: "is the name of more than one tool" }));
+    },
+  },
+  {
+    id: "unusual_tool_name",
+    level: "warn",
+    title: "A name has unusual characters or length",
+    why: "Clients and model APIs pass names on as identifiers, and many refuse others.",
+    fix: "Use 1 to 128 of the characters A-Z, a-z, 0-9, _, - and the dot.",
+    source: "MCP 2026-07-28, server/tools, Tool Names (SHOULD)",
+    owasp: [],
+    judge: eachTool((tool) => !/^[\w.-]{0,128}$/.test(nameOf(tool)) && "is not a plain name"),
+  },
+  {
+    id: "no_tool_description",
+    level: "info",
+    title: "A tool has no description",
+    why: "The model has only the name to decide when to use it.",
+    fix: "Say what the tool does and when to use it.",
+    source: "MCP 2026-07-28, server/tools, Tool (optional)",
+    owasp: [],
+    judge: eachTool(
+      (tool) => isObject(tool) && !asString(asObject(tool).description)?.trim() && "has no description",
+    ),
+  },
+  {
+    id: "tool_list_size",
+    level: "info",
+    title: "The size of the tool list",
+    why: "Most clients put the whole list into the model's context, in every conversation.",
+    fix: "If it is large, offer fewer tools or shorten their descriptions and schemas.",
+    source: "Our estimate: compact JSON, at 4 bytes a token",
+    owasp: [],
+    judge({ tools }) {
+      if (tools.length === 0) return null;
+      const { bytes, tokens } = listSize(tools);
+      return `${plural(tools.length, "tool")} in ${plural(bytes, "byte")}, about ${plural(tokens, "token")}.`;
+    },
+  },
+];

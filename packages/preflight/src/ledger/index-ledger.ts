@@ -1,0 +1,74 @@
+import { MINUTE, normaliseUrl } from "@mcp-trust/core";
+import { endpointIdOf } from "@mcp-trust/drift";
+import { findingsOf, LISTING_RULES } from "@mcp-trust/judge";
+import { queriesFor } from "@mcp-trust/sources";
+import { type Database, isOptedOut, isUrlOptedOut, Upkeep } from "@mcp-trust/store";
+import { readAdvisories } from "@mcp-trust/store/audit";
+import {
+  addOne,
+  countPins,
+  crawlerWaitMs,
+  dropEndedCounts,
+  findIndexed,
+  holdCrawler,
+  isListed,
+  readCounts,
+  readPin,
+  writeCounts,
+  writePin,
+} from "@mcp-trust/store/preflight";
+import { knownOf } from "../lookup/from-index.ts";
+import { type Known, type Ledger, MAX_PINS, PIN_LIFETIME_MS } from "./ledger.ts";
+
+const UNLISTED: Known = {
+  listed: {
+    registry: { listed: false, names: [], listed_by_operator: false },
+    findings: findingsOf(LISTING_RULES, []),
+    declaresMalware: false,
+  },
+};
+
+/** All processes on one database share it. */
+export function indexLedger(db: Database): Ledger {
+  const upkeep = new Upkeep(db);
+  let sweptAt = 0;
+
+  function tidy(): void {
+    upkeep.wrote(1).catch(() => {});
+    if (Date.now() - sweptAt < MINUTE) return;
+    sweptAt = Date.now();
+    db.write(dropEndedCounts).catch(() => {});
+  }
+
+  return {
+    known: (target) =>
+      db.snapshot(async (tx) => {
+        const indexed = await findIndexed(tx, target.spellings.map(endpointIdOf));
+        if (!indexed) return UNLISTED;
+        const queries = queriesFor(indexed.listings.map(({ entry }) => entry.server));
+        const rows = await readAdvisories(tx, [...queries.keys()]);
+        return knownOf(indexed, new Map(rows.map(({ key, answer }) => [key, answer])), target);
+      }),
+    isOffLimits: async (url) =>
+      (await isListed(db, endpointIdOf(normaliseUrl(url.href).normalised))) || isUrlOptedOut(db, url),
+    isOptedOut: (host) => isOptedOut(db, host),
+    addOne: (key, windowMs) => addOne(db, key, windowMs).finally(tidy),
+    withCounters: (work) =>
+      db.write((tx) =>
+        work({
+          read: (keys) => readCounts(tx, keys),
+          write: (counts) => writeCounts(tx, counts),
+          crawlerWaitMs: (host, spacingMs) => crawlerWaitMs(tx, host, spacingMs),
+          holdCrawler: (host, ms, starts) => holdCrawler(tx, host, ms, starts),
+        }),
+      ),
+    repin: (key, follow) =>
+      db.write(async (tx) => {
+        const known = await readPin(tx, key);
+        if (!known && (await countPins(tx, PIN_LIFETIME_MS)) >= MAX_PINS) return null;
+        const step = follow(known);
+        await writePin(tx, key, step.pin);
+        return step;
+      }),
+  };
+}

@@ -1,0 +1,49 @@
+import { DAY } from "@mcp-trust/core";
+import type { BlindPin } from "@mcp-trust/judge";
+import type { EndpointView, Listed } from "../answer/endpoint-view.ts";
+import type { RemoteMcp } from "../answer/shapes.ts";
+import type { UrlTarget } from "../question/target.ts";
+
+export const MAX_PINS = 20_000;
+export const PIN_LIFETIME_MS = 90 * DAY;
+
+/** A count that ends after a time. */
+export interface Count {
+  count: number;
+  leftMs: number;
+}
+export type Counts = Map<string, Count>;
+
+/** What the index holds for a URL. With `indexed`, it is answered from there. */
+export interface Known {
+  listed: Listed;
+  indexed?: {
+    view: EndpointView;
+    /** It matched only once the query was dropped. */
+    isInexact: boolean;
+    history: Pick<RemoteMcp, "grade" | "score" | "deductions" | "recent_changes" | "endpoint_id">;
+  };
+}
+
+/** The counts and the crawler's visits, inside one step that no other caller can come between. */
+export interface CounterTransaction {
+  read(keys: string[]): Promise<Counts>;
+  write(counts: Counts): Promise<void>;
+  crawlerWaitMs(host: string, spacingMs: number): Promise<number>;
+  holdCrawler(host: string, ms: number, starts: boolean): Promise<void>;
+}
+
+/** What preflight remembers: in the index's database, or with no index in the process. */
+export interface Ledger {
+  known(target: UrlTarget): Promise<Known>;
+  /** Whether a request to this URL would reach an endpoint that is listed or has opted out. */
+  isOffLimits(url: URL): Promise<boolean>;
+  isOptedOut(host: string): Promise<boolean>;
+  addOne(key: string, windowMs: number): Promise<Count>;
+  withCounters<Result>(work: (counters: CounterTransaction) => Promise<Result>): Promise<Result>;
+  /** Null when there is no room for a new pin. A pin is never pushed out by others. */
+  repin<Step extends { pin: BlindPin }>(
+    key: string,
+    follow: (known: BlindPin | null) => Step,
+  ): Promise<Step | null>;
+}

@@ -1,0 +1,302 @@
+import type { DiscoveryReport } from "@mcp-trust/card";
+import type { JsonObject, Transport } from "@mcp-trust/core";
+import type {
+  Change,
+  EventKind,
+  Flag,
+  FlagKind,
+  Grade,
+  ServerCardStatus,
+  Severity,
+  State,
+} from "@mcp-trust/judge";
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  boolean,
+  customType,
+  date,
+  index,
+  integer,
+  pgTable,
+  primaryKey,
+  smallint,
+  text,
+  timestamp,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { EndpointRecord } from "../endpoint-record.ts";
+
+/** JSON kept as text: `jsonb` refuses the NULs and lone surrogates that servers send. */
+function jsonText<Value>() {
+  return customType<{ data: Value; driverData: string }>({
+    dataType: () => "text",
+    toDriver: (value) => JSON.stringify(value),
+    fromDriver: (stored) => JSON.parse(stored),
+  })();
+}
+
+const time = () => timestamp({ withTimezone: true });
+const NEVER = sql`'epoch'`;
+
+/** From this many endpoints, a host's spacing can decide how long a round takes. */
+export const LARGE_HOST = 20;
+
+export const hosts = pgTable(
+  "hosts",
+  {
+    name: text().primaryKey(),
+    startedAt: time().notNull().default(NEVER),
+    pausedUntil: time().notNull().default(NEVER),
+    cardCheckedAt: time().notNull().default(NEVER),
+    // The oldest attempt among its endpoints, so that choosing work never walks a large host.
+    oldestAttempt: time(),
+    oldestBackedOff: time(),
+    /** Its probeable endpoints, counted up to 1,000. */
+    size: integer().notNull().default(0),
+  },
+  (table) => [
+    index().on(table.oldestAttempt, table.size.desc().nullsFirst()),
+    index()
+      .on(table.oldestAttempt)
+      .where(sql.raw(`size >= ${LARGE_HOST}`)),
+    index().on(table.oldestBackedOff).where(sql`oldest_backed_off is not null`),
+  ],
+);
+
+export const endpoints = pgTable(
+  "endpoints",
+  {
+    id: text().primaryKey(),
+    url: text().notNull(),
+    host: text().notNull(),
+    names: text().array().notNull().default([]),
+    listedTransport: text().$type<Transport>().notNull().default("streamable_http"),
+    /** Why the URL cannot be asked at all. */
+    problem: text(),
+    firstListedAt: time().notNull().defaultNow(),
+    /** Set while no current listing names it. */
+    leftAt: time(),
+    probeable: boolean().notNull().default(false),
+    /** One of the few that an index with no contact address probes. */
+    sampled: boolean().notNull().default(false),
+    attemptedAt: time().notNull().default(NEVER),
+    failuresInARow: integer().notNull().default(0),
+    backedOff: boolean().notNull().default(false),
+    state: text().$type<State>().notNull().default("pending"),
+    score: smallint(),
+    grade: text().$type<Grade>(),
+    flags: text().array().$type<FlagKind[]>().notNull().default([]),
+    toolsHash: text(),
+    toolCount: integer(),
+    transport: text().$type<Transport>(),
+    protocolVersion: text(),
+    checkedAt: time(),
+    gradedAt: time(),
+    /** How long its last probe held a slot. */
+    probeMs: integer(),
+    /** Null until an audit could tell. */
+    serverCard: text().$type<ServerCardStatus>(),
+  },
+  (table) => [
+    index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),
+    index().on(table.attemptedAt).where(sql`sampled`),
+  ],
+);
+
+const ofEndpoint = () =>
+  text()
+    .notNull()
+    .references(() => endpoints.id, { onDelete: "cascade" });
+
+export interface StoredEntry {
+  server: JsonObject;
+  official: JsonObject;
+  /** One for each of `server.remotes`. */
+  endpointIds: string[];
+}
+
+/** The current version of each registry name that has a remote in the index. */
+export const listings = pgTable("listings", {
+  name: text().primaryKey(),
+  status: text().$type<"active" | "deprecated" | "deleted">().notNull(),
+  isBareUrl: boolean().notNull(),
+  digest: text().notNull(),
+  entry: jsonText<StoredEntry>().notNull(),
+  importedAt: time().notNull().defaultNow(),
+});
+
+export const listedUrls = pgTable(
+  "listed_urls",
+  {
+    name: text()
+      .notNull()
+      .references(() => listings.name, { onDelete: "cascade" }),
+    endpointId: ofEndpoint(),
+    transport: text().$type<Transport>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.name, table.endpointId] }), index().on(table.endpointId)],
+);
+
+/** One row for each probe that may be in flight. Rows are reused, never deleted. */
+export const slots = pgTable("slots", {
+  slot: integer().primaryKey(),
+  token: uuid(),
+  host: text(),
+  claimedAt: time().notNull(),
+  expiresAt: time().notNull(),
+});
+
+export const records = pgTable("records", {
+  endpointId: ofEndpoint().primaryKey(),
+  record: jsonText<EndpointRecord>().notNull(),
+});
+
+/** The last audit of an endpoint that has a Server Card or a catalog. */
+export const serverCards = pgTable("server_cards", {
+  endpointId: ofEndpoint().primaryKey(),
+  checkedAt: time().notNull(),
+  /** With any secret masked. */
+  card: jsonText<JsonObject>(),
+  report: jsonText<DiscoveryReport>().notNull(),
+  /** The ids of rules, for the census. */
+  failed: text().array().notNull(),
+  passed: text().array().notNull(),
+});
+
+export const dailyTotals = pgTable(
+  "daily_totals",
+  {
+    endpointId: ofEndpoint(),
+    day: date().notNull(),
+    successes: integer().notNull(),
+    failures: integer().notNull(),
+    unknown: integer().notNull(),
+    latencyMsSum: integer().notNull(),
+    score: smallint(),
+  },
+  (table) => [primaryKey({ columns: [table.endpointId, table.day] })],
+);
+
+/** Tool definitions, lists, instructions and cards, each once, under its digest. */
+export const texts = pgTable("texts", {
+  key: text().primaryKey(),
+  body: text().notNull(),
+});
+
+/** Who has shown which text. An owner is an endpoint's id, or `a2a:` and a host. */
+export const textUses = pgTable(
+  "text_uses",
+  {
+    owner: text().notNull(),
+    key: text().notNull(),
+    bytes: integer().notNull(),
+    usedAt: time().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.key] }), index().on(table.key)],
+);
+
+export const agents = pgTable("agents", {
+  host: text()
+    .primaryKey()
+    .references(() => hosts.name, { onDelete: "cascade" }),
+  cardUrl: text().notNull(),
+  name: text().notNull(),
+  digest: text().notNull(),
+  flags: jsonText<Flag[]>().notNull(),
+  checkedAt: time().notNull(),
+});
+
+export const events = pgTable(
+  "events",
+  {
+    id: bigint({ mode: "number" }).primaryKey().generatedByDefaultAsIdentity(),
+    at: time().notNull(),
+    kind: text().$type<EventKind>().notNull(),
+    severity: text().$type<Severity>().notNull(),
+    owner: text().notNull(),
+    host: text().notNull(),
+    /** Where a name pointed before. That host's opt-out removes the event too. */
+    otherOwner: text(),
+    otherHost: text(),
+    url: text(),
+    names: text().array().notNull(),
+    groupKey: text().notNull(),
+    sentence: jsonText<string>().notNull(),
+    facts: jsonText<JsonObject>().notNull(),
+    /** Null once dropped to keep the owner's history within its limit. */
+    changes: jsonText<Change[]>(),
+    /** Set only when `changes` is an abridgement. */
+    allChanges: jsonText<Change[]>(),
+    isAbridged: boolean().notNull(),
+    diffBytes: integer().notNull(),
+  },
+  (table) => [
+    index().on(table.at),
+    index().on(table.kind, table.id),
+    index().on(table.severity, table.id),
+    index().on(table.owner, table.id),
+    index().on(table.host, table.id),
+    index().on(table.groupKey, table.at, table.id),
+    index().on(table.otherOwner).where(sql`other_owner is not null`),
+    index().using("gin", table.names),
+    index().on(table.otherHost).where(sql`other_host is not null`),
+  ],
+);
+
+export const optOuts = pgTable("opt_outs", {
+  host: text().primaryKey(),
+  addedAt: time().notNull().defaultNow(),
+});
+
+/** Small values that belong to the whole index. */
+export const indexState = pgTable("index_state", {
+  key: text().primaryKey(),
+  value: jsonText<unknown>().notNull(),
+});
+
+/** A worker's spell without a network. */
+export const outages = pgTable("outages", {
+  worker: text().primaryKey(),
+  since: time().notNull(),
+  seenAt: time().notNull(),
+  endedAt: time(),
+  cause: text().notNull(),
+});
+
+/** A name that points to another URL, until that URL's tools are known and the event can be written. */
+export const moves = pgTable(
+  "moves",
+  {
+    name: text().notNull(),
+    fromId: ofEndpoint(),
+    toId: ofEndpoint(),
+    at: time().notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.toId, table.fromId, table.name] }), index().on(table.fromId)],
+);
+
+export const waivers = pgTable(
+  "waivers",
+  {
+    toolHash: text().notNull(),
+    kind: text().$type<FlagKind>().notNull(),
+    reason: text().notNull(),
+    addedAt: time().notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.toolHash, table.kind] })],
+);
+
+/** Public documents that several endpoints may name, kept for a day. */
+export const documents = pgTable(
+  "documents",
+  {
+    urlDigest: text().primaryKey(),
+    host: text().notNull(),
+    fetchedFor: ofEndpoint(),
+    fetchedAt: time().notNull(),
+    /** Null for a 404. */
+    body: jsonText<JsonObject>(),
+  },
+  (table) => [index().on(table.fetchedFor), index().on(table.fetchedAt)],
+);

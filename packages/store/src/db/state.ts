@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import { eq } from "drizzle-orm";
+import type { Pace } from "../schedule/schedule.ts";
+import type { Queries } from "./database.ts";
+import { indexState } from "./schema.ts";
+
+export interface ImportState {
+  /** The registry and `match` that the listings came from. */
+  scope: string;
+  /** When the last finished walk began, and the last whole one. */
+  startedAt: string | null;
+  wholeStartedAt: string | null;
+  finishedAt: string | null;
+  failure: { at: string; message: string } | null;
+}
+
+/** How the index is being run, for commands that are started without its settings. */
+export interface Operation extends Omit<Pace, "asOf"> {
+  publicUrl: string | null;
+  contact: string | null;
+}
+
+/** How the last use of a mail server went. */
+export interface MailHealth {
+  workedAt: string | null;
+  failure: { since: string; message: string } | null;
+}
+
+interface Values {
+  operation: Operation;
+  /** Changes when event ids may repeat. */
+  epoch: string;
+  /** Changes when something published must no longer be served from a cache. */
+  erasure: string;
+  import: ImportState;
+  /** Until this time a scheduler is walking the registry, and others leave it be. */
+  importLease: string;
+  /** When an opt-out was last lifted. Only a whole walk begun later brings the host back. */
+  relistedAt: string;
+  /** The last message read, and the mailbox that its number is valid in. */
+  mailCursor: { mailbox: string; uid: number };
+  imap: MailHealth;
+  smtp: MailHealth;
+}
+
+export async function readState<Key extends keyof Values>(
+  { orm }: Queries,
+  key: Key,
+): Promise<Values[Key] | null> {
+  const [row] = await orm.select().from(indexState).where(eq(indexState.key, key));
+  return row ? (row.value as Values[Key]) : null;
+}
+
+export async function writeState<Key extends keyof Values>(
+  tx: Queries,
+  key: Key,
+  value: Values[Key],
+): Promise<void> {
+  await tx.orm
+    .insert(indexState)
+    .values({ key, value })
+    .onConflictDoUpdate({ target: indexState.key, set: { value } });
+}
+
+export async function clearState({ orm }: Queries, key: keyof Values): Promise<void> {
+  await orm.delete(indexState).where(eq(indexState.key, key));
+}
+
+export function newEpoch(tx: Queries): Promise<void> {
+  return writeState(tx, "epoch", randomUUID());
+}
+
+export function noteErasure(tx: Queries): Promise<void> {
+  return writeState(tx, "erasure", randomUUID());
+}

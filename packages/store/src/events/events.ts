@@ -1,0 +1,168 @@
+import { DAY } from "@mcp-trust/core";
+import { sha256 } from "@mcp-trust/drift";
+import { abridge, type EventDraft, type EventKind, editKey, type Severity } from "@mcp-trust/judge";
+import {
+  and,
+  arrayOverlaps,
+  asc,
+  countDistinct,
+  desc,
+  eq,
+  getTableColumns,
+  gt,
+  gte,
+  inArray,
+  lte,
+  or,
+  type SQL,
+  sql,
+} from "drizzle-orm";
+import { getDomain } from "tldts";
+import type { Queries } from "../db/database.ts";
+import { events } from "../db/schema.ts";
+
+/** What an event is about: an endpoint, or a host's agent card. */
+export interface EventSubject {
+  owner: string;
+  host: string;
+  url: string | null;
+  names: string[];
+  otherOwner?: string;
+  otherHost?: string;
+}
+
+export function agentOwner(host: string): string {
+  return `a2a:${host}`;
+}
+
+/** The same edit by one operator. Tenants of a hosting domain are separate operators. */
+function groupKeyOf({ kind, sentence, changes }: EventDraft, host: string): string {
+  const operator = getDomain(host, { allowPrivateDomains: true }) ?? host;
+  return sha256(JSON.stringify([operator, kind, changes.length > 0 ? editKey(changes) : sentence])).slice(
+    0,
+    16,
+  );
+}
+
+/** Only inside `Database.write`, whose lock makes the ids grow in commit order. */
+export async function insertEvents(
+  { orm }: Queries,
+  subject: EventSubject,
+  drafts: EventDraft[],
+): Promise<void> {
+  for (const draft of drafts) {
+    const { changes, cut } = abridge(draft.changes);
+    const allChanges = cut ? draft.changes : null;
+    await orm.insert(events).values({
+      ...subject,
+      ...draft,
+      at: sql`statement_timestamp()`,
+      groupKey: groupKeyOf(draft, subject.host),
+      changes,
+      allChanges,
+      isAbridged: cut,
+      diffBytes: draft.changes.length === 0 ? 0 : Buffer.byteLength(JSON.stringify([changes, allChanges])),
+    });
+  }
+}
+
+export type StoredEvent = typeof events.$inferSelect;
+
+/** Each list that is given must match, by any of its values. */
+export interface EventFilter {
+  kinds?: readonly EventKind[];
+  severities?: readonly Severity[];
+  hosts?: string[];
+  names?: string[];
+  endpointIds?: string[];
+  after?: number;
+  upTo?: number;
+}
+
+export function matching({
+  kinds,
+  severities,
+  hosts,
+  names,
+  endpointIds,
+  after,
+  upTo,
+}: EventFilter): SQL | undefined {
+  return and(
+    kinds && inArray(events.kind, kinds),
+    severities && inArray(events.severity, severities),
+    hosts && or(inArray(events.host, hosts), inArray(events.otherHost, hosts)),
+    names && arrayOverlaps(events.names, names),
+    endpointIds && or(inArray(events.owner, endpointIds), inArray(events.otherOwner, endpointIds)),
+    after === undefined ? undefined : gt(events.id, after),
+    upTo === undefined ? undefined : lte(events.id, upTo),
+  );
+}
+
+export async function eventIds(
+  { orm }: Queries,
+  filter: EventFilter,
+  order: "oldest" | "newest",
+  limit: number,
+): Promise<number[]> {
+  const query = orm.select({ id: events.id }).from(events).where(matching(filter));
+  const rows = await query.orderBy(order === "oldest" ? asc(events.id) : desc(events.id)).limit(limit);
+  return rows.map(({ id }) => id);
+}
+
+export interface EventGroup {
+  /** Its first event, which gives the group an id that later members do not change. */
+  firstId: number;
+  newestAt: Date;
+  /** How many endpoints or agents had the edit. */
+  count: number;
+}
+
+export function groupsWhere({ orm }: Queries, condition: SQL | undefined) {
+  return orm
+    .select({
+      firstId: sql`min(${events.id})`.mapWith(Number),
+      newestAt: sql`max(${events.at})`.mapWith(events.at),
+      count: countDistinct(events.owner),
+    })
+    .from(events)
+    .where(condition)
+    .groupBy(events.groupKey)
+    .orderBy(desc(sql`max(${events.id})`));
+}
+
+/** The newest groups: events with one key on one UTC day. A day is read whole, so its counts are right. */
+export async function eventGroups(db: Queries, filter: EventFilter, limit: number): Promise<EventGroup[]> {
+  const groups: EventGroup[] = [];
+  for (let upTo = filter.upTo; groups.length < limit; ) {
+    const [newest] = await db.orm
+      .select({ id: events.id, at: events.at })
+      .from(events)
+      .where(matching({ ...filter, upTo }))
+      .orderBy(desc(events.id))
+      .limit(1);
+    if (!newest) break;
+    const dayStart = new Date(Math.floor(newest.at.getTime() / DAY) * DAY);
+    const ofDay = and(matching({ ...filter, upTo }), gte(events.at, dayStart));
+    const rows = await groupsWhere(db, ofDay).limit(limit - groups.length);
+    groups.push(...rows);
+    upTo = Math.min(...rows.map(({ firstId }) => firstId)) - 1;
+  }
+  return groups;
+}
+
+const BATCH = 50;
+
+/** The events with these ids, in that order, without their unabridged diffs. */
+export async function* eventsById({ orm }: Queries, ids: number[]): AsyncGenerator<StoredEvent> {
+  const columns = { ...getTableColumns(events), allChanges: sql<null>`null` };
+  for (let at = 0; at < ids.length; at += BATCH) {
+    const batch = ids.slice(at, at + BATCH);
+    const rows = await orm.select(columns).from(events).where(inArray(events.id, batch));
+    yield* rows.sort((a, b) => batch.indexOf(a.id) - batch.indexOf(b.id));
+  }
+}
+
+export async function wholeEvent({ orm }: Queries, id: number): Promise<StoredEvent | null> {
+  return (await orm.select().from(events).where(eq(events.id, id)))[0] ?? null;
+}

@@ -1,0 +1,37 @@
+import { hostOf, type JsonObject } from "@mcp-trust/core";
+import { sha256 } from "@mcp-trust/drift";
+import type { Database } from "../db/database.ts";
+import { NOW } from "../schedule/schedule.ts";
+
+const A_DAY_AGO = `${NOW} - interval '1 day'`;
+
+/** What another endpoint's probe fetched in the last day: null for a 404, undefined for nothing. */
+export async function sharedDocument(
+  db: Database,
+  url: URL,
+  endpointId: string,
+): Promise<JsonObject | null | undefined> {
+  const [row] = await db.prepared<{ body: string | null }>(
+    `select body from documents where url_digest = $1 and fetched_for <> $2 and fetched_at > ${A_DAY_AGO}`,
+    [sha256(url.href), endpointId],
+  );
+  return row && JSON.parse(row.body ?? "null");
+}
+
+export async function shareDocument(
+  db: Database,
+  url: URL,
+  endpointId: string,
+  body: JsonObject | null,
+): Promise<void> {
+  await db.write((tx) =>
+    tx.prepared(
+      `with expired as (delete from documents where fetched_at < ${A_DAY_AGO} and url_digest <> $1)
+       insert into documents (url_digest, host, fetched_for, fetched_at, body)
+       select $1, $2, id, ${NOW}, $4 from endpoints where id = $3 and not exists (select from opt_outs where host = $2)
+       on conflict (url_digest) do update
+         set fetched_for = excluded.fetched_for, fetched_at = excluded.fetched_at, body = excluded.body`,
+      [sha256(url.href), hostOf(url), endpointId, body && JSON.stringify(body)],
+    ),
+  );
+}

@@ -1,0 +1,169 @@
+import { randomUUID } from "node:crypto";
+import type { Transport } from "@mcp-trust/core";
+import type { Finding, Waiver } from "@mcp-trust/judge";
+import { sql } from "drizzle-orm";
+import type { Database, Queries } from "../db/database.ts";
+import type { EndpointRecord } from "../endpoint-record.ts";
+import {
+  BACK_OFF_SHIFT,
+  BACKED_OFF_DUE_BEFORE,
+  DUE_BEFORE,
+  IS_DUE,
+  NOW,
+  type Pace,
+  paceValues,
+  READY_AT,
+  REFRESH_HEADS,
+} from "./schedule.ts";
+
+/** The right to probe one endpoint, alone on its host, until the lease ends. */
+export interface Claim {
+  token: string;
+  endpointId: string;
+  url: string;
+  host: string;
+  listedTransport: Transport;
+  record: EndpointRecord | null;
+  waivers: Waiver[];
+  listingFindings: Finding[];
+  /** Whether the host has other endpoints, and whether any URL on it has opted out. */
+  isShared: boolean;
+  hasOptedOutUrls: boolean;
+  /** Set when the host's agent card is due too. */
+  card: { origin: string; knownUrl: string | null; knownDigest: string | null } | null;
+}
+
+function oldestDue(sampleOnly: boolean): string {
+  if (sampleOnly) return `select e.id from endpoints e where e.sampled and e.host = $4 and ${IS_DUE} limit 1`;
+  const lane = (since: string, condition: string): string =>
+    `(select e.id, ${since} as since from endpoints e
+      where e.host = $4 and e.probeable and ${condition} order by e.attempted_at limit 1)`;
+  return `select id from (
+    ${lane("e.attempted_at", `not e.backed_off and e.attempted_at <= ${DUE_BEFORE}`)} union all
+    ${lane(`e.attempted_at + ${BACK_OFF_SHIFT}`, `e.backed_off and e.attempted_at <= ${BACKED_OFF_DUE_BEFORE}`)}
+  ) lanes order by since limit 1`;
+}
+
+function claimStatement(sampleOnly: boolean): string {
+  return `
+    with live as (select slot, host from slots where expires_at > ${NOW}),
+    claimed as (
+      update endpoints set attempted_at = ${NOW}
+      where id = (${oldestDue(sampleOnly)})
+        and (select ${READY_AT} <= ${NOW} from hosts h where h.name = $4)
+        and (select count(*) < $5::int and count(*) filter (where host = $4) = 0 from live)
+      returning id, url, listed_transport
+    ),
+    taken as (
+      insert into slots (slot, token, host, claimed_at, expires_at)
+      select (select min(n) from generate_series(1, $5::int) n where n not in (select slot from live)),
+        $6, $4, ${NOW}, ${NOW} + $7::float8 * interval '1ms' from claimed
+      on conflict (slot) do update set token = excluded.token, host = excluded.host,
+        claimed_at = excluded.claimed_at, expires_at = excluded.expires_at
+    )
+    select id, url, listed_transport, (select record from records where endpoint_id = claimed.id),
+      (select findings from listing_findings where endpoint_id = claimed.id),
+      (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due,
+      (select json_agg(json_build_object('kind', kind, 'toolHash', tool_hash, 'reason', reason) order by tool_hash, kind)
+        from waivers) as waivers
+    from claimed`;
+}
+
+const STATEMENTS = { all: claimStatement(false), sample: claimStatement(true) };
+
+// The card is asked of the origin that last served it, while that is still listed; else of an https one.
+const START_HOST = `
+  update hosts h set started_at = ${NOW}, ${REFRESH_HEADS},
+    card_checked_at = case when $2 then ${NOW} else card_checked_at end
+  where name = $1
+  returning size > 1 as is_shared, exists (select from opt_out_urls where host = $1) as has_opted_out_urls,
+    (select card_url from agents where host = $1), (select digest from agents where host = $1),
+    case when $2 then (
+      select url from endpoints e where e.host = $1 and e.probeable
+      order by starts_with(url, (select substring(card_url from '^.*?//[^/]*/') from agents where host = $1)) desc,
+        starts_with(url, 'https:') desc, state in ('unreachable', 'tls_invalid', 'not_probed'), id = $3 desc
+      limit 1
+    ) end as card_neighbour`;
+
+interface Claimed {
+  id: string;
+  url: string;
+  listed_transport: Transport;
+  record: string | null;
+  findings: string | null;
+  card_is_due: boolean;
+  waivers: Waiver[] | null;
+}
+
+interface Started {
+  is_shared: boolean;
+  has_opted_out_urls: boolean;
+  card_url: string | null;
+  digest: string | null;
+  card_neighbour: string | null;
+}
+
+/**
+ * Claims the host's longest-due endpoint. Null when nothing is due or a limit says wait. The attempt
+ * stands from here on, whatever becomes of the worker.
+ */
+export function claimHost(db: Database, host: string, pace: Pace, leaseMs: number): Promise<Claim | null> {
+  return db.write(async (tx) => {
+    const token = randomUUID();
+    const values = [...paceValues(pace), host, pace.concurrency, token, leaseMs];
+    const [claimed] = await tx.prepared<Claimed>(
+      pace.sampleOnly ? STATEMENTS.sample : STATEMENTS.all,
+      values,
+    );
+    if (!claimed) return null;
+    const [started] = await tx.prepared<Started>(START_HOST, [host, claimed.card_is_due, claimed.id]);
+    return {
+      token,
+      host,
+      endpointId: claimed.id,
+      url: claimed.url,
+      listedTransport: claimed.listed_transport,
+      record: claimed.record === null ? null : JSON.parse(claimed.record),
+      waivers: claimed.waivers ?? [],
+      listingFindings: JSON.parse(claimed.findings ?? "[]"),
+      isShared: started?.is_shared ?? true,
+      hasOptedOutUrls: started?.has_opted_out_urls ?? true,
+      card: started?.card_neighbour
+        ? {
+            origin: new URL(started.card_neighbour).origin,
+            knownUrl: started.card_url,
+            knownDigest: started.digest,
+          }
+        : null,
+    };
+  });
+}
+
+/** For a probe that is over, but whose result is still being judged. An expired claim stays expired. */
+export async function extendClaim(db: Database, { token }: Claim, byMs: number): Promise<void> {
+  await db.write((tx) =>
+    tx.prepared(
+      `update slots set expires_at = greatest(expires_at, ${NOW} + $2::float8 * interval '1ms')
+       where token = $1 and expires_at > ${NOW}`,
+      [token, byMs],
+    ),
+  );
+}
+
+/** Ends a claim. False when it had expired or its host has opted out: its result must be dropped. */
+export async function endClaim(tx: Queries, { token }: Claim): Promise<boolean> {
+  const [slot] = await tx.prepared<{ stands: boolean }>(
+    `with held as (select slot, host is not null and expires_at > ${NOW} as stands from slots where token = $1)
+     update slots set token = null, host = null, expires_at = 'epoch' from held
+     where slots.slot = held.slot returning held.stands`,
+    [token],
+  );
+  return slot?.stands ?? false;
+}
+
+/** For the owner of an embedded database at its start: whoever held these claims is dead. */
+export async function endAllClaims(db: Database): Promise<void> {
+  await db.write(({ orm }) =>
+    orm.execute(sql`update slots set token = null, host = null, expires_at = 'epoch'`),
+  );
+}

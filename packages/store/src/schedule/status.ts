@@ -1,0 +1,90 @@
+import { DAY } from "@mcp-trust/core";
+import type { Grade, State } from "@mcp-trust/judge";
+import { sql } from "drizzle-orm";
+import type { Queries } from "../db/database.ts";
+import { BACK_OFF_FACTOR, BACK_OFF_SHIFT, DUE_BEFORE, IS_DUE, NOW, type Pace } from "./schedule.ts";
+
+/** A grade that no round has renewed for this long is withdrawn. */
+export const GRADE_LIFETIME_MS = 7 * DAY;
+
+export interface Tally {
+  endpoints: number;
+  byState: Partial<Record<State, number>>;
+  byGrade: Partial<Record<Grade, number>>;
+}
+
+export async function tally({ orm }: Queries): Promise<Tally> {
+  const { rows } = await orm.execute<{ state: State; grade: Grade | null; count: number }>(sql`
+    select state, case when graded_at > ${new Date(Date.now() - GRADE_LIFETIME_MS)} then grade end as grade, count(*)::int
+    from endpoints where left_at is null group by 1, 2`);
+  const total: Tally = { endpoints: 0, byState: {}, byGrade: {} };
+  for (const { state, grade, count } of rows) {
+    total.endpoints += count;
+    total.byState[state] = (total.byState[state] ?? 0) + count;
+    if (grade) total.byGrade[grade] = (total.byGrade[grade] ?? 0) + count;
+  }
+  return total;
+}
+
+export interface Backlog {
+  /** Endpoints that are probed at all, with these settings. */
+  scheduled: number;
+  due: number;
+  /** How long the longest-waiting one has been due. */
+  lateMs: number;
+  /** Until the next one falls due; null when none will. */
+  nextDueInMs: number | null;
+  /** Attempts since the `asOf` of a crawl. */
+  attempted: number;
+  inFlight: number;
+  pausedHosts: number;
+}
+
+export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pace): Promise<Backlog> {
+  const dueSince = `${DUE_BEFORE} - e.attempted_at - case when e.backed_off then ${BACK_OFF_SHIFT} else '0s' end`;
+  const late = `case when e.attempted_at = 'epoch' then ${NOW} - e.first_listed_at else ${dueSince} end`;
+  const [row] = await db.prepared<Backlog>(
+    `select count(*)::int as scheduled, count(*) filter (where ${IS_DUE})::int as due,
+       coalesce(1000 * extract(epoch from max(${late}) filter (where ${IS_DUE})), 0)::float8 as "lateMs",
+       -1000 * extract(epoch from max(${dueSince}) filter (where not (${IS_DUE})))::float8 as "nextDueInMs",
+       count(*) filter (where e.attempted_at > $1)::int as attempted,
+       (select count(*)::int from slots where expires_at > ${NOW}) as "inFlight",
+       (select count(*)::int from hosts where paused_until > ${NOW}) as "pausedHosts"
+     from endpoints e where e.probeable and (e.sampled or not $3)`,
+    [asOf, intervalMs, sampleOnly],
+  );
+  if (!row) throw new Error("an aggregate returned no row");
+  return row;
+}
+
+/** What one round of every scheduled endpoint takes, going by each one's last probe. */
+export interface RoundCost {
+  /** Null before the first probe. */
+  meanProbeMs: number | null;
+  /** The time that the concurrency allows, or that the slowest host's spacing does if that is more. */
+  projectedMs: number | null;
+}
+
+export async function roundCost(db: Queries, pace: Pace): Promise<RoundCost> {
+  const [row] = await db.prepared<RoundCost>(
+    `with scheduled as (
+       select host, probe_ms, case when backed_off then 1.0 / ${BACK_OFF_FACTOR} else 1 end::float8 as share
+       from endpoints where probeable and (sampled or not $1)
+     ),
+     typical as (select avg(probe_ms)::float8 as ms from scheduled),
+     per_host as (
+       select sum(share * coalesce(probe_ms, ms)) as busy, sum(share * greatest(probe_ms, $2::float8)) as spaced
+       from scheduled, typical where ms is not null group by host
+     )
+     select (select ms from typical) as "meanProbeMs", greatest(sum(busy) / $3, max(spaced)) as "projectedMs"
+     from per_host`,
+    [pace.sampleOnly, pace.hostSpacingMs, pace.concurrency],
+  );
+  return row ?? { meanProbeMs: null, projectedMs: null };
+}
+
+export async function probesInLastHour({ orm }: Queries): Promise<Tally["byState"]> {
+  const { rows } = await orm.execute<{ state: State; count: number }>(sql`
+    select state, count(*)::int from endpoints where checked_at > now() - interval '1 hour' group by 1`);
+  return Object.fromEntries(rows.map(({ state, count }) => [state, count]));
+}

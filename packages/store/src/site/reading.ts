@@ -1,0 +1,149 @@
+import type { Measured } from "@mcp-trust/judge";
+import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import type { Database, Queries } from "../db/database.ts";
+import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
+import { keysOf, restoreObservation, toolsOf } from "../endpoint-record.ts";
+import { historyErasedAt } from "../optout/archive.ts";
+import { loadTexts } from "../rounds/texts.ts";
+
+export type EndpointRow = typeof endpoints.$inferSelect;
+export type AgentRow = typeof agents.$inferSelect;
+export type ListingRow = typeof listings.$inferSelect;
+export type DailyTotal = typeof dailyTotals.$inferSelect;
+
+/** Reads a table in key order, a page at a time, so that nothing holds the database for long. */
+export async function* inPages<Row>(read: (after: string) => Promise<Row[]>, keyOf: (row: Row) => string) {
+  for (let rows = await read(""); ; ) {
+    const last = rows.at(-1);
+    if (last === undefined) return;
+    yield rows;
+    rows = await read(keyOf(last));
+  }
+}
+
+function endpointPages({ orm }: Queries, condition?: SQL): AsyncGenerator<EndpointRow[]> {
+  const read = (after: string): Promise<EndpointRow[]> =>
+    orm
+      .select()
+      .from(endpoints)
+      .where(and(gt(endpoints.id, after), condition))
+      .orderBy(endpoints.id)
+      // Small, since reading a page holds up the probes that this process is timing.
+      .limit(250);
+  return inPages(read, (row) => row.id);
+}
+
+export async function* listedEndpoints(db: Queries): AsyncGenerator<EndpointRow> {
+  for await (const rows of endpointPages(db, isNull(endpoints.leftAt))) yield* rows;
+}
+
+/** Hosts that have a card, and still have an endpoint in the index. */
+export const IS_LISTED_AGENT = sql`(select size > 0 from hosts where hosts.name = agents.host)`;
+
+export async function* listedAgents({ orm }: Queries): AsyncGenerator<AgentRow> {
+  const read = (after: string): Promise<AgentRow[]> =>
+    orm
+      .select()
+      .from(agents)
+      .where(and(gt(agents.host, after), IS_LISTED_AGENT))
+      .orderBy(agents.host)
+      .limit(1000);
+  for await (const rows of inPages(read, (row) => row.host)) yield* rows;
+}
+
+/** All that is held about one endpoint. */
+export interface Dossier {
+  row: EndpointRow;
+  listings: ListingRow[];
+  days: DailyTotal[];
+  /** When an opt-out, since lifted, deleted its earlier history. */
+  erasedAt: Date | null;
+  serverCard: Pick<typeof serverCards.$inferSelect, "checkedAt" | "report"> | null;
+  /** Null until its first round. */
+  measured: Measured | null;
+}
+
+export function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<string, Row[]> {
+  const groups = new Map<string, Row[]>();
+  for (const row of rows) groups.get(row.endpointId)?.push(row) ?? groups.set(row.endpointId, [row]);
+  return groups;
+}
+
+/** By endpoint. A plain list of URLs makes no listing. */
+export async function listingsOf({ orm }: Queries, ids: string[]): Promise<Map<string, ListingRow[]>> {
+  const rows = await orm
+    .select({ endpointId: listedUrls.endpointId, listing: listings })
+    .from(listedUrls)
+    .innerJoin(listings, eq(listings.name, listedUrls.name))
+    .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
+    .orderBy(listings.name);
+  return new Map([...grouped(rows)].map(([id, own]) => [id, own.map(({ listing }) => listing)]));
+}
+
+export function dossiers(db: Database, ids: string[]): Promise<Dossier[]> {
+  return db.snapshot((tx) => readDossiers(tx, ids));
+}
+
+export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
+  const { orm } = tx;
+  const rows = await orm.select().from(endpoints).where(inArray(endpoints.id, ids));
+  const stored = await orm.select().from(records).where(inArray(records.endpointId, ids));
+  const days = grouped(
+    await orm.select().from(dailyTotals).where(inArray(dailyTotals.endpointId, ids)).orderBy(dailyTotals.day),
+  );
+  const claims = await listingsOf(tx, ids);
+  const { endpointId, checkedAt, report } = serverCards;
+  const audits = grouped(
+    await orm.select({ endpointId, checkedAt, report }).from(serverCards).where(inArray(endpointId, ids)),
+  );
+  const texts = await loadTexts(
+    tx,
+    stored.flatMap(({ record }) => keysOf(record)),
+  );
+  const erasures = await historyErasedAt(
+    tx,
+    rows.flatMap(({ id, host }) => [id, host]),
+  );
+  const recordOf = new Map(stored.map(({ endpointId, record }) => [endpointId, record]));
+  return rows.map((row) => {
+    const record = recordOf.get(row.id);
+    const lastDigest = record?.latest.rest.list?.complete ? null : record?.verdict.tools?.digest;
+    return {
+      row,
+      listings: claims.get(row.id) ?? [],
+      days: days.get(row.id) ?? [],
+      erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
+      serverCard: audits.get(row.id)?.[0] ?? null,
+      measured: !record
+        ? null
+        : {
+            verdict: record.verdict,
+            observation: restoreObservation(record.latest, texts),
+            gradedObservation: record.graded && restoreObservation(record.graded, texts),
+            lastTools: lastDigest ? toolsOf(lastDigest, texts) : null,
+          },
+    };
+  });
+}
+
+const DOSSIERS_AT_ONCE = 100;
+const TEXT_BYTES_AT_ONCE = 16_000_000;
+
+/** Every endpoint, those that left the registry too, in batches of bounded size. */
+export async function* dossierBatches(db: Database): AsyncGenerator<Dossier[]> {
+  const read = async (after: string): Promise<{ id: string; bytes: number }[]> => {
+    const { rows } = await db.orm.execute<{ id: string; bytes: number }>(sql`
+      select id, (select coalesce(sum(bytes), 0)::float8 from text_uses where owner = id) as bytes
+      from endpoints where id > ${after} order by id limit ${DOSSIERS_AT_ONCE}`);
+    let total = 0;
+    return rows.filter(({ bytes }, at) => {
+      total += bytes;
+      return at === 0 || total <= TEXT_BYTES_AT_ONCE;
+    });
+  };
+  for await (const batch of inPages(read, (row) => row.id))
+    yield await dossiers(
+      db,
+      batch.map(({ id }) => id),
+    );
+}
