@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { RUBRIC } from "@mcp-trust/judge";
 import { Product, type Running, siteOf } from "@mcp-trust/testkit/product";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { shellQuoted } from "../src/html/parts.ts";
 import { keyOf } from "../src/keys.ts";
-import { shellQuoted } from "../src/report/page.ts";
 import { LONG_NAME, reportsLinkedFrom, startSite, type TestSite, wordsOn } from "./site-world.ts";
 
 let site: TestSite;

@@ -5,7 +5,8 @@ import { latestEvents } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { paths } from "../paths.ts";
 import { alone } from "../queries/groups.ts";
-import { EVENTS_SHOWN, type ReportView, reportPage } from "../report/page.ts";
+import { EVENTS_SHOWN, reportPage } from "../report/page.ts";
+import type { ReportView } from "../report/view.ts";
 import {
   BadParameter,
   family,

@@ -68,6 +68,11 @@ export function copyable(label: string, text: Content): Markup {
   return html`<div class="copy"><span>${label}</span><code>${text}</code></div>`;
 }
 
+/** Single quotes stop every expansion in a POSIX shell. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
 /** An address for use on another site. With no public URL set, the script fills in the one being read. */
 export function absolute({ settings }: Here, path: string): Content {
   if (settings.publicUrl) return `${settings.publicUrl}/trust/${path}`;

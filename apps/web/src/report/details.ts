@@ -5,7 +5,7 @@ import { type Content, count, type Here, html, line, outsideLink } from "../html
 import { facts, quiet, section, tag } from "../html/parts.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
 import { paths } from "../paths.ts";
-import type { ReportView } from "./page.ts";
+import type { ReportView } from "./view.ts";
 
 const LISTINGS_SHOWN = 50;
 

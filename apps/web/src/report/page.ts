@@ -1,10 +1,8 @@
-import type { Dossier, StoredEvent } from "@mcp-trust/store";
-import type { Report } from "../feeds/shapes.ts";
 import { history } from "../html/changes.ts";
 import { flagSection } from "../html/flags.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, sentence } from "../html/markup.ts";
-import { absolute, badgeToCopy, copyable, quiet, section } from "../html/parts.ts";
+import { absolute, badgeToCopy, copyable, quiet, section, shellQuoted } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
 import { connection, listings } from "./details.ts";
@@ -13,20 +11,9 @@ import { serverCard } from "./server-card.ts";
 import { summary } from "./summary.ts";
 import { tools } from "./tools.ts";
 import { trends } from "./trends.ts";
+import type { ReportView } from "./view.ts";
 
 export const EVENTS_SHOWN = 20;
-
-/** All that is published about one endpoint. */
-export interface ReportView extends Dossier {
-  report: Report;
-  /** The newest first. */
-  events: StoredEvent[];
-}
-
-/** Single quotes stop every expansion in a POSIX shell. */
-export function shellQuoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
 
 function reuse(here: Here, { row, report }: ReportView): Content {
   const file = `${row.id}.json`;

@@ -2,7 +2,7 @@ import { countsAs, type Finding, GRADE_FLOORS } from "@mcp-trust/judge";
 import { type Content, type Here, html, line, outsideLink } from "../html/markup.ts";
 import { bullets, quiet, section, tag } from "../html/parts.ts";
 import { LEVEL_WORDS } from "../html/vocabulary.ts";
-import type { ReportView } from "./page.ts";
+import type { ReportView } from "./view.ts";
 
 export function deductions({ root }: Here, { report }: ReportView): Content {
   const { grade, score, shortOfA, rubricVersion, state } = report;

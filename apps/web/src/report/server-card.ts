@@ -1,8 +1,8 @@
 import type { CheckResult, DiscoveryReport } from "@mcp-trust/card";
 import { plural } from "@mcp-trust/core";
 import { type Content, type Here, html, line, outsideLink, when } from "../html/markup.ts";
-import { bullets, copyable, facts, quiet, section, tag } from "../html/parts.ts";
-import { type ReportView, shellQuoted } from "./page.ts";
+import { bullets, copyable, facts, quiet, section, shellQuoted, tag } from "../html/parts.ts";
+import type { ReportView } from "./view.ts";
 
 const LEVEL_WORDS = {
   must: { label: "MUST", tone: "bad" },

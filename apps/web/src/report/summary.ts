@@ -7,7 +7,7 @@ import { eventTag } from "../html/changes.ts";
 import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
 import { facts, gradeMark, stateMark } from "../html/parts.ts";
 import { paths } from "../paths.ts";
-import type { ReportView } from "./page.ts";
+import type { ReportView } from "./view.ts";
 
 function nextProbe(here: Here, { row }: ReportView): Content {
   const { intervalMs, sampleOnly } = here.settings;

@@ -1,7 +1,7 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from "@mcp-trust/core";
 import { type Content, count, html, line, prose } from "../html/markup.ts";
 import { quiet, section, tag } from "../html/parts.ts";
-import type { ReportView } from "./page.ts";
+import type { ReportView } from "./view.ts";
 
 const TOOLS_SHOWN = 2000;
 /** Past these, a tool is only named. */

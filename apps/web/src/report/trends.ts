@@ -5,7 +5,7 @@ import { columnChart } from "../html/charts.ts";
 import { type Content, count, html, percent, utc } from "../html/markup.ts";
 import { section } from "../html/parts.ts";
 import { STATE_WORDS } from "../html/vocabulary.ts";
-import type { ReportView } from "./page.ts";
+import type { ReportView } from "./view.ts";
 
 const DAYS_SHOWN = 90;
 
