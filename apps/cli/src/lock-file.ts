@@ -13,7 +13,7 @@ import {
   paymentTermsOf,
   UserError,
 } from "@mcp-trust/core";
-import type { Pin } from "@mcp-trust/engine";
+import type { Locked } from "@mcp-trust/engine";
 import { STATES } from "@mcp-trust/judge";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { toJson } from "./formats/output.ts";
@@ -23,12 +23,6 @@ import { replaceFile } from "./replace-file.ts";
 const LOCK_FILE = "mcp-trust.lock.json";
 const LOCK_VERSION = 1;
 const MAX_BYTES = 128 * 1024 * 1024;
-
-/** `id` is the hash of the URL that is asked; `url` has any token in its path masked. */
-export interface Locked extends Pin {
-  id: string;
-  url: string;
-}
 
 export interface Lock {
   servers: Locked[];

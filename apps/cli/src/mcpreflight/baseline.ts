@@ -8,8 +8,7 @@ import {
   VERSION,
 } from "@mcp-trust/core";
 import { endpointIdOf, sha256 } from "@mcp-trust/drift";
-import type { Challenge } from "@mcp-trust/engine";
-import type { Locked } from "../lock-file.ts";
+import type { Challenge, Locked } from "@mcp-trust/engine";
 
 export const PEER_BASELINE = "mcpreflight-baseline.json";
 

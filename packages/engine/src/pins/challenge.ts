@@ -1,16 +1,10 @@
-import { masked, type PaymentTerms, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
+import { masked, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
 import { paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
 import { type MeasureOptions, trusting } from "../check/measure.ts";
-import type { Comparison } from "./pin.ts";
+import type { Challenge, Comparison } from "./pin.ts";
 
 export type { ChallengeAnswer, ChallengeMethod };
-
-/** How one plain request was answered. It serves x402 endpoints that are no MCP servers too. */
-export interface Challenge extends PaymentTerms {
-  method: ChallengeMethod;
-  httpStatus: number;
-}
 
 export async function inspect(
   target: TypedUrl,

@@ -10,8 +10,14 @@ import {
   type Severity,
   type State,
 } from "@mcp-trust/judge";
+import type { ChallengeMethod } from "@mcp-trust/probe";
 import type { Measurement } from "../check/measure.ts";
-import type { Challenge } from "./challenge.ts";
+
+/** How one plain request was answered. It serves x402 endpoints that are no MCP servers too. */
+export interface Challenge extends PaymentTerms {
+  method: ChallengeMethod;
+  httpStatus: number;
+}
 
 /** What a server offered when it was pinned. A gated one has no `tools`, and `not_mcp` only a `challenge`. */
 export interface Pin {
@@ -25,6 +31,12 @@ export interface Pin {
   /** Tools that differed between two lists read moments apart. */
   unstableTools?: string[];
   tools?: Json[];
+}
+
+/** `id` is the hash of the URL that is asked; `url` has any token in its path masked. */
+export interface Locked extends Pin {
+  id: string;
+  url: string;
 }
 
 export interface Comparison {

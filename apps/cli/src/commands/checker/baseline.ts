@@ -4,6 +4,7 @@ import {
   type Challenge,
   type ChallengeMethod,
   examine,
+  type Locked,
   type MeasureOptions,
   type Pin,
   pinOf,
@@ -13,7 +14,7 @@ import {
 import { raisedKinds } from "@mcp-trust/judge";
 import type { Settings } from "../../command-line/settings.ts";
 import { codeSpan, emit, type OutputOptions, toJson } from "../../formats/output.ts";
-import { type Locked, lockPath, readLock, writeLock } from "../../lock-file.ts";
+import { lockPath, readLock, writeLock } from "../../lock-file.ts";
 import { PEER_BASELINE, peerBaselineFields } from "../../mcpreflight/baseline.ts";
 import { peerReport } from "../../mcpreflight/report.ts";
 import { readTargets } from "../../targets/read-targets.ts";

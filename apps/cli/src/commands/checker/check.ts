@@ -1,12 +1,20 @@
 import { messageOf, parseDuration } from "@mcp-trust/core";
-import { examine, type Policy, politely, type RegistryAnswer, readPolicy, reportOn } from "@mcp-trust/engine";
+import {
+  examine,
+  type Locked,
+  type Policy,
+  politely,
+  type RegistryAnswer,
+  readPolicy,
+  reportOn,
+} from "@mcp-trust/engine";
 import { type Settings, UsageError } from "../../command-line/settings.ts";
 import { checkMarkdown } from "../../formats/check/markdown.ts";
 import { asJson, asSaved, checkedOf, type Result } from "../../formats/check/result.ts";
 import { checkSarif } from "../../formats/check/sarif.ts";
 import { checkText } from "../../formats/check/text.ts";
 import { emit, type OutputOptions, saveFile, toJson } from "../../formats/output.ts";
-import { type Locked, lockPath, readLock } from "../../lock-file.ts";
+import { lockPath, readLock } from "../../lock-file.ts";
 import { readTargets } from "../../targets/read-targets.ts";
 import { probeOptions, urlOf } from "../../targets/target.ts";
 

@@ -7,6 +7,7 @@ import {
   compareWithPin,
   comparisonOf,
   examine,
+  type Locked,
   type MeasureOptions,
   politely,
   readChallenge,
@@ -16,7 +17,7 @@ import { isAtLeast, SEVERITIES } from "@mcp-trust/judge";
 import { type Settings, UsageError } from "../../command-line/settings.ts";
 import { type Compared, driftMarkdown, driftText, statusOf } from "../../formats/drift.ts";
 import { emit, notice, toJson } from "../../formats/output.ts";
-import { type Lock, type Locked, lockPath, readLock, UnreadableLock } from "../../lock-file.ts";
+import { type Lock, lockPath, readLock, UnreadableLock } from "../../lock-file.ts";
 import { fingerprintOf, shapeOf } from "../../mcpreflight/baseline.ts";
 import { peerReport } from "../../mcpreflight/report.ts";
 import { readTargets } from "../../targets/read-targets.ts";
