@@ -1,6 +1,9 @@
 /** A fault that whoever runs the command can mend. It is shown as one line, with no stack. */
 export class UserError extends Error {}
 
+/** A mistake in the command line, the environment or a file that they name. */
+export class UsageError extends UserError {}
+
 export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }

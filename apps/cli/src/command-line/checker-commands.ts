@@ -1,6 +1,7 @@
+import { UsageError } from "@mcp-trust/core";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { notice } from "../formats/output.ts";
-import { type Settings, UsageError } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
 

@@ -1,6 +1,6 @@
-import { messageOf, UserError, VERSION, visible } from "@mcp-trust/core";
+import { messageOf, UsageError, UserError, VERSION, visible } from "@mcp-trust/core";
 import { Command, CommanderError, Option } from "commander";
-import { readSettings, SETTINGS, type Settings, UsageError, variableOf } from "./settings.ts";
+import { readSettings, SETTINGS, type Settings, variableOf } from "./settings.ts";
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 3;

@@ -1,8 +1,5 @@
-import { DAY, formatDuration, HOUR, MINUTE, parseDuration, SECOND, UserError } from "@mcp-trust/core";
+import { DAY, formatDuration, HOUR, MINUTE, parseDuration, SECOND, UsageError } from "@mcp-trust/core";
 import { holdsNoPublicAddress, type Network, parseNetwork } from "@mcp-trust/egress/addresses";
-
-/** A mistake in the command line or the environment. */
-export class UsageError extends UserError {}
 
 interface Setting<Value> {
   flag: string;

@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { styleText } from "node:util";
-import { messageOf, visible } from "@mcp-trust/core";
-import { UsageError } from "../command-line/settings.ts";
+import { messageOf, UsageError, visible } from "@mcp-trust/core";
 
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;

@@ -5,7 +5,7 @@ import type { RegistryAnswer } from "@mcp-trust/engine";
 import { LISTING_RULES } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
 import { recordedFindings } from "../targets/saved-report.ts";
-import { probeOptions } from "../targets/target.ts";
+import { probeOptions } from "../wiring/probe-options.ts";
 
 const REPORT_BYTES = 64 * 1024 * 1024;
 const OPENING_LENGTH = 200;

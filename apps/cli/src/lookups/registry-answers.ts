@@ -13,7 +13,7 @@ import {
 } from "@mcp-trust/sources";
 import type { Settings } from "../command-line/settings.ts";
 import { notice } from "../formats/output.ts";
-import { probeOptions } from "../targets/target.ts";
+import { probeOptions } from "../wiring/probe-options.ts";
 
 /** The registry has no look-up by URL, so all of it is read. */
 async function listingsOf(urls: Set<string>, registry: string, settings: Settings): Promise<Listing[]> {

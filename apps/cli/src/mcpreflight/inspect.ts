@@ -3,8 +3,8 @@ import { inspect as ask, type ChallengeAnswer, type ChallengeMethod } from "@mcp
 import { challengeProblems } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
 import { emit, type OutputOptions } from "../formats/output.ts";
-import { probeOptions } from "../targets/target.ts";
-import { peerRenderers, peerReport, soleUrl } from "./report.ts";
+import { probeOptions } from "../wiring/probe-options.ts";
+import { mcpreflightRenderers, mcpreflightReport, soleUrl } from "./report.ts";
 
 const EXIT_CODES = { PASS: 0, FAIL: 1, UNKNOWN: 2 };
 const LIMITATIONS = [
@@ -62,7 +62,7 @@ export async function inspect(
   const { version, accepts } = paymentTermsOf(document);
   const resource = document.resource ?? asObject(asArray(document.accepts)[0]).resource ?? null;
   const report = {
-    ...peerReport("inspect", target.shown, status, LIMITATIONS),
+    ...mcpreflightReport("inspect", target.shown, status, LIMITATIONS),
     method,
     http: "failure" in answer ? null : http,
     headers: { paymentRequired, wwwAuthenticate },
@@ -77,6 +77,6 @@ export async function inspect(
       `${amount} of ${asset} on ${network} to ${payTo} (${scheme}, x402 version ${version})`,
     ]),
   ];
-  emit(options, peerRenderers(report, lines));
+  emit(options, mcpreflightRenderers(report, lines));
   process.exitCode = EXIT_CODES[status];
 }

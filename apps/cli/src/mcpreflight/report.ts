@@ -1,10 +1,9 @@
-import { type TypedUrl, VERSION } from "@mcp-trust/core";
-import { UsageError } from "../command-line/settings.ts";
+import { type TypedUrl, UsageError, VERSION } from "@mcp-trust/core";
 import { codeSpan, type Renderers, toJson } from "../formats/output.ts";
 import { urlTarget } from "../targets/target.ts";
 
 /** The fields that every report of mcpreflight has. */
-export interface PeerReport {
+export interface McpreflightReport {
   reportVersion: 1;
   inspectorVersion: string;
   mode: string;
@@ -14,12 +13,12 @@ export interface PeerReport {
   limitations: string[];
 }
 
-export function peerReport(
+export function mcpreflightReport(
   mode: string,
   endpoint: string | null,
   finalStatus: string,
   limitations: string[],
-): PeerReport {
+): McpreflightReport {
   const checkedAt = new Date().toISOString();
   return { reportVersion: 1, inspectorVersion: VERSION, mode, checkedAt, endpoint, finalStatus, limitations };
 }
@@ -31,7 +30,10 @@ export function soleUrl(inputs: string[]): TypedUrl {
 }
 
 /** `lines` are pairs of our own label and text that may be the server's. */
-export function peerRenderers(report: PeerReport, lines: [label: string, text: string][]): Renderers {
+export function mcpreflightRenderers(
+  report: McpreflightReport,
+  lines: [label: string, text: string][],
+): Renderers {
   const markdown = [
     `### ${report.finalStatus}: ${codeSpan(report.endpoint ?? "")}`,
     lines.map(([label, text]) => `- **${label}** ${codeSpan(text)}`).join("\n"),

@@ -3,8 +3,8 @@ import { measure, readPolicy, reportOn } from "@mcp-trust/engine";
 import type { Finding } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
 import { emit, notice, type OutputOptions } from "../formats/output.ts";
-import { probeOptions } from "../targets/target.ts";
-import { peerRenderers, peerReport, soleUrl } from "./report.ts";
+import { probeOptions } from "../wiring/probe-options.ts";
+import { mcpreflightRenderers, mcpreflightReport, soleUrl } from "./report.ts";
 
 interface PeerFinding {
   code: string;
@@ -99,7 +99,7 @@ export async function schema(settings: Settings, inputs: string[], options: Outp
     resourceMetadata: oauth?.metadataUrl ?? oauth?.namedUrl ?? null,
   };
   const report = {
-    ...peerReport("schema", target.shown, status, ["No tool was called, and no credential was sent."]),
+    ...mcpreflightReport("schema", target.shown, status, ["No tool was called, and no credential was sent."]),
     mcp: { protocolVersion, serverInfo: handshake?.serverInfo ?? null, toolCount, ...size },
     ...size,
     ...(authGate && { authGate }),
@@ -110,6 +110,6 @@ export async function schema(settings: Settings, inputs: string[], options: Outp
     message,
   ]);
   if (list) lines.unshift(["Tools", `${toolCount} in ${toolsBytes} bytes, over MCP ${protocolVersion}`]);
-  emit(options, peerRenderers(report, lines));
+  emit(options, mcpreflightRenderers(report, lines));
   process.exitCode = status === "FAIL" ? 1 : 0;
 }

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { UsageError } from "../command-line/settings.ts";
+import { UsageError } from "@mcp-trust/core";
 import { type Skipped, type Target, urlTarget } from "./target.ts";
 
 /** These are never taken for a host, so that a mistyped file name contacts nobody. */

@@ -1,7 +1,6 @@
-import { typedUrl, userAgent } from "@mcp-trust/core";
+import { typedUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import type { MeasureOptions, Subject } from "@mcp-trust/engine";
-import type { Settings } from "../command-line/settings.ts";
+import type { Subject } from "@mcp-trust/engine";
 import { notice } from "../formats/output.ts";
 
 /** The file that a target was read from. */
@@ -40,11 +39,4 @@ export function urlTarget(text: string, origin: Origin = {}): Target | null {
 
 export function urlOf(target: Target | Skipped): string | null {
   return "subject" in target && target.subject.kind === "url" ? target.subject.url : null;
-}
-
-export function probeOptions(settings: Settings): MeasureOptions {
-  return {
-    timeoutMs: settings.timeoutMs,
-    egress: { onlyNet: settings.onlyNet, userAgent: userAgent(settings) },
-  };
 }

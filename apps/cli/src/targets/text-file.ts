@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
-import { codeOf, decodeText, messageOf } from "@mcp-trust/core";
-import { UsageError } from "../command-line/settings.ts";
+import { codeOf, decodeText, messageOf, UsageError } from "@mcp-trust/core";
 
 const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
 

@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
-import { messageOf } from "@mcp-trust/core";
+import { messageOf, UsageError } from "@mcp-trust/core";
 import type { BlindPin } from "@mcp-trust/judge";
 import type { PinStore } from "@mcp-trust/preflight";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { z } from "zod";
-import { UsageError } from "../command-line/settings.ts";
 import { replaceFile } from "../replace-file.ts";
 import { readTextFile, unreadable } from "../targets/text-file.ts";
 

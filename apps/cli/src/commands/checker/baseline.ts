@@ -16,9 +16,10 @@ import type { Settings } from "../../command-line/settings.ts";
 import { codeSpan, emit, type OutputOptions, toJson } from "../../formats/output.ts";
 import { lockPath, readLock, writeLock } from "../../lock-file.ts";
 import { PEER_BASELINE, peerBaselineFields } from "../../mcpreflight/baseline.ts";
-import { peerReport } from "../../mcpreflight/report.ts";
+import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { readTargets } from "../../targets/read-targets.ts";
-import { probeOptions, type Target, urlOf } from "../../targets/target.ts";
+import { type Target, urlOf } from "../../targets/target.ts";
+import { probeOptions } from "../../wiring/probe-options.ts";
 
 export interface PinFlags extends OutputOptions {
   baseline?: string;
@@ -118,7 +119,7 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
   const endpoint = outcomes.length === 1 ? (outcomes[0]?.url ?? null) : null;
   const report = {
     schemaVersion: 1,
-    ...peerReport("baseline", endpoint, ["PASS", "FAIL", "UNKNOWN"][exitCode] ?? "", []),
+    ...mcpreflightReport("baseline", endpoint, ["PASS", "FAIL", "UNKNOWN"][exitCode] ?? "", []),
     file: wasWritten ? path : null,
     servers: outcomes.map(({ url, status, message }) => ({ url, status, message })),
   };

@@ -1,13 +1,13 @@
 import { DEFAULT_LIMITS, type DiscoveryReport } from "@mcp-trust/card";
-import { typedUrl } from "@mcp-trust/core";
+import { typedUrl, UsageError } from "@mcp-trust/core";
 import { type CardCheckOptions, checkCardFile, checkCards } from "@mcp-trust/engine";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { cardMarkdown, cardSarif, cardText } from "../../formats/card.ts";
 import { emit, notice, type OutputOptions, toJson } from "../../formats/output.ts";
 import { readCardFile } from "../../lookups/card-file.ts";
 import { isFile } from "../../targets/read-targets.ts";
-import { probeOptions } from "../../targets/target.ts";
 import { shownPath } from "../../targets/text-file.ts";
+import { probeOptions } from "../../wiring/probe-options.ts";
 
 export interface CardFlags extends OutputOptions {
   registryName?: string;

@@ -1,4 +1,4 @@
-import { messageOf, parseDuration } from "@mcp-trust/core";
+import { messageOf, parseDuration, UsageError } from "@mcp-trust/core";
 import {
   examine,
   type Locked,
@@ -8,7 +8,7 @@ import {
   readPolicy,
   reportOn,
 } from "@mcp-trust/engine";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { checkMarkdown } from "../../formats/check/markdown.ts";
 import { asJson, asSaved, checkedOf, type Result } from "../../formats/check/result.ts";
 import { checkSarif } from "../../formats/check/sarif.ts";
@@ -16,7 +16,8 @@ import { checkText } from "../../formats/check/text.ts";
 import { emit, type OutputOptions, saveFile, toJson } from "../../formats/output.ts";
 import { lockPath, readLock } from "../../lock-file.ts";
 import { readTargets } from "../../targets/read-targets.ts";
-import { probeOptions, urlOf } from "../../targets/target.ts";
+import { urlOf } from "../../targets/target.ts";
+import { probeOptions } from "../../wiring/probe-options.ts";
 
 export interface CheckFlags extends OutputOptions {
   ignore?: string[];

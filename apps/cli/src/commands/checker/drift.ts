@@ -1,4 +1,4 @@
-import { messageOf } from "@mcp-trust/core";
+import { messageOf, UsageError } from "@mcp-trust/core";
 import {
   type Challenge,
   type ChallengeMethod,
@@ -14,14 +14,15 @@ import {
   unmeasured,
 } from "@mcp-trust/engine";
 import { isAtLeast, SEVERITIES } from "@mcp-trust/judge";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { type Compared, driftMarkdown, driftText, statusOf } from "../../formats/drift.ts";
 import { emit, notice, toJson } from "../../formats/output.ts";
 import { type Lock, lockPath, readLock, UnreadableLock } from "../../lock-file.ts";
 import { fingerprintOf, shapeOf } from "../../mcpreflight/baseline.ts";
-import { peerReport } from "../../mcpreflight/report.ts";
+import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { readTargets } from "../../targets/read-targets.ts";
-import { probeOptions, type Target, urlOf, urlTarget } from "../../targets/target.ts";
+import { type Target, urlOf, urlTarget } from "../../targets/target.ts";
+import { probeOptions } from "../../wiring/probe-options.ts";
 import type { PinFlags } from "./baseline.ts";
 
 const STATUSES = ["UNCHANGED", "DRIFTED", "UNKNOWN"];
@@ -73,7 +74,9 @@ function jsonReport(outcomes: Outcome[], finalStatus: string, file: string, { cr
   const { pinned, current } = sole ?? {};
   return {
     schemaVersion: 1,
-    ...peerReport("drift", sole?.url ?? null, finalStatus, ["No tool was called, and nothing was paid."]),
+    ...mcpreflightReport("drift", sole?.url ?? null, finalStatus, [
+      "No tool was called, and nothing was paid.",
+    ]),
     method: current?.method ?? null,
     baseline: { file, createdAt, fingerprint: pinned ? fingerprintOf(pinned) : null },
     currentFingerprint: current ? fingerprintOf(current) : null,

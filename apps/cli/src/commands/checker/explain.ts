@@ -1,6 +1,6 @@
 import { CARD_RULES } from "@mcp-trust/card";
+import { UsageError } from "@mcp-trust/core";
 import { FLAG_KINDS, FLAG_MEANINGS, OWASP_TITLES, RUBRIC, RULES } from "@mcp-trust/judge";
-import { UsageError } from "../../command-line/settings.ts";
 import { LEVEL_WORDS } from "../../formats/card.ts";
 
 type Rule = (typeof RULES)[number];

@@ -1,4 +1,4 @@
-import { pause, SECOND } from "@mcp-trust/core";
+import { pause, SECOND, UsageError } from "@mcp-trust/core";
 import { keepCrawling, metricsOf, type Roles, statusOf } from "@mcp-trust/crawler";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { keepTending } from "@mcp-trust/optout";
@@ -6,7 +6,7 @@ import { indexLedger } from "@mcp-trust/preflight/index-ledger";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
 import { createApp, healthApp, listen } from "@mcp-trust/web";
 import type { Logger } from "pino";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { announceOperation, crawlerFor, currentOperation, QUERY_TIMEOUT_MS } from "../../wiring/crawler.ts";
 import { createLog } from "../../wiring/log.ts";
 import { preflightFor } from "../../wiring/preflight.ts";

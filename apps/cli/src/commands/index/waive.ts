@@ -1,7 +1,7 @@
-import { plural, UserError, visible } from "@mcp-trust/core";
+import { plural, UsageError, UserError, visible } from "@mcp-trust/core";
 import { FLAG_KINDS, type FlagKind } from "@mcp-trust/judge";
 import { addWaiver, type Database, kindsRaisedBy, listWaivers, removeWaiver } from "@mcp-trust/store";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { withDatabase } from "../../wiring/crawler.ts";
 
 const LONGEST_REASON = 500;

@@ -1,4 +1,4 @@
-import { userAgent } from "@mcp-trust/core";
+import { UsageError, userAgent } from "@mcp-trust/core";
 import {
   isMailAddress,
   type MailSettings,
@@ -8,7 +8,7 @@ import {
 } from "@mcp-trust/optout";
 import type { Database } from "@mcp-trust/store";
 import type { Logger } from "pino";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 
 /** Refuses a set-up whose replies could not be sent, or could not be withdrawn. */
 export function mailSettingsOf(settings: Settings): MailSettings {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
-import { messageOf, UserError, visible } from "@mcp-trust/core";
+import { messageOf, UsageError, UserError, visible } from "@mcp-trust/core";
 import { type Intake, MAIL_BYTES, outlookOf, sendQueuedMail, takeMail } from "@mcp-trust/optout";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { currentOperation, withDatabase } from "../../wiring/crawler.ts";
 import { createLog } from "../../wiring/log.ts";
 import { optOutContextFor } from "./context.ts";

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
-import { parseHost, plural, UserError, visible } from "@mcp-trust/core";
+import { parseHost, plural, UsageError, UserError, visible } from "@mcp-trust/core";
 import * as optOut from "@mcp-trust/optout";
 import { type Database, excludeHost, footprintOf, listOptOuts } from "@mcp-trust/store";
 import { loadList, type OptOutRequest, openRequests, saveList } from "@mcp-trust/store/optout";
-import { type Settings, UsageError } from "../../command-line/settings.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { withDatabase } from "../../wiring/crawler.ts";
 import { listLine, readListFile } from "./list-file.ts";
 
