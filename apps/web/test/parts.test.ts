@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { cardVersionOf, faultsOf } from "../src/a2a/card.ts";
 import { badge } from "../src/feeds/badge.ts";
 import type { IndexRow } from "../src/feeds/shapes.ts";
-import { Memory } from "../src/http/memory.ts";
+import { serverCaches } from "../src/http/caches.ts";
 import { KEY, keyOf, namesFor } from "../src/keys.ts";
 import { trends } from "../src/report/trends.ts";
 
@@ -98,11 +98,50 @@ test("a day with no round is a grey gap in the charts, and counts for nothing", 
   expect(charts).toMatch(/class="none"[^>]*><title>2026-03-02: 0 of 0/);
 });
 
-test("memory keeps an answer until it is cleared, and never a failure", async () => {
-  const memory = new Memory();
-  await expect(memory.remember("a", () => Promise.reject(new Error("down")))).rejects.toThrow("down");
-  expect(await memory.remember("a", async () => 1)).toBe(1);
-  expect(await memory.remember("a", async () => 2)).toBe(1);
-  memory.clear();
-  expect(await memory.remember("a", async () => 3)).toBe(3);
+describe("the server's caches", () => {
+  const answerOf = (length: number) => async () => ({ type: "", etag: "", bytes: Buffer.alloc(length) });
+  const LARGE = 600_000;
+
+  test("keep a read of a large index until an erasure, and never a failure", async () => {
+    const since = serverCaches(async () => true);
+    await expect(since(null).remember("a", () => Promise.reject(new Error("down")))).rejects.toThrow("down");
+    expect(await since(null).remember("a", async () => 1)).toBe(1);
+    expect(await since(null).remember("a", async () => 2)).toBe(1);
+    expect(await since("1").remember("a", async () => 3)).toBe(3);
+  });
+
+  test("read a small index afresh, until it has grown", async () => {
+    let isLarge = false;
+    const { remember } = serverCaches(async () => isLarge)(null);
+    expect([await remember("a", async () => 1), await remember("a", async () => 2)]).toEqual([1, 2]);
+    isLarge = true;
+    expect([await remember("a", async () => 3), await remember("a", async () => 4)]).toEqual([3, 3]);
+  });
+
+  test("answer every caller when more reads are under way than are kept", async () => {
+    const { remember } = serverCaches(async () => true)(null);
+    const numbers = Array.from({ length: 500 }, (_, n) => n);
+    const slowly = (n: number) => () => new Promise((resolve) => setImmediate(resolve, n));
+    expect(await Promise.all(numbers.map((n) => remember(`${n}`, slowly(n))))).toEqual(numbers);
+  });
+
+  test.each([
+    { length: 0, isKept: false },
+    { length: 1000, isKept: false },
+    { length: LARGE, isKept: true },
+    { length: 129 * 1024 * 1024, isKept: false },
+  ])("share the build of $length bytes, and keep it: $isKept", async ({ length, isKept }) => {
+    const { answer } = serverCaches(async () => false)(null);
+    const [first, second] = await Promise.all([answer("a", answerOf(length)), answer("a", answerOf(1))]);
+    const later = await answer("a", answerOf(1));
+    expect([first?.bytes.length, second === first, later === first]).toEqual([length, true, isKept]);
+  });
+
+  test("do not keep an answer that was begun before an erasure", async () => {
+    const since = serverCaches(async () => false);
+    const begun = since(null).answer("a", answerOf(LARGE));
+    const { answer } = since("1");
+    await begun;
+    expect(await answer("a", async () => null)).toBeNull();
+  });
 });

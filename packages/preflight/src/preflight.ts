@@ -9,7 +9,7 @@ import type { Ledger } from "./ledger/ledger.ts";
 import { Limited, Limits, type Quotas } from "./ledger/limits.ts";
 import { type LookupContext, liveCards, liveView } from "./lookup/live.ts";
 import { lookUpPackage } from "./lookup/packages.ts";
-import { Shared } from "./lookup/shared.ts";
+import { SharedLookups } from "./lookup/shared.ts";
 import type { PackageTarget } from "./question/package-target.ts";
 import { type AskedTarget, classify, type UrlTarget } from "./question/target.ts";
 
@@ -49,9 +49,9 @@ const ANSWER_WITHIN_MS = 8 * SECOND;
 export class Preflight {
   readonly #options: PreflightOptions;
   readonly #limits: Limits;
-  readonly #views = new Shared<EndpointView>();
-  readonly #cards = new Shared<DiscoveryReport>();
-  readonly #packages = new Shared<PackageReport>();
+  readonly #views = new SharedLookups<EndpointView>();
+  readonly #cards = new SharedLookups<DiscoveryReport>();
+  readonly #packages = new SharedLookups<PackageReport>();
 
   constructor(options: PreflightOptions) {
     this.#options = options;
@@ -78,7 +78,7 @@ export class Preflight {
   }
 
   async #sharing<Value>(
-    shared: Shared<Value>,
+    shared: SharedLookups<Value>,
     key: string,
     { question, caller, dueAt }: Request,
     lookUp: (context: LookupContext) => Promise<Value>,

@@ -5,7 +5,7 @@ import { type Database, GRADE_LIFETIME_MS, type Operation, readState } from "@mc
 import { fingerprint } from "@mcp-trust/store/site";
 import { FRESH_MS } from "../feeds/badge.ts";
 import { noticesOf } from "../html/notices.ts";
-import { Memory } from "../http/memory.ts";
+import { remembering } from "../http/caches.ts";
 import { ROUTES } from "../routes.ts";
 import type { Site } from "../site.ts";
 import { type Exported, ExportFolder, filesStamped } from "./folder.ts";
@@ -34,7 +34,7 @@ export async function exportSite(
   try {
     for (let [written, removed] = [0, 0]; ; ) {
       const erasure = await readState(db, "erasure");
-      const site = { db, settings, now: new Date(), isExport: true, remember: new Memory(Infinity).remember };
+      const site = { db, settings, now: new Date(), isExport: true, remember: remembering() };
       const stamp = await stampOf(site, erasure);
       const unchanged = filesStamped(root, stamp);
       if (unchanged > 0) return { written, removed, unchanged };

@@ -1,5 +1,6 @@
 import { messageOf } from "@mcp-trust/core";
 import { type Database, type Operation, readState } from "@mcp-trust/store";
+import { holdsMoreThan } from "@mcp-trust/store/site";
 import { type Context, Hono } from "hono";
 import { accepts } from "hono/accepts";
 import { cors } from "hono/cors";
@@ -11,9 +12,9 @@ import { rootFrom } from "../paths.ts";
 import { type PreflightService, preflightApp } from "../preflight/app.ts";
 import { MOUNTS } from "../routes.ts";
 import { BadParameter, type Route, type Site } from "../site.ts";
-import { AnswerCache, build, gzipped, holdsTag } from "./answers.ts";
+import { build, gzipped, holdsTag } from "./answers.ts";
+import { serverCaches } from "./caches.ts";
 import { healthApp } from "./health.ts";
-import { Memory } from "./memory.ts";
 
 export interface WebOptions {
   db: Database;
@@ -29,6 +30,8 @@ const SAFETY_HEADERS = {
   "referrer-policy": "no-referrer",
 };
 const WORTH_COMPRESSING = 1024;
+/** Up to this many endpoints, reading the whole index for each page is quick. */
+const SMALL_INDEX = 2000;
 
 function takesGzip(c: Context): boolean {
   const match = (offers: { type: string; q: number }[]): string =>
@@ -50,17 +53,14 @@ function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
 }
 
 export function createApp({ db, log, operation, preflightService }: WebOptions): Hono {
-  const [cache, memory] = [new AnswerCache(), new Memory()];
-  let lastErasure: string | null = null;
+  const cachesSince = serverCaches(() => holdsMoreThan(db, SMALL_INDEX));
 
   async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
-    const erasure = await readState(db, "erasure");
-    if (erasure !== lastErasure) memory.clear();
-    lastErasure = erasure;
+    const caches = cachesSince(await readState(db, "erasure"));
     const query = queryFor(route, url.searchParams);
-    const built = await cache.get(`${url.pathname}?${query}`, erasure, async () => {
+    const built = await caches.answer(`${url.pathname}?${query}`, async () => {
       const settings = await operation();
-      const site: Site = { db, settings, now: new Date(), isExport: false, remember: memory.ifLarge(db) };
+      const site: Site = { db, settings, now: new Date(), isExport: false, remember: caches.remember };
       const document = await route.render(site, captured, query);
       return document && build(document, site.now);
     });

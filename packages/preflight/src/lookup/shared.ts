@@ -1,4 +1,5 @@
 import { MINUTE } from "@mcp-trust/core";
+import { LRUCache } from "lru-cache";
 
 interface Entry<Value> {
   value: Promise<Value>;
@@ -7,8 +8,9 @@ interface Entry<Value> {
 }
 
 /** Lets requests share one look-up. A failed one is forgotten at once, and any after a minute. */
-export class Shared<Value> {
-  readonly #entries = new Map<string, Entry<Value>>();
+export class SharedLookups<Value> {
+  // Purged on time, since the keys are URLs that people asked about. The quotas bound their number.
+  readonly #entries = new LRUCache<string, Entry<Value>>({ ttl: MINUTE, ttlAutopurge: true });
 
   /**
    * An identical `question` shares for the whole minute. Another one about the same `target` shares a
@@ -27,11 +29,10 @@ export class Shared<Value> {
   }
 
   #keep(name: string, entry: Entry<Value>): void {
-    const forget = (): void => void (this.#entries.get(name) === entry && this.#entries.delete(name));
-    this.#entries.set(name, entry);
-    entry.value.then(() => {
-      entry.isOver = true;
-      setTimeout(forget, entry.startedAt + MINUTE - Date.now()).unref();
-    }, forget);
+    this.#entries.set(name, entry, { ttl: Math.max(1, entry.startedAt + MINUTE - Date.now()) });
+    entry.value.then(
+      () => (entry.isOver = true),
+      () => this.#entries.peek(name) === entry && this.#entries.delete(name),
+    );
   }
 }
