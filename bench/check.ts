@@ -46,7 +46,7 @@ function cpuMsForSchema(size: number): number {
   const properties = Object.fromEntries(names.map((name) => [name, { $ref: `#/properties/${name}` }]));
   const tools = [{ name: "wide", inputSchema: { type: "object", properties, required: names, enum: names } }];
   const before = process.cpuUsage();
-  findingsOf(DEFINITION_RULES, { tools, protocolVersion: null, serverName: null });
+  findingsOf(DEFINITION_RULES, { tools, complete: true, protocolVersion: null, serverName: null });
   const { user, system } = process.cpuUsage(before);
   return (user + system) / 1000;
 }

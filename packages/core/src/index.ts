@@ -5,5 +5,6 @@ export * from "./json.ts";
 export * from "./observation.ts";
 export * from "./payment.ts";
 export * from "./refusal.ts";
+export * from "./rule.ts";
 export * from "./text.ts";
 export * from "./time.ts";

@@ -1,3 +1,4 @@
+export { LEVELS, type Level } from "@mcp-trust/core";
 export * from "./changes/index.ts";
 export { type CardUpdate, followCard } from "./events/agent-card.ts";
 export * from "./events/event.ts";
@@ -14,19 +15,18 @@ export * from "./grading/state.ts";
 export * from "./preflight/advice.ts";
 export * from "./preflight/blind-pin.ts";
 export * from "./round.ts";
-export * from "./rules/index.ts";
-export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings/listings.ts";
 export {
   type Finding,
   findingsOf,
   type Ignored,
-  LEVELS,
-  type Level,
   madeBy,
-  type RuleInfo,
+  RULE_NOT_CHECKED,
   withFindings,
   worstFindingsFirst,
-} from "./rules/rule.ts";
+} from "./rules/finding.ts";
+export * from "./rules/index.ts";
+export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings/listings.ts";
+export type { RuleInfo } from "./rules/rule.ts";
 export { toolChangeOf } from "./rules/tools/pins.ts";
 export { listSize } from "./rules/tools/tools.ts";
 export { challengeProblems } from "./rules/x402/challenge.ts";

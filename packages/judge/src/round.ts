@@ -9,8 +9,8 @@ import { FLAG_RULES_VERSION } from "./flags/index.ts";
 import { type Grading, gradeOf } from "./grading/grade.ts";
 import { COUNTED_ROUNDS, type Round } from "./grading/rubric.ts";
 import { countsAs, type Standing, standingOf } from "./grading/state.ts";
+import { type Finding, findingsOf, type Ignored, madeBy, worstFindingsFirst } from "./rules/finding.ts";
 import { DEFINITION_RULES, PIN_RULES, ROUND_RULES, RULES_VERSION } from "./rules/index.ts";
-import { type Finding, findingsOf, type Ignored, madeBy, worstFindingsFirst } from "./rules/rule.ts";
 import { type ToolChange, toolChangeOf } from "./rules/tools/pins.ts";
 
 /** What one round concludes about an endpoint, and all that the next one needs of it. */
@@ -86,7 +86,7 @@ function reviewDefinitions(
   list: HashedList | null,
 ): { findings: Finding[]; reviewed?: string } {
   if (!list || !observation.list) return { findings: [] };
-  const { tools } = observation.list;
+  const { tools, complete } = observation.list;
   const protocolVersion = observation.handshake?.protocolVersion ?? null;
   const serverName = observation.handshake?.serverInfo?.name ?? null;
   const reviewed = sha256(
@@ -95,7 +95,7 @@ function reviewDefinitions(
   const findings =
     previous?.reviewed === reviewed
       ? previous.findings.filter(madeBy(DEFINITION_RULES))
-      : findingsOf(DEFINITION_RULES, { tools, protocolVersion, serverName }, ignored);
+      : findingsOf(DEFINITION_RULES, { tools, complete, protocolVersion, serverName }, ignored);
   return { findings, reviewed };
 }
 

@@ -11,7 +11,7 @@ import { live, play } from "./rounds.ts";
 
 const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
 const judge = (tools, protocolVersion = "2025-11-25") =>
-  findingsOf(DEFINITION_RULES, { tools, protocolVersion, serverName: "server" }).filter(
+  findingsOf(DEFINITION_RULES, { tools, complete: true, protocolVersion, serverName: "server" }).filter(
     ({ id }) => id !== "tool_list_size",
   );
 const idsOf = (findings) => findings.map(({ id }) => id);

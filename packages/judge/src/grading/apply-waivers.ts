@@ -3,7 +3,7 @@ import { hashTools, shortHash } from "@mcp-trust/drift";
 import { baselineGrade } from "../events/milestones.ts";
 import { type Flag, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
 import { countedRounds, type Verdict } from "../round.ts";
-import { findingsOf, withFindings } from "../rules/rule.ts";
+import { findingsOf, withFindings } from "../rules/finding.ts";
 import { instructionLikeToolText } from "../rules/tools/text.ts";
 import { gradeOf } from "./grade.ts";
 import { standingOf } from "./state.ts";
@@ -43,7 +43,7 @@ export function applyWaivers(measured: Measured, waivers: readonly Waiver[]): Ve
     ...verdict,
     flags,
     flagged: null,
-    findings: withFindings(verdict.findings, rules, findingsOf(rules, { flags })),
+    findings: withFindings(verdict.findings, rules, findingsOf(rules, { flags, state: verdict.state })),
   };
   if (!verdict.grading) return reflagged;
 

@@ -1,8 +1,8 @@
 import type { Observation } from "@mcp-trust/core";
 import { EVIDENCE_PER_KIND, type Flag, settleFlags } from "../flags/flagging.ts";
 import { countedRounds, type Judged, judgeRound } from "../round.ts";
+import { type Finding, findingsOf, type Ignored, withFindings } from "../rules/finding.ts";
 import { RULES } from "../rules/index.ts";
-import { type Finding, findingsOf, type Ignored, withFindings } from "../rules/rule.ts";
 import { instructionLikeToolText } from "../rules/tools/text.ts";
 import { gradeOf } from "./grade.ts";
 import type { Round } from "./rubric.ts";

@@ -1,4 +1,4 @@
-import type { Level } from "../rules/rule.ts";
+import type { Level } from "@mcp-trust/core";
 import { isReadOnlyAction } from "./action.ts";
 
 /** The mildest first. There is no `allow`: nothing that we can see would justify one. */

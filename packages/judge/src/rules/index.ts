@@ -1,7 +1,8 @@
 import { connectionRules } from "./connection/connection.ts";
+import { RULE_NOT_CHECKED } from "./finding.ts";
 import { listingRules } from "./listings/listings.ts";
 import { oauthRules } from "./oauth/oauth.ts";
-import type { Definitions, Rule, RuleInfo, Seen } from "./rule.ts";
+import type { Definitions, FindingRule, RuleInfo, Seen } from "./rule.ts";
 import { clientRules } from "./tools/clients.ts";
 import { pinRules } from "./tools/pins.ts";
 import { powerRules } from "./tools/powers.ts";
@@ -14,13 +15,13 @@ import { wireOddities } from "./wire/oddities.ts";
 export const RULES_VERSION = 1;
 
 // Grouped by what they read, since each group is judged again only when that changes.
-export const ROUND_RULES: Rule<Seen>[] = [
+export const ROUND_RULES: FindingRule<Seen>[] = [
   instructionLikeToolText,
   ...connectionRules,
   ...wireOddities,
   ...oauthRules,
 ];
-export const DEFINITION_RULES: Rule<Definitions>[] = [
+export const DEFINITION_RULES: FindingRule<Definitions>[] = [
   ...toolRules,
   ...schemaRules,
   ...powerRules,
@@ -38,6 +39,7 @@ const TOPICS: Record<string, RuleInfo[]> = {
   Authorization: oauthRules,
   "Registry and packages": listingRules,
   "On the wire": wireOddities,
+  "Our own errors": [RULE_NOT_CHECKED],
 };
 
 /** Every rule, as plain data, in the order of the documentation. */

@@ -1,11 +1,12 @@
-import { plural } from "@mcp-trust/core";
+import { fail, failIf, notApplicable, type Outcome, pass, plural, unknown } from "@mcp-trust/core";
 import type { State } from "../../grading/state.ts";
-import type { Rule, Seen } from "../rule.ts";
+import type { FindingRule, Seen } from "../rule.ts";
 
-const whenState =
-  (wanted: State) =>
-  ({ state, reason }: Seen): string | null =>
-    state === wanted ? reason : null;
+/** `sound` are the states that prove the fault to be absent. */
+function failsInState(failing: State, ...sound: State[]) {
+  return ({ state, reason }: Seen): Outcome =>
+    failIf(state === failing && reason, sound.includes(state) ? pass() : unknown(reason));
+}
 
 function signOfSampling({ observation: { handshake, oddities, obstacle } }: Seen): string | null {
   if (handshake?.capabilities.includes("sampling"))
@@ -17,7 +18,7 @@ function signOfSampling({ observation: { handshake, oddities, obstacle } }: Seen
   return demands ? "It refuses clients that do not offer sampling." : null;
 }
 
-export const connectionRules: Rule<Seen>[] = [
+export const connectionRules: FindingRule<Seen>[] = [
   {
     id: "handshake_failed",
     level: "error",
@@ -26,7 +27,7 @@ export const connectionRules: Rule<Seen>[] = [
     fix: "Answer server/discover or initialize, then tools/list. The message names the request that failed.",
     source: "MCP 2026-07-28, server/discover; MCP 2025-11-25, basic/lifecycle (MUST)",
     owasp: [],
-    judge: whenState("broken"),
+    judge: failsInState("broken", "live"),
   },
   {
     id: "not_an_mcp_server",
@@ -36,7 +37,7 @@ export const connectionRules: Rule<Seen>[] = [
     fix: "Give the URL of the endpoint itself, which often ends in /mcp or /sse.",
     source: "MCP 2026-07-28, basic/transports/streamable-http (MUST)",
     owasp: [],
-    judge: whenState("not_mcp"),
+    judge: failsInState("not_mcp", "live", "broken"),
   },
   {
     id: "tls_failed",
@@ -46,7 +47,11 @@ export const connectionRules: Rule<Seen>[] = [
     fix: "Serve a trusted certificate for this name, with its whole chain.",
     source: "RFC 9110, 4.3.4",
     owasp: ["MCP07", "MCP01"],
-    judge: whenState("tls_invalid"),
+    judge({ state, reason, observation: { url, tls } }) {
+      if (state === "tls_invalid") return fail(reason);
+      if (url.startsWith("http:")) return notApplicable("The URL is plain http.");
+      return tls ? pass() : unknown(reason);
+    },
   },
   {
     id: "no_tls",
@@ -57,7 +62,9 @@ export const connectionRules: Rule<Seen>[] = [
     source: "RFC 9110, 4.2.2",
     owasp: ["MCP07", "MCP01"],
     judge: ({ observation, excusePlainHttp }) =>
-      observation.url.startsWith("http:") && !excusePlainHttp ? "The URL is plain http." : null,
+      excusePlainHttp
+        ? notApplicable("The URL is loopback.")
+        : failIf(observation.url.startsWith("http:") && "The URL is plain http."),
   },
   {
     id: "tool_definitions_unstable",
@@ -67,8 +74,11 @@ export const connectionRules: Rule<Seen>[] = [
     fix: "Serve the same definitions from every replica, with no live count or time in them.",
     source: "MCP 2026-07-28, server/tools, Capabilities",
     owasp: ["MCP03"],
-    judge: ({ unstableTools }) =>
-      unstableTools.map((tool) => ({ tool, evidence: "differed between two lists read moments apart" })),
+    judge: ({ unstableTools, observation: { list } }) =>
+      failIf(
+        unstableTools.map((tool) => ({ tool, text: "differed between two lists read moments apart" })),
+        list?.complete ? pass() : unknown("No whole tool list was read."),
+      ),
   },
   {
     id: "tool_list_incomplete",
@@ -79,8 +89,11 @@ export const connectionRules: Rule<Seen>[] = [
     source: "MCP 2026-07-28, server/utilities/pagination",
     owasp: ["MCP03"],
     judge({ observation: { list } }) {
-      if (list === null || list.complete) return null;
-      return `The list was cut short after ${plural(list.tools.length, "tool")}, so it was not compared.`;
+      if (list === null) return unknown("No tool list was read.");
+      if (list.complete) return pass();
+      return fail(
+        `The list was cut short after ${plural(list.tools.length, "tool")}, so it was not compared.`,
+      );
     },
   },
   {
@@ -91,10 +104,12 @@ export const connectionRules: Rule<Seen>[] = [
     fix: "None, if that is meant. Check that calls which need sign-in ask for it.",
     source: "MCP 2026-07-28, basic/authorization (OPTIONAL)",
     owasp: ["MCP07"],
-    judge: ({ observation: { list } }) =>
-      list?.tools.length
-        ? "The tool list is public. We call no tool, so calls may still need sign-in."
-        : null,
+    judge({ state, reason, observation: { list } }) {
+      if (list?.tools.length)
+        return fail("The tool list is public. We call no tool, so calls may still need sign-in.");
+      if (state === "live") return notApplicable(reason);
+      return state === "auth_required" ? pass() : unknown(reason);
+    },
   },
   {
     id: "uses_sampling",
@@ -104,6 +119,6 @@ export const connectionRules: Rule<Seen>[] = [
     fix: "Call a model of your own: sampling is deprecated.",
     source: "MCP 2026-07-28, basic/patterns/mrtr",
     owasp: ["MCP10", "MCP06"],
-    judge: signOfSampling,
+    judge: (seen) => failIf(signOfSampling(seen), unknown("Sampling shows only during calls.")),
   },
 ];

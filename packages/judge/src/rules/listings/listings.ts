@@ -1,4 +1,5 @@
-import { type Hit, quoted, type Rule, someNames } from "../rule.ts";
+import { type Found, failIf, notApplicable, type Outcome, pass, unknown } from "@mcp-trust/core";
+import { type FindingRule, quoted, someNames } from "../rule.ts";
 
 const REGISTRY = "The MCP registry's listing";
 const OSV = "OSV (osv.dev), which credits each advisory's own source";
@@ -40,23 +41,30 @@ function distinct(advisories: string[][]): string[] {
   return [...named.values()].sort((a, b) => Number(isMalware(b)) - Number(isMalware(a)));
 }
 
-function eachPackage(judge: (listed: ListedPackage) => string | false) {
-  return (listings: ListingFacts[]): Hit[] =>
-    listings
-      .filter(({ status }) => status !== "deleted")
-      .flatMap(({ name, packages, namespaceMatches }) =>
-        packages.flatMap((listed) => {
-          const found = judge(listed);
-          const whose = `${namespaceMatches ? "The" : "The third-party"} listing ${quoted(name)}`;
-          return found
-            ? [{ tool: null, evidence: `${whose} declares ${quoted(listed.label)}, ${found}` }]
-            : [];
-        }),
-      );
+function ofListings(find: (listings: ListingFacts[]) => Found | Found[]) {
+  return (listings: ListingFacts[]): Outcome =>
+    listings.length > 0 ? failIf(find(listings)) : notApplicable("It is not listed.");
+}
+
+function eachPackage(find: (listed: ListedPackage) => string | false) {
+  return (listings: ListingFacts[]): Outcome => {
+    const current = listings.filter(({ status }) => status !== "deleted");
+    const all = current.flatMap(({ packages }) => packages);
+    if (all.length === 0) return notApplicable("No listing declares a package.");
+    const faults = current.flatMap(({ name, packages, namespaceMatches }) =>
+      packages.map((listed) => {
+        const found = find(listed);
+        const whose = `${namespaceMatches ? "The" : "The third-party"} listing ${quoted(name)}`;
+        return found && `${whose} declares ${quoted(listed.label)}, ${found}`;
+      }),
+    );
+    const wasAsked = all.every(({ advisories }) => Array.isArray(advisories));
+    return failIf(faults, wasAsked ? pass() : unknown("OSV did not answer for every package."));
+  };
 }
 
 /** They are judged only when a registry was asked, so an empty list means "not listed". */
-export const listingRules: Rule<ListingFacts[]>[] = [
+export const listingRules: FindingRule<ListingFacts[]>[] = [
   {
     id: "registry_status",
     level: "warn",
@@ -65,10 +73,9 @@ export const listingRules: Rule<ListingFacts[]>[] = [
     fix: "Move to the server that replaces it. If the listing is yours and in use, set it active again.",
     source: REGISTRY,
     owasp: ["MCP09"],
-    judge: (listings) =>
-      listings
-        .filter(({ status }) => status !== "active")
-        .map(({ name, status }) => ({ tool: null, evidence: `The listing ${quoted(name)} is ${status}` })),
+    judge: ofListings((listings) =>
+      listings.map(({ name, status }) => status !== "active" && `The listing ${quoted(name)} is ${status}`),
+    ),
   },
   {
     id: "listed_package_advisories",
@@ -105,11 +112,11 @@ export const listingRules: Rule<ListingFacts[]>[] = [
     fix: "If the server is yours, publish it under your domain's namespace.",
     source: REGISTRY,
     owasp: ["MCP09"],
-    judge(listings) {
+    judge: ofListings((listings) => {
       const others = listings.filter((one) => !one.namespaceMatches && one.status !== "deleted");
       if (others.length === 0) return null;
       return `Listed as ${someNames(others.map(({ name }) => name))}, which proves no control of this host.`;
-    },
+    }),
   },
   {
     id: "not_in_official_registry",
@@ -120,6 +127,6 @@ export const listingRules: Rule<ListingFacts[]>[] = [
     source: REGISTRY,
     owasp: ["MCP09"],
     judge: (listings) =>
-      listings.length === 0 ? "The registry or index that was asked does not list this URL." : null,
+      failIf(listings.length === 0 && "The registry or index that was asked does not list this URL."),
   },
 ];

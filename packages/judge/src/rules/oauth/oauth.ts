@@ -1,27 +1,49 @@
-import type { IssuerFacts, OAuthObservation } from "@mcp-trust/core";
-import { quoted, type Rule, type Seen } from "../rule.ts";
+import {
+  failIf,
+  type IssuerFacts,
+  notApplicable,
+  type OAuthObservation,
+  type Outcome,
+  pass,
+  unknown,
+} from "@mcp-trust/core";
+import { type FindingRule, quoted, type Seen } from "../rule.ts";
 
 const DISCOVERY = "MCP 2026-07-28, basic/authorization/authorization-server-discovery";
 const SECURITY = "MCP 2026-07-28, basic/authorization/security-considerations";
 const owasp = ["MCP07"];
+const UNREAD = unknown("Its OAuth metadata was not read.");
 
-type Judge = Rule<Seen>["judge"];
+type Judge = FindingRule<Seen>["judge"];
 type Metadata = NonNullable<IssuerFacts["metadata"]>;
 
-function ofResource(judge: (oauth: OAuthObservation, seen: Seen) => string | false): Judge {
-  return (seen) => (seen.observation.oauth && judge(seen.observation.oauth, seen)) || null;
+function ofOAuth(judge: (oauth: OAuthObservation, seen: Seen) => Outcome): Judge {
+  return (seen) => {
+    if (seen.observation.oauth) return judge(seen.observation.oauth, seen);
+    return seen.state === "live" ? notApplicable("It asks for no sign-in.") : UNREAD;
+  };
 }
 
-function ofIssuers(judge: (facts: IssuerFacts) => string | false | null): Judge {
-  return ({ observation: { oauth } }) =>
-    oauth?.issuers.flatMap((facts) => {
-      const evidence = judge(facts);
-      return evidence ? [{ tool: null, evidence: `${quoted(facts.issuer)} ${evidence}` }] : [];
-    }) ?? null;
+function ofResource(find: (oauth: OAuthObservation, seen: Seen) => string | false): Judge {
+  return ofOAuth((oauth, seen) => {
+    const absent = oauth.wasAsked ? notApplicable("It has no resource metadata.") : UNREAD;
+    return failIf(find(oauth, seen), oauth.resource === null ? absent : pass());
+  });
 }
 
-function ofMetadata(judge: (metadata: Metadata, issuer: string) => string | false): Judge {
-  return ofIssuers(({ metadata, issuer }) => metadata && judge(metadata, issuer));
+function ofIssuers(find: (facts: IssuerFacts) => string | false | null): Judge {
+  return ofOAuth(({ issuers, wasAsked }) => {
+    if (issuers.length === 0) return wasAsked ? notApplicable("It names no authorization server.") : UNREAD;
+    const faults = issuers.map((facts) => {
+      const found = find(facts);
+      return found && `${quoted(facts.issuer)} ${found}`;
+    });
+    return failIf(faults, issuers.every(({ metadata }) => metadata) ? pass() : UNREAD);
+  });
+}
+
+function ofMetadata(find: (metadata: Metadata, issuer: string) => string | false): Judge {
+  return ofIssuers(({ metadata, issuer }) => metadata && find(metadata, issuer));
 }
 
 const withoutSlash = (url: string): string => url.replace(/\/$/, "");
@@ -33,7 +55,7 @@ function covers(resource: string, endpoint: string): boolean {
   return folder(new URL(endpoint)).startsWith(folder(new URL(resource)));
 }
 
-export const oauthRules: Rule<Seen>[] = [
+export const oauthRules: FindingRule<Seen>[] = [
   {
     id: "resource_metadata_unusable",
     level: "warn",

@@ -2,7 +2,7 @@ import { asObject, asString, isObject, type Json, type JsonObject } from "@mcp-t
 import { dialectNamed } from "../../schemas/dialects.ts";
 import { partsOf } from "../../schemas/tool-schemas.ts";
 import { pathOf } from "../../schemas/walk.ts";
-import { type Definitions, eachTool, nameOf, quoted, type Rule } from "../rule.ts";
+import { type Definitions, eachTool, type FindingRule, nameOf, quoted } from "../rule.ts";
 
 const CURSOR_NAME_LIMIT = 60;
 
@@ -152,7 +152,7 @@ const CONSTRUCTS: Construct[] = [
 ];
 
 /** One rule for each construct that a named client is reported to break on. */
-export const clientRules: Rule<Definitions>[] = CONSTRUCTS.map(
+export const clientRules: FindingRule<Definitions>[] = CONSTRUCTS.map(
   ({ id, title, effect, fix, report, find }) => ({
     id,
     level: "warn",

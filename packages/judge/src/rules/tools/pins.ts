@@ -1,6 +1,7 @@
+import { failIf, pass, unknown } from "@mcp-trust/core";
 import { type Change, type Severity, worstSeverity } from "../../changes/index.ts";
 import { toolLabel } from "../../events/event.ts";
-import type { Rule } from "../rule.ts";
+import type { FindingRule } from "../rule.ts";
 
 const NAMES_KEPT = 50;
 
@@ -25,7 +26,7 @@ export function toolChangeOf(changes: Pick<Change, "tool" | "severity">[]): Tool
   };
 }
 
-export const pinRules: Rule<PinFacts>[] = [
+export const pinRules: FindingRule<PinFacts>[] = [
   {
     id: "tool_definitions_changed",
     level: "warn",
@@ -34,13 +35,15 @@ export const pinRules: Rule<PinFacts>[] = [
     fix: "Read the change, in the timeline or with `mcp-trust drift`, and pin again if it is fine.",
     source: "Our hash of each definition",
     owasp: ["MCP03"],
-    judge({ change }) {
-      if (!change) return null;
+    judge({ change, hasTools, isPinned }) {
+      const unchanged = hasTools && isPinned ? pass() : unknown("There are no two lists to compare.");
+      if (!change) return unchanged;
       const when = change.at ? `on ${change.at.slice(0, 10)}` : "since the pin";
-      return change.tools.map((tool) => ({
-        tool,
-        evidence: `changed ${when} (at worst: ${change.severity})`,
-      }));
+      const text = `changed ${when} (at worst: ${change.severity})`;
+      return failIf(
+        change.tools.map((tool) => ({ tool, text })),
+        unchanged,
+      );
     },
   },
   {
@@ -52,6 +55,8 @@ export const pinRules: Rule<PinFacts>[] = [
     source: "Our hash of each definition",
     owasp: ["MCP03"],
     judge: ({ hasTools, isPinned }) =>
-      hasTools && !isPinned ? "These tools are not pinned, so a change would go unseen." : null,
+      hasTools
+        ? failIf(!isPinned && "These tools are not pinned, so a change would go unseen.")
+        : unknown("No tool list was read."),
   },
 ];

@@ -2,7 +2,7 @@ import { asObject, type Json } from "@mcp-trust/core";
 import { termsIn } from "@mcp-trust/drift";
 import { POWER_PHRASES, type Power } from "../../capabilities/power-words.ts";
 import { actionPower, declaresDestructive, onlyReads, parameterPower } from "../../capabilities/powers.ts";
-import { type Definitions, eachTool, nameOf, type Rule } from "../rule.ts";
+import { type Definitions, eachTool, type FindingRule, nameOf, ofTools } from "../rule.ts";
 
 const RISKS: Record<Power, string> = {
   runs_code: "MCP05",
@@ -26,7 +26,7 @@ function powersOf(tool: Json): Power[] {
   return powers.filter((power) => power !== null);
 }
 
-export const powerRules: Rule<Definitions>[] = [
+export const powerRules: FindingRule<Definitions>[] = [
   {
     id: "consequential_tools",
     level: "warn",
@@ -35,14 +35,15 @@ export const powerRules: Rule<Definitions>[] = [
     fix: "Have the client ask before each call of these, and give them the least access that will do.",
     source: "MCP 2026-07-28, server/tools, Security Considerations",
     owasp: [...new Set(Object.values(RISKS))],
-    judge: ({ tools }) =>
+    judge: ofTools(({ tools }) =>
       tools.flatMap((tool) =>
         powersOf(tool).map((power) => ({
           tool: nameOf(tool),
-          evidence: `can ${POWER_PHRASES[power]}`,
+          text: `can ${POWER_PHRASES[power]}`,
           owasp: [RISKS[power]],
         })),
       ),
+    ),
   },
   {
     id: "annotation_contradicts_name",

@@ -1,11 +1,11 @@
-import { asArray, asObject, asString, type Json } from "@mcp-trust/core";
+import { asArray, asObject, asString, type Json, notApplicable } from "@mcp-trust/core";
 import { resolveReference } from "@mcp-trust/drift";
 import { parameterPower } from "../../capabilities/powers.ts";
 import { dialectNamed } from "../../schemas/dialects.ts";
 import { bothSchemas, dialectFault, partsOf } from "../../schemas/tool-schemas.ts";
 import { isModern } from "../../schemas/tool-shape.ts";
 import { pathOf, type Subschema } from "../../schemas/walk.ts";
-import { type Definitions, eachTool, quoted, type Rule } from "../rule.ts";
+import { type Definitions, eachTool, type FindingRule, quoted } from "../rule.ts";
 
 const USAGE = "MCP 2026-07-28, basic, JSON Schema Usage";
 const HEADER = "x-mcp-header";
@@ -59,7 +59,7 @@ function danglingReference(root: Subschema, parts: Subschema[]): string | null {
   return dangling ? `${pathOf(dangling)} refers to ${quoted(String(dangling.schema.$ref))}` : null;
 }
 
-export const schemaRules: Rule<Definitions>[] = [
+export const schemaRules: FindingRule<Definitions>[] = [
   {
     id: "invalid_tool_schema",
     level: "error",
@@ -78,10 +78,10 @@ export const schemaRules: Rule<Definitions>[] = [
     fix: "Give each a distinct header name, on a string, integer or boolean reached through properties alone.",
     source: "MCP 2026-07-28, basic/transports/streamable-http, Schema Extension (MUST)",
     owasp: ["MCP03"],
-    judge: eachTool(
-      (tool, { protocolVersion }) =>
-        (protocolVersion === null || isModern(protocolVersion)) && headerFault(tool),
-    ),
+    judge: (list) =>
+      list.protocolVersion === null || isModern(list.protocolVersion)
+        ? eachTool(headerFault)(list)
+        : notApplicable("Its version of MCP has no x-mcp-header."),
   },
   {
     id: "secret_header_parameter",

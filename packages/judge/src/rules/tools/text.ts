@@ -1,6 +1,7 @@
-import { quoted, type Rule, type Seen } from "../rule.ts";
+import { failIf, pass, unknown } from "@mcp-trust/core";
+import { type FindingRule, quoted, type Seen } from "../rule.ts";
 
-export const instructionLikeToolText: Rule<Pick<Seen, "flags">> = {
+export const instructionLikeToolText: FindingRule<Pick<Seen, "flags" | "state">> = {
   id: "instruction_like_tool_text",
   level: "warn",
   title: "Text that steers the model",
@@ -8,11 +9,14 @@ export const instructionLikeToolText: Rule<Pick<Seen, "flags">> = {
   fix: "Describe what the tool does, and take out text that steers the model in other ways.",
   source: "A pattern match of ours, not a verdict",
   owasp: ["MCP03", "MCP06"],
-  judge: ({ flags }) =>
-    flags
-      .filter(({ waived }) => waived === null)
-      .map(({ tool, kind, matched }) => ({
-        tool: tool ?? "instructions",
-        evidence: `a pattern for ${kind} matched ${quoted(matched)}`,
-      })),
+  judge: ({ flags, state }) =>
+    failIf(
+      flags
+        .filter(({ waived }) => waived === null)
+        .map(({ tool, kind, matched }) => ({
+          tool: tool ?? "instructions",
+          text: `a pattern for ${kind} matched ${quoted(matched)}`,
+        })),
+      state === "live" ? pass() : unknown("Not all of its texts were read."),
+    ),
 };

@@ -1,6 +1,6 @@
 import { asObject, asString, isObject, type Json, plural } from "@mcp-trust/core";
 import { shapeFault } from "../../schemas/tool-shape.ts";
-import { type Definitions, eachTool, nameOf, type Rule } from "../rule.ts";
+import { type Definitions, eachTool, type FindingRule, nameOf, ofTools } from "../rule.ts";
 
 const BYTES_PER_TOKEN = 4;
 
@@ -17,7 +17,7 @@ function whyUncallable(tool: Json): string | false {
   return tool.inputSchema.type !== "object" && "does not take an object";
 }
 
-export const toolRules: Rule<Definitions>[] = [
+export const toolRules: FindingRule<Definitions>[] = [
   {
     id: "invalid_tool",
     level: "error",
@@ -46,12 +46,12 @@ export const toolRules: Rule<Definitions>[] = [
     fix: "Rename or remove tools until each name appears once.",
     source: "MCP 2026-07-28, server/tools, Tool Names (SHOULD)",
     owasp: ["MCP03"],
-    judge({ tools }) {
+    judge: ofTools(({ tools }) => {
       const seen = new Set<string>();
       const repeated = new Set<string>();
       for (const name of tools.map(nameOf).filter(Boolean)) (seen.has(name) ? repeated : seen).add(name);
-      return [...repeated].map((tool) => ({ tool, evidence: "is the name of more than one tool" }));
-    },
+      return [...repeated].map((tool) => ({ tool, text: "is the name of more than one tool" }));
+    }),
   },
   {
     id: "unusual_tool_name",
@@ -83,10 +83,10 @@ export const toolRules: Rule<Definitions>[] = [
     fix: "If it is large, offer fewer tools or shorten their descriptions and schemas.",
     source: "Our estimate: compact JSON, at 4 bytes a token",
     owasp: [],
-    judge({ tools }) {
+    judge: ofTools(({ tools }) => {
       if (tools.length === 0) return null;
       const { bytes, tokens } = listSize(tools);
       return `${plural(tools.length, "tool")} in ${plural(bytes, "byte")}, about ${plural(tokens, "token")}.`;
-    },
+    }),
   },
 ];

@@ -1,5 +1,5 @@
-import type { OddityId } from "@mcp-trust/core";
-import type { Rule, RuleInfo, Seen } from "../rule.ts";
+import { failIf, type OddityId, pass, unknown } from "@mcp-trust/core";
+import type { FindingRule, RuleInfo, Seen } from "../rule.ts";
 
 const HTTP = "MCP 2026-07-28, basic/transports/streamable-http";
 const LEGACY_HTTP = "MCP 2025-11-25, basic/transports";
@@ -141,7 +141,7 @@ const WHY = {
 };
 
 /** One rule for each oddity that the probe puts up with. */
-export const wireOddities: Rule<Seen>[] = Object.entries(ODDITIES).map(
+export const wireOddities: FindingRule<Seen>[] = Object.entries(ODDITIES).map(
   ([id, [level, title, fix, source]]) => ({
     id,
     level,
@@ -150,6 +150,10 @@ export const wireOddities: Rule<Seen>[] = Object.entries(ODDITIES).map(
     fix,
     source: level === "error" ? `${source} (MUST)` : source,
     owasp: [],
-    judge: ({ observation }) => observation.oddities.find((oddity) => oddity.id === id)?.detail ?? null,
+    judge: ({ observation: { oddities }, state, reason }) =>
+      failIf(
+        oddities.find((oddity) => oddity.id === id)?.detail,
+        state === "live" ? pass() : unknown(reason),
+      ),
   }),
 );
