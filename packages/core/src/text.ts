@@ -14,6 +14,17 @@ export function visible(text: string): string {
   });
 }
 
+/** Indented JSON. A reader must see what the model will, so invisible characters are written as escapes. */
+export function visibleJson(value: unknown): string {
+  const unseen = /[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+  return JSON.stringify(value, null, 2).replace(unseen, (char) =>
+    char
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+}
+
 /** Postgres text can hold neither NUL nor a lone surrogate. */
 export function storable(text: string): string {
   return text.toWellFormed().replaceAll("\0", "\ufffd");

@@ -1,11 +1,7 @@
 import { clip, plural, visible } from "@mcp-trust/core";
-import type { Comparison } from "@mcp-trust/engine";
+import type { DriftResult } from "@mcp-trust/engine";
 import type { Severity, WordEdit } from "@mcp-trust/judge";
 import type { Paint, Style } from "./output.ts";
-
-export interface Compared extends Comparison {
-  url: string;
-}
 
 const CONTEXT = 60;
 const LONGEST_EDIT = 2000;
@@ -17,11 +13,11 @@ const COLOURS: Record<Severity, Style> = {
   cosmetic: "dim",
 };
 
-export function statusOf({ notMeasured, severity }: Compared): "not_measured" | "changed" | "unchanged" {
+export function statusOf({ notMeasured, severity }: DriftResult): "not_measured" | "changed" | "unchanged" {
   return notMeasured !== null ? "not_measured" : severity ? "changed" : "unchanged";
 }
 
-function headline(server: Compared): string {
+function headline(server: DriftResult): string {
   if (server.notMeasured !== null) return "not measured";
   const outcome = server.severity
     ? `${plural(server.changes.length, "change")}, ${server.severity}`
@@ -36,11 +32,11 @@ function shown({ op, text }: WordEdit): string {
   return visible(kept.replace(/\r?\n/g, "↵"));
 }
 
-function wordsOf(change: Compared["changes"][number]): WordEdit[] {
+function wordsOf(change: DriftResult["changes"][number]): WordEdit[] {
   return "words" in change ? (change.words ?? []) : [];
 }
 
-function asText(server: Compared, paint: Paint): string[] {
+function asText(server: DriftResult, paint: Paint): string[] {
   const edit = (word: WordEdit): string =>
     word.op === "same"
       ? shown(word)
@@ -58,7 +54,7 @@ function asText(server: Compared, paint: Paint): string[] {
 }
 
 /** Server text goes only into a fenced block, behind a marker, where nothing is a link or a mention. */
-function asMarkdown(server: Compared): string[] {
+function asMarkdown(server: DriftResult): string[] {
   const side = (words: WordEdit[], mark: string, without: WordEdit["op"]): string =>
     `${mark} ${words
       .filter(({ op }) => op !== without)
@@ -74,10 +70,10 @@ function asMarkdown(server: Compared): string[] {
   return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : [])];
 }
 
-export function driftText(servers: Compared[], paint: Paint): string {
+export function driftText(servers: DriftResult[], paint: Paint): string {
   return servers.flatMap((server) => asText(server, paint)).join("\n");
 }
 
-export function driftMarkdown(servers: Compared[]): string {
+export function driftMarkdown(servers: DriftResult[]): string {
   return servers.flatMap(asMarkdown).join("\n");
 }

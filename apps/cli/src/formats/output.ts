@@ -19,17 +19,6 @@ function wantsColours({ NO_COLOR, FORCE_COLOR }: NodeJS.ProcessEnv): boolean {
   return FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && process.stdout.hasColors();
 }
 
-/** A reader must see what the model will, so invisible characters are written as escapes. */
-export function toJson(value: unknown): string {
-  const unseen = /[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
-  return JSON.stringify(value, null, 2).replace(unseen, (char) =>
-    char
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-      .join(""),
-  );
-}
-
 /** Hostile text in Markdown: inside a code span nothing is a link, a mention, an image or HTML. */
 export function codeSpan(text: string): string {
   return `\`${visible(text).replaceAll("`", "'") || " "}\``;

@@ -2,9 +2,9 @@ import { asArray, asObject, deadline, messageOf, tryParseJson } from "@mcp-trust
 import { endpointIdOf } from "@mcp-trust/drift";
 import { ByteBudget, type EgressResponse, Visit } from "@mcp-trust/egress";
 import type { RegistryAnswer } from "@mcp-trust/engine";
+import { recordedFindings } from "@mcp-trust/engine/saved-report";
 import { LISTING_RULES } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
-import { recordedFindings } from "../targets/saved-report.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
 
 const REPORT_BYTES = 64 * 1024 * 1024;

@@ -1,6 +1,6 @@
-import { type TypedUrl, UsageError, VERSION } from "@mcp-trust/core";
-import { codeSpan, type Renderers, toJson } from "../formats/output.ts";
-import { urlTarget } from "../targets/target.ts";
+import { type TypedUrl, typedUrl, UsageError, VERSION, visibleJson } from "@mcp-trust/core";
+import { warnOfCredential } from "@mcp-trust/engine";
+import { codeSpan, notice, type Renderers } from "../formats/output.ts";
 
 /** The fields that every report of mcpreflight has. */
 export interface McpreflightReport {
@@ -24,9 +24,10 @@ export function mcpreflightReport(
 }
 
 export function soleUrl(inputs: string[]): TypedUrl {
-  const subject = inputs.length === 1 ? urlTarget(inputs[0] ?? "")?.subject : null;
-  if (subject?.kind !== "url") throw new UsageError("give one http or https URL");
-  return subject;
+  const typed = inputs.length === 1 ? typedUrl(inputs[0] ?? "") : null;
+  if (!typed) throw new UsageError("give one http or https URL");
+  warnOfCredential(typed, notice);
+  return typed;
 }
 
 /** `lines` are pairs of our own label and text that may be the server's. */
@@ -39,5 +40,5 @@ export function mcpreflightRenderers(
     lines.map(([label, text]) => `- **${label}** ${codeSpan(text)}`).join("\n"),
     report.limitations.join(" "),
   ];
-  return { json: () => toJson(report), markdown: () => markdown.join("\n\n") };
+  return { json: () => visibleJson(report), markdown: () => markdown.join("\n\n") };
 }

@@ -21,14 +21,14 @@ export interface MeasureOptions extends ObserveOptions {
 }
 
 /** Such a URL may be local or private. What its server names may not. */
-export function trusting({ url }: TypedUrl, options: MeasureOptions): MeasureOptions {
+export function trustingOrigin({ url }: TypedUrl, options: MeasureOptions): MeasureOptions {
   return { ...options, egress: { ...options.egress, trustedOrigin: new URL(url).origin } };
 }
 
 /** One round, judged with no history. */
 export async function measure(target: TypedUrl, options: MeasureOptions): Promise<Measurement> {
   const wanted = options.serverCard && { ...options.serverCard, known: null };
-  const seen = await observe({ url: target.url, serverCard: wanted }, trusting(target, options));
+  const seen = await observe({ url: target.url, serverCard: wanted }, trustingOrigin(target, options));
   const observation = masked(seen.observation, target);
   const serverCard =
     seen.serverCard && masked(serverCardReport(seen.serverCard.found, seen.observation), target);
@@ -39,7 +39,7 @@ export async function measure(target: TypedUrl, options: MeasureOptions): Promis
 }
 
 /** Runs `work` for each target: a few hosts at once, and one at a time on a host. A file has no URL. */
-export function politely<ProbeTarget, Result>(
+export function mapByHost<ProbeTarget, Result>(
   targets: readonly ProbeTarget[],
   urlOf: (target: ProbeTarget) => string | null,
   work: (target: ProbeTarget) => Promise<Result>,

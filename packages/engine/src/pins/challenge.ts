@@ -1,17 +1,22 @@
 import { masked, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
 import { paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
-import { type MeasureOptions, trusting } from "../check/measure.ts";
+import { type MeasureOptions, trustingOrigin } from "../check/measure.ts";
 import type { Challenge, Comparison } from "./pin.ts";
 
 export type { ChallengeAnswer, ChallengeMethod };
+
+export interface PinOptions extends MeasureOptions {
+  /** Set to ask for an x402 challenge with this plain request too. */
+  method?: ChallengeMethod;
+}
 
 export async function inspect(
   target: TypedUrl,
   method: ChallengeMethod,
   options: MeasureOptions,
 ): Promise<ChallengeAnswer | { failure: string }> {
-  const answer = masked(await askForChallenge(target.url, method, trusting(target, options)), target);
+  const answer = masked(await askForChallenge(target.url, method, trustingOrigin(target, options)), target);
   // Its base64 would hide a token from the mask.
   const hidesToken = "status" in answer && answer.paymentRequired !== null && target.url !== target.shown;
   return hidesToken ? { ...answer, paymentRequired: "REDACTED" } : answer;

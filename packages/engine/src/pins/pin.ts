@@ -34,7 +34,7 @@ export interface Pin {
 }
 
 /** `id` is the hash of the URL that is asked; `url` has any token in its path masked. */
-export interface Locked extends Pin {
+export interface LockEntry extends Pin {
   id: string;
   url: string;
 }

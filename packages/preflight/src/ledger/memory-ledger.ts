@@ -1,14 +1,8 @@
-import type { BlindPin } from "@mcp-trust/judge";
+import type { PinStore } from "@mcp-trust/engine/pins-file";
 import pLimit from "p-limit";
 import { type CounterTransaction, type Counts, type Ledger, MAX_PINS } from "./ledger.ts";
 
 /** Pins by the SHA-256 of their URL. A Map will do, for as long as the process lives. */
-export interface PinStore {
-  get(key: string): BlindPin | undefined;
-  set(key: string, pin: BlindPin): unknown;
-  readonly size: number;
-}
-
 /** For one process with no index: nothing is known to be listed, or to have opted out. */
 export function memoryLedger(pins: PinStore = new Map()): Ledger {
   const ends = new Map<string, { count: number; endsAt: number }>();

@@ -1,12 +1,17 @@
 import { DEFAULT_LIMITS, type DiscoveryReport } from "@mcp-trust/card";
-import { typedUrl, UsageError } from "@mcp-trust/core";
-import { type CardCheckOptions, checkCardFile, checkCards } from "@mcp-trust/engine";
+import { typedUrl, UsageError, visibleJson } from "@mcp-trust/core";
+import {
+  type CardCheckOptions,
+  checkCardFile,
+  checkCards,
+  isFile,
+  readCardFile,
+  shownPath,
+  warnOfCredential,
+} from "@mcp-trust/engine";
 import type { Settings } from "../../command-line/settings.ts";
 import { cardMarkdown, cardSarif, cardText } from "../../formats/card.ts";
-import { emit, notice, type OutputOptions, toJson } from "../../formats/output.ts";
-import { readCardFile } from "../../lookups/card-file.ts";
-import { isFile } from "../../targets/read-targets.ts";
-import { shownPath } from "../../targets/text-file.ts";
+import { emit, notice, type OutputOptions } from "../../formats/output.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
 
 export interface CardFlags extends OutputOptions {
@@ -43,18 +48,15 @@ export async function card(settings: Settings, target: string, flags: CardFlags)
   const file = isFile(target) ? shownPath(target) : undefined;
   if (file && (cardUrl ?? catalogUrl))
     throw new UsageError("--card-url and --catalog-url go with a URL, not a file");
-  for (const typed of file ? [] : [target, cardUrl, catalogUrl].map((one) => typedUrl(one ?? ""))) {
-    if (typed?.droppedCredential)
-      notice(`${typed.shown}: the credential in the URL is neither sent nor saved.`);
-  }
+  for (const url of file ? [] : [target, cardUrl, catalogUrl]) warnOfCredential(typedUrl(url ?? ""), notice);
   const report = file
-    ? await checkCardFile(file, readCardFile(target), options)
+    ? await checkCardFile(file, readCardFile(target, notice), options)
     : await checkCards({ mcpUrl: target, cardUrl, catalogUrl }, options);
   emit(flags, {
     text: (paint) => cardText(report, paint),
     markdown: () => cardMarkdown(report),
-    json: () => toJson(report),
-    sarif: () => toJson(cardSarif(report, file)),
+    json: () => visibleJson(report),
+    sarif: () => visibleJson(cardSarif(report, file)),
   });
   process.exitCode = exitCodeOf(report, flags);
 }

@@ -1,22 +1,22 @@
-import { messageOf, parseDuration, UsageError } from "@mcp-trust/core";
+import { messageOf, parseDuration, UsageError, visibleJson } from "@mcp-trust/core";
 import {
   examine,
-  type Locked,
+  type LockEntry,
+  mapByHost,
   type Policy,
-  politely,
   type RegistryAnswer,
+  readLock,
   readPolicy,
+  readTargets,
   reportOn,
+  urlOf,
 } from "@mcp-trust/engine";
 import type { Settings } from "../../command-line/settings.ts";
 import { checkMarkdown } from "../../formats/check/markdown.ts";
 import { asJson, asSaved, checkedOf, type Result } from "../../formats/check/result.ts";
 import { checkSarif } from "../../formats/check/sarif.ts";
 import { checkText } from "../../formats/check/text.ts";
-import { emit, type OutputOptions, saveFile, toJson } from "../../formats/output.ts";
-import { lockPath, readLock } from "../../lock-file.ts";
-import { readTargets } from "../../targets/read-targets.ts";
-import { urlOf } from "../../targets/target.ts";
+import { emit, notice, type OutputOptions, saveFile } from "../../formats/output.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
 
 export interface CheckFlags extends OutputOptions {
@@ -29,16 +29,17 @@ export interface CheckFlags extends OutputOptions {
   baseline?: string;
 }
 
-function readFlags(flags: CheckFlags): { policy: Policy; waitMs: number; pins: Locked[] } {
+function readFlags(flags: CheckFlags): { policy: Policy; waitMs: number; pins: LockEntry[] } {
   const waitMs = parseDuration(flags.wait ?? "0s");
   if (waitMs === null) throw new UsageError("--wait must be a duration such as 30s");
   if (flags.index !== undefined && !(/^https?:\/\//i.test(flags.index) && URL.canParse(flags.index))) {
     throw new UsageError("--index must be the http or https URL of a running index");
   }
   try {
-    const lock = readLock(lockPath(flags.baseline));
-    if (!lock && flags.baseline) throw new Error(`${flags.baseline} cannot be read: there is no such file`);
-    return { policy: readPolicy(flags), waitMs, pins: lock?.servers ?? [] };
+    const lock = readLock(flags.baseline);
+    if (!lock.exists && flags.baseline)
+      throw new Error(`${flags.baseline} cannot be read: there is no such file`);
+    return { policy: readPolicy(flags), waitMs, pins: lock.servers };
   } catch (error) {
     throw new UsageError(messageOf(error));
   }
@@ -64,11 +65,11 @@ function exitCodeOf(results: Result[]): number {
 
 export async function check(settings: Settings, inputs: string[], flags: CheckFlags): Promise<void> {
   const { policy, waitMs, pins } = readFlags(flags);
-  const targets = await readTargets(inputs);
+  const targets = await readTargets(inputs, notice);
   const options = { ...probeOptions(settings), ignored: policy.ignored, serverCard: {} };
   // One wait for all: fifty dead URLs must not each take their own.
   const waitUntil = Date.now() + waitMs;
-  const examined = await politely(targets, urlOf, async (target) =>
+  const examined = await mapByHost(targets, urlOf, async (target) =>
     "skipped" in target
       ? target
       : {
@@ -90,13 +91,13 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
   });
   const json = (shape: (result: Result) => object): string => {
     const objects = results.map(shape);
-    return toJson(objects.length === 1 ? objects[0] : objects);
+    return visibleJson(objects.length === 1 ? objects[0] : objects);
   };
   emit(flags, {
     text: (paint) => checkText(results, paint),
     markdown: () => checkMarkdown(results),
     json: () => json(asJson),
-    sarif: () => toJson(checkSarif(results)),
+    sarif: () => visibleJson(checkSarif(results)),
   });
   if (flags.save) saveFile(flags.save, json(asSaved));
   process.exitCode = exitCodeOf(results);

@@ -1,5 +1,5 @@
+import { UnreadableLock } from "@mcp-trust/engine";
 import { notice } from "../../formats/output.ts";
-import { UnreadableLock } from "../../lock-file.ts";
 
 export { baseline } from "./baseline.ts";
 export { drift } from "./drift.ts";

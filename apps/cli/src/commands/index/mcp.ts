@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { pause, UsageError } from "@mcp-trust/core";
+import { pinsFile } from "@mcp-trust/engine/pins-file";
 import { memoryLedger, type Preflight } from "@mcp-trust/preflight";
 import { preflightServer } from "@mcp-trust/preflight/mcp-server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Settings } from "../../command-line/settings.ts";
-import { pinFile } from "../../wiring/pin-file.ts";
 import { preflightFor } from "../../wiring/preflight.ts";
 import { stopSignal, whenStopped } from "../../wiring/stop-signal.ts";
 
@@ -35,7 +35,7 @@ async function serve(preflight: Preflight): Promise<void> {
 export async function mcp(settings: Settings, { pins }: { pins?: string }): Promise<void> {
   const { databaseUrl, dataDir, given } = settings;
   if (!databaseUrl && !(given.has("dataDir") && existsSync(join(dataDir, "db")))) {
-    const ledger = memoryLedger(pins === undefined ? undefined : pinFile(pins));
+    const ledger = memoryLedger(pins === undefined ? undefined : pinsFile(pins));
     return serve(preflightFor(settings, ledger, async () => settings));
   }
   if (pins !== undefined)

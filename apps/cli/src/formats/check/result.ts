@@ -1,6 +1,5 @@
 import { isLoopback, plural } from "@mcp-trust/core";
-import type { CheckReport, Measurement } from "@mcp-trust/engine";
-import type { Skipped, Target } from "../../targets/target.ts";
+import type { CheckReport, Measurement, Skipped, Target } from "@mcp-trust/engine";
 
 export interface Checked {
   target: Target;

@@ -23,8 +23,8 @@ export function checkSarif(results: Result[]): object {
       level: LEVELS[level],
       text: `${labelOf(target)}: ${message} Fix: ${fix}`,
       about: target.shown,
-      file: target.place?.file,
-      line: target.place?.lineOf(target.subject.kind === "url" ? target.name : tools?.[0]),
+      file: target.source?.path,
+      line: target.source?.lineOf(target.subject.kind === "url" ? target.name : tools?.[0]),
     })),
   );
   return sarifLog(rules, found, { isWhole: checked.length > 0 && unmeasured.length === 0, unmeasured });

@@ -1,22 +1,27 @@
 import { existsSync } from "node:fs";
 import { messageOf, UsageError } from "@mcp-trust/core";
 import type { BlindPin } from "@mcp-trust/judge";
-import type { PinStore } from "@mcp-trust/preflight";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { z } from "zod";
-import { replaceFile } from "../replace-file.ts";
 import { readTextFile, unreadable } from "../targets/text-file.ts";
+import { replaceFile } from "./replace-file.ts";
 
 const MAX_MIB = 256;
 const hashes = z.array(z.string());
 const change = z.object({ at: z.iso.datetime(), added: hashes, changed: hashes, removed: z.int() });
 const pin = z.object({ recipe: z.int(), tools: z.record(z.string(), z.string()), change: change.optional() });
-const pinsFile = z.object({ pinsVersion: z.literal(1), pins: z.record(z.string(), pin) });
+const fileSchema = z.object({ pinsVersion: z.literal(1), pins: z.record(z.string(), pin) });
+
+export interface PinStore {
+  get(key: string): BlindPin | undefined;
+  set(key: string, pin: BlindPin): unknown;
+  readonly size: number;
+}
 
 function read(path: string): Record<string, BlindPin> {
   const { text } = readTextFile(path, MAX_MIB);
   try {
-    const file = pinsFile.safeParse(parseJsonFile(text)).data;
+    const file = fileSchema.safeParse(parseJsonFile(text)).data;
     if (!file) throw new Error("it is not a file of pins that this version wrote");
     return file.pins;
   } catch (error) {
@@ -33,7 +38,7 @@ function write(path: string, pins: Record<string, BlindPin>): void {
 }
 
 /** Read for each use, since several clients may each run a server on the same file. */
-export function pinFile(path: string): PinStore {
+export function pinsFile(path: string): PinStore {
   if (existsSync(path)) read(path);
   else write(path, {});
   return {

@@ -1,11 +1,10 @@
 import { typedUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import type { Subject } from "@mcp-trust/engine";
-import { notice } from "../formats/output.ts";
+import type { Subject } from "../check/examine.ts";
 
 /** The file that a target was read from. */
-export interface Place {
-  file: string;
+export interface SourceFile {
+  path: string;
   /** The first line that names a server or a tool; 1 when none does. */
   lineOf(name: string | undefined): number;
 }
@@ -13,7 +12,7 @@ export interface Place {
 interface Origin {
   /** Its key in a client's config. */
   name?: string;
-  place?: Place;
+  source?: SourceFile;
 }
 
 export interface Target extends Origin {
@@ -22,6 +21,7 @@ export interface Target extends Origin {
   /** A URL with any token masked, or `file:` and a path. */
   shown: string;
   subject: Subject;
+  droppedCredential?: boolean;
 }
 
 export interface Skipped extends Origin {
@@ -32,9 +32,19 @@ export interface Skipped extends Origin {
 export function urlTarget(text: string, origin: Origin = {}): Target | null {
   const typed = typedUrl(text);
   if (!typed) return null;
-  const { url, shown } = typed;
-  if (typed.droppedCredential) notice(`${shown}: the credential in the URL is neither sent nor saved.`);
-  return { ...origin, id: endpointIdOf(url), shown, subject: { kind: "url", url, shown } };
+  const { url, shown, droppedCredential } = typed;
+  return { ...origin, id: endpointIdOf(url), shown, droppedCredential, subject: { kind: "url", url, shown } };
+}
+
+/** Tells the user something beside the report. */
+export type Warn = (text: string) => void;
+
+export function warnOfCredential(
+  target: Pick<Target, "shown" | "droppedCredential"> | null,
+  warn: Warn,
+): void {
+  if (target?.droppedCredential)
+    warn(`${target.shown}: the credential in the URL is neither sent nor saved.`);
 }
 
 export function urlOf(target: Target | Skipped): string | null {

@@ -12,7 +12,7 @@ import {
 import { endpointIdOf } from "@mcp-trust/drift";
 import { FLAG_KINDS, STATES } from "@mcp-trust/judge";
 import { z } from "zod";
-import type { Place, Skipped, Target } from "./target.ts";
+import type { Skipped, SourceFile, Target } from "./target.ts";
 
 // A report may come from anyone's index, so all that judging reads is checked first.
 
@@ -130,11 +130,12 @@ const published = sighting.extend({
 });
 
 /** A report from `check --save` or from an index. */
-export function savedReport(saved: JsonObject, place: Place): Target | Skipped {
+export function savedReport(saved: JsonObject, source: SourceFile): Target | Skipped {
   const name = asString(saved.name) ?? undefined;
-  if (saved.status === "SKIPPED") return { name, place, skipped: "it was skipped when the report was saved" };
+  if (saved.status === "SKIPPED")
+    return { name, source, skipped: "it was skipped when the report was saved" };
   if (saved.observation === null)
-    return { name: asString(saved.url) ?? name, place, skipped: "the index has not probed it" };
+    return { name: asString(saved.url) ?? name, source, skipped: "the index has not probed it" };
   if (saved.observation === undefined)
     throw new Error("it holds no observation: write it with --save, not --json");
   const parsed = published.safeParse(saved);
@@ -145,7 +146,7 @@ export function savedReport(saved: JsonObject, place: Place): Target | Skipped {
   return {
     id,
     name,
-    place,
+    source,
     shown: typedUrl(url)?.shown ?? url,
     subject: { kind: "report", report: parsed.data },
   };

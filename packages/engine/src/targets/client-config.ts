@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "@mcp-trust/core";
-import { type Place, type Skipped, type Target, urlTarget } from "./target.ts";
+import { type Skipped, type SourceFile, type Target, urlTarget } from "./target.ts";
 
 // Only a server's name and URL leave this file. Its headers, environment and command stay unread or unshown.
 
@@ -36,22 +36,22 @@ function withoutVariables(url: string): string {
     .join("&")}`;
 }
 
-function serverTarget(name: string, server: JsonObject, place: Place): Target | Skipped {
-  const skip = (skipped: string): Skipped => ({ name, place, skipped });
+function serverTarget(name: string, server: JsonObject, source: SourceFile): Target | Skipped {
+  const skip = (skipped: string): Skipped => ({ name, source, skipped });
   if (server.disabled === true || server.enabled === false) return skip("it is turned off");
   const written = asString(server.url ?? server.serverUrl ?? server.httpUrl) ?? wrappedUrl(server);
   if (written === undefined)
     return skip("command" in server ? "a stdio server, which is never run" : "it has no URL");
   const url = withoutVariables(written.trim());
   if (/^\$|\$[{A-Z_]|\{/.test(url)) return skip("its URL holds a variable, which is not filled in");
-  return urlTarget(url, { name, place }) ?? skip("its URL is not http or https");
+  return urlTarget(url, { name, source }) ?? skip("its URL is not http or https");
 }
 
 /** Null when this is no client config. */
-export function configuredServers(config: JsonObject, place: Place): (Target | Skipped)[] | null {
+export function configuredServers(config: JsonObject, source: SourceFile): (Target | Skipped)[] | null {
   const sections = sectionsOf(config);
   if (sections.length === 0) return null;
   return sections
     .flatMap(Object.entries)
-    .map(([name, server]) => serverTarget(name, asObject(server), place));
+    .map(([name, server]) => serverTarget(name, asObject(server), source));
 }

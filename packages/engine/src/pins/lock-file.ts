@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import {
   asObject,
   asString,
@@ -12,12 +13,12 @@ import {
   nestsTooDeep,
   paymentTermsOf,
   UserError,
+  visibleJson,
 } from "@mcp-trust/core";
-import type { Locked } from "@mcp-trust/engine";
 import { STATES } from "@mcp-trust/judge";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
-import { toJson } from "./formats/output.ts";
-import { challengeIn, fromPeerBaseline, PEER_BASELINE } from "./mcpreflight/baseline.ts";
+import { challengeIn, fromMcpreflightBaseline, MCPREFLIGHT_BASELINE } from "./mcpreflight-baseline.ts";
+import type { LockEntry } from "./pin.ts";
 import { replaceFile } from "./replace-file.ts";
 
 const LOCK_FILE = "mcp-trust.lock.json";
@@ -25,15 +26,17 @@ const LOCK_VERSION = 1;
 const MAX_BYTES = 128 * 1024 * 1024;
 
 export interface Lock {
-  servers: Locked[];
-  /** It holds the fields of an mcpreflight baseline. */
-  isPeers: boolean;
+  path: string;
+  exists: boolean;
+  servers: LockEntry[];
+  /** It has the name or the fields of an mcpreflight baseline. */
+  isMcpreflight: boolean;
   createdAt: string | null;
 }
 
 export class UnreadableLock extends UserError {}
 
-function isLocked(value: Json): value is Locked & JsonObject {
+function isLockEntry(value: Json): value is LockEntry & JsonObject {
   if (!isObject(value)) return false;
   const isTexts = (list: Json | undefined): boolean =>
     list === undefined || (Array.isArray(list) && list.every((item) => typeof item === "string"));
@@ -49,7 +52,7 @@ function isLocked(value: Json): value is Locked & JsonObject {
 }
 
 /** A file may have been edited, so its terms are read as a server's would be. */
-function withSoundTerms(server: Locked & JsonObject): Locked {
+function withSoundTerms(server: LockEntry & JsonObject): LockEntry {
   const { payment, challenge }: JsonObject = server;
   return {
     ...server,
@@ -58,43 +61,47 @@ function withSoundTerms(server: Locked & JsonObject): Locked {
   };
 }
 
-function serversIn(lock: JsonObject): Locked[] {
-  if ("baselineVersion" in lock && !("servers" in lock)) return [fromPeerBaseline(lock)];
+function serversIn(lock: JsonObject): LockEntry[] {
+  if ("baselineVersion" in lock && !("servers" in lock)) return [fromMcpreflightBaseline(lock)];
   if (!Array.isArray(lock.servers)) throw new Error("it is no mcp-trust lock file");
   if (lock.lockVersion !== LOCK_VERSION) throw new Error("it is from another version of mcp-trust");
-  const faulty = lock.servers.findIndex((server) => !isLocked(server));
+  const faulty = lock.servers.findIndex((server) => !isLockEntry(server));
   if (faulty !== -1) throw new Error(`server ${faulty + 1} in it is malformed`);
-  return lock.servers.filter(isLocked).map(withSoundTerms);
+  return lock.servers.filter(isLockEntry).map(withSoundTerms);
 }
 
-/** Null when there is no such file. */
-export function readLock(path: string): Lock | null {
+/** The file that is meant when none is named: ours, unless only mcpreflight's is there. */
+function defaultPath(): string {
+  return !existsSync(LOCK_FILE) && existsSync(MCPREFLIGHT_BASELINE) ? MCPREFLIGHT_BASELINE : LOCK_FILE;
+}
+
+/** A file that does not exist reads as one with no servers. */
+export function readLock(path: string = defaultPath()): Lock {
+  const hasItsName = basename(path) === MCPREFLIGHT_BASELINE;
   try {
     if (statSync(path).size > MAX_BYTES) throw new Error("it is over 128 MiB");
     const json = parseJsonFile(decodeText(readFileSync(path)));
     if (nestsTooDeep(json, MAX_NESTING + 5)) throw new Error("it is nested too deep");
     const lock = asObject(json);
+    const isMcpreflight = hasItsName || "baselineVersion" in lock;
     return {
+      path,
+      exists: true,
       servers: serversIn(lock),
-      isPeers: "baselineVersion" in lock,
+      isMcpreflight,
       createdAt: asString(lock.createdAt),
     };
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return null;
-    throw new UnreadableLock(`${path} cannot be read: ${messageOf(error)}`);
+    if (codeOf(error) !== "ENOENT") throw new UnreadableLock(`${path} cannot be read: ${messageOf(error)}`);
+    return { path, exists: false, servers: [], isMcpreflight: hasItsName, createdAt: null };
   }
 }
 
-/** The file that is meant when none is named: ours, unless only mcpreflight's is there. */
-export function lockPath(named: string | undefined): string {
-  return named ?? (!existsSync(LOCK_FILE) && existsSync(PEER_BASELINE) ? PEER_BASELINE : LOCK_FILE);
-}
-
 /** Sorted and with no time in it, so that it changes only when a server does. */
-export function writeLock(path: string, locked: Locked[], peerFields: object = {}): void {
-  const servers = locked.toSorted((a, b) => (a.url + a.id < b.url + b.id ? -1 : 1));
+export function writeLock(path: string, entries: LockEntry[], otherFields: object = {}): void {
+  const servers = entries.toSorted((a, b) => (a.url + a.id < b.url + b.id ? -1 : 1));
   try {
-    replaceFile(path, `${toJson({ ...peerFields, lockVersion: LOCK_VERSION, servers })}\n`);
+    replaceFile(path, `${visibleJson({ ...otherFields, lockVersion: LOCK_VERSION, servers })}\n`);
   } catch (error) {
     throw new UserError(`${path} cannot be written: ${messageOf(error)}`);
   }

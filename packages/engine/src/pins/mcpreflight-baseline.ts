@@ -8,9 +8,9 @@ import {
   VERSION,
 } from "@mcp-trust/core";
 import { endpointIdOf, sha256 } from "@mcp-trust/drift";
-import type { Challenge, Locked } from "@mcp-trust/engine";
+import type { Challenge, LockEntry } from "./pin.ts";
 
-export const PEER_BASELINE = "mcpreflight-baseline.json";
+export const MCPREFLIGHT_BASELINE = "mcpreflight-baseline.json";
 
 type Shape = Omit<Challenge, "method">;
 
@@ -33,7 +33,7 @@ export function challengeIn(shape: JsonObject, method: Json | undefined): Challe
 }
 
 /** mcpreflight's own file, as a pin that holds a challenge and nothing else. */
-export function fromPeerBaseline({ baselineVersion, endpoint, method, shape }: JsonObject): Locked {
+export function fromMcpreflightBaseline({ baselineVersion, endpoint, method, shape }: JsonObject): LockEntry {
   const typed = typedUrl(asString(endpoint) ?? "");
   if (baselineVersion !== 1 || !typed || !isObject(shape))
     throw new Error("it is no mcpreflight baseline of version 1");
@@ -46,7 +46,7 @@ export function fromPeerBaseline({ baselineVersion, endpoint, method, shape }: J
 }
 
 /** Written beside our own fields, so that both tools can read the file. */
-export function peerBaselineFields(endpoint: string, challenge: Challenge): object {
+export function mcpreflightBaselineFields(endpoint: string, challenge: Challenge): object {
   return {
     baselineVersion: 1,
     inspectorVersion: VERSION,
