@@ -1,8 +1,8 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Database, openDatabase } from "@mcp-trust/store";
-import { EMPTY_DATA_DIR } from "./product.ts";
+import { copyEmptyData } from "./product.ts";
 
 export interface TestDatabase {
   db: Database;
@@ -14,7 +14,7 @@ export interface TestDatabase {
 export async function emptyIndex(databaseUrl: string | null = null): Promise<TestDatabase> {
   const folder = mkdtempSync(join(tmpdir(), "mcp-trust-store-"));
   const dataDir = join(folder, "data");
-  if (!databaseUrl) cpSync(EMPTY_DATA_DIR, dataDir, { recursive: true });
+  if (!databaseUrl) copyEmptyData(dataDir);
   const db = await openDatabase({ databaseUrl, dataDir });
   const close = async (): Promise<void> => {
     await db.close(0);

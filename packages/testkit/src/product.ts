@@ -9,8 +9,10 @@ import { type Json, pause } from "@mcp-trust/core";
 const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
 export const COMMAND = join(ROOT, "dist", "mcp-trust.js");
 
-/** Made once for each test run: creating a database takes seconds, and copying one does not. */
-export const EMPTY_DATA_DIR = join(ROOT, ".cache", "empty-data");
+/** Creating a database takes seconds, so tests copy the one that the global setup made for their run. */
+export function copyEmptyData(dataDir: string): void {
+  if (process.env.EMPTY_DATA_DIR) cpSync(process.env.EMPTY_DATA_DIR, dataDir, { recursive: true });
+}
 
 export interface Finished {
   code: number | null;
@@ -35,7 +37,7 @@ export class Product {
   readonly #running = new Set<Running>();
 
   constructor(env: Env = {}, { hasDataDir = !env.DATABASE_URL } = {}) {
-    if (hasDataDir) cpSync(EMPTY_DATA_DIR, this.dataDir, { recursive: true });
+    if (hasDataDir) copyEmptyData(this.dataDir);
     this.env = {
       PATH: process.env.PATH ?? "",
       MCP_TRUST_DATA_DIR: this.dataDir,
