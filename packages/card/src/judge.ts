@@ -1,13 +1,22 @@
-import { asString, clip, plural, redactCredentials } from "@mcp-trust/core";
+import {
+  asString,
+  clip,
+  fail,
+  type Outcome,
+  plural,
+  redactCredentials,
+  runRule,
+  textOf,
+  unknown,
+} from "@mcp-trust/core";
 import type { CheckResult, DiscoveryReport, Tier, ValidateCard } from "./report.ts";
 import { TLS_VERSION } from "./rules/hosting.ts";
 import { OF_CARD, OF_CATALOG, OF_SEARCH } from "./rules/index.ts";
 import type { LiveFacts } from "./rules/live.ts";
 import type { RegistryEntry } from "./rules/notes.ts";
-import { fail, type Outcome, type RuleInfo, skip } from "./rules/rule.ts";
+import { type CardRule, LEVEL_NAMES } from "./rules/rule.ts";
 import { type CardSeen, type Discovery, objectIn } from "./seen.ts";
 import { CATALOG_PATH } from "./standard.ts";
-import { problemsOf } from "./validation/validate.ts";
 
 /** What is known beside the search. */
 export interface Context {
@@ -20,39 +29,47 @@ export interface Context {
 /** A URL that a server named can be of any length, and carry anything. */
 const shown = (subject: string): string => clip(redactCredentials(subject), 500);
 
-function resultOf(rule: RuleInfo, outcome: Outcome, subject: string | null): CheckResult {
+/** A report has one word, `skip`, for all that is neither a pass nor a failure. */
+function resultOf(rule: CardRule<never>, outcome: Outcome, subject: string | null): CheckResult {
   const { id, title, spec } = rule;
-  const { status, detail, level = rule.level, fix = rule.fix } = outcome;
-  const verdict =
-    status !== "fail"
-      ? { status }
-      : level === "info"
-        ? ({ status: "skip", noted: true } as const)
-        : { status };
-  const tier = id.split(".")[0] as Tier;
-  const advice = status === "fail" && { fix };
-  return { id, tier, level, title, ...verdict, detail, ...advice, subject: subject && shown(subject), spec };
+  const { status, crashed, level = rule.level, fix = rule.fix } = outcome;
+  const isNoted = status === "fail" && level === "info";
+  return {
+    id,
+    tier: id.split(".")[0] as Tier,
+    level: LEVEL_NAMES[level],
+    title,
+    status: (status === "pass" || status === "fail") && !isNoted ? status : "skip",
+    ...(isNoted && { noted: true }),
+    ...(crashed && { crashed }),
+    detail: textOf(outcome),
+    ...(status === "fail" && { fix }),
+    subject: subject && shown(subject),
+    spec,
+  };
+}
+
+function resultsOf<Facts>(rules: CardRule<Facts>[], facts: Facts, subject: string | null): CheckResult[] {
+  return rules.map((rule) => resultOf(rule, runRule(rule, facts), subject));
 }
 
 function cardResults(seen: CardSeen, found: Discovery, context: Context): CheckResult[] {
-  const card = objectIn(seen.body);
-  const name = asString(card?.name);
+  const name = asString(objectIn(seen.body)?.name);
   const facts = {
     ...context,
     seen,
-    problems: card ? problemsOf(card) : [],
     live: context.liveOf(seen),
     registry: name === null ? { skipped: "the card has no name" } : context.registryOf(name),
     hasCatalog: found.catalogs.length > 0,
   };
-  return OF_CARD.map((rule) => resultOf(rule, rule.judge(facts), seen.subject));
+  return resultsOf(OF_CARD, facts, seen.subject);
 }
 
 /** We do not speak a TLS older than 1.2, so a card behind one is never read. */
 function withoutCard({ misses }: Discovery): CheckResult[] {
   const refused = misses.find(({ kind }) => kind === "old_tls");
   return OF_CARD.map((rule) =>
-    resultOf(rule, rule === TLS_VERSION && refused ? fail(refused.why) : skip("no card was read"), null),
+    resultOf(rule, rule === TLS_VERSION && refused ? fail(refused.why) : unknown("no card was read"), null),
   );
 }
 
@@ -63,6 +80,7 @@ function summaryOf(found: Discovery, results: CheckResult[]): string {
   const remarks = [
     found.cards.length === 0 && found.draftUrls?.length && "one is at a draft path",
     !found.answered && "nothing answered",
+    results.some(({ crashed }) => crashed) && "a rule of ours crashed",
     found.answered && (isUnsure || found.notChecked.length > 0) && "not everything could be read",
   ].filter(Boolean);
   const cards = found.cards.length > 0 ? plural(found.cards.length, "card") : "no server card found";
@@ -77,12 +95,12 @@ function summaryOf(found: Discovery, results: CheckResult[]): string {
 export function judgeDiscovery(found: Discovery, context: Context): DiscoveryReport {
   const { cards, catalogs } = found;
   const results = [
-    ...OF_SEARCH.map((rule) => resultOf(rule, rule.judge(found), null)),
+    ...resultsOf(OF_SEARCH, found, null),
     ...(cards.length > 0 ? cards.flatMap((card) => cardResults(card, found, context)) : withoutCard(found)),
-    ...catalogs.flatMap((seen) => OF_CATALOG.map((rule) => resultOf(rule, rule.judge(seen), seen.subject))),
+    ...catalogs.flatMap((seen) => resultsOf(OF_CATALOG, { seen }, seen.subject)),
     ...(catalogs.length > 0
       ? []
-      : OF_CATALOG.map((rule) => resultOf(rule, skip("no catalog was read"), null))),
+      : OF_CATALOG.map((rule) => resultOf(rule, unknown("no catalog was read"), null))),
   ];
   const having = (status: CheckResult["status"]): CheckResult[] =>
     results.filter((one) => one.status === status);

@@ -19,6 +19,8 @@ export interface CheckResult {
   detail: string;
   /** Set on a note whose condition does not hold. Its status is then `skip`. */
   noted?: true;
+  /** Set when the rule itself failed, which is our fault. Its status is then `skip`. */
+  crashed?: true;
   /** Set on a failure, and with `noted`. */
   fix?: string;
   /** The card or catalog: its URL or file, and for an inline one a pointer after `#`. */

@@ -1,49 +1,27 @@
-import { asObject, isObject, type JsonObject, plural } from "@mcp-trust/core";
+import { asObject, fail, isObject, type JsonObject, notApplicable, pass, plural } from "@mcp-trust/core";
 import { remotesOf, versionsOf } from "../remotes.ts";
 import type { ValidateCard } from "../report.ts";
-import { type CardSeen, objectIn } from "../seen.ts";
+import type { CardSeen } from "../seen.ts";
 import { SCHEMA_URL } from "../standard.ts";
-import { describeProblems, lengthOf, type Problem } from "../validation/validate.ts";
-import {
-  disclosures,
-  fail,
-  holds,
-  jsonObject,
-  NO_SECRETS_FIX,
-  noneOf,
-  type Outcome,
-  pass,
-  quoted,
-  type Rule,
-  skip,
-  spec,
-} from "./rule.ts";
+import { describeProblems, lengthOf, problemsOf } from "../validation/validate.ts";
+import { isJsonObject, noSecretsRule, ofCard } from "./document.ts";
+import { type CardRule, holds, noneOf, quoted, spec } from "./rule.ts";
 
 export interface CardFacts {
   seen: CardSeen;
-  /** What our validator says of it. */
-  problems: Problem[];
   validateCard?: ValidateCard;
   registryName?: string;
 }
 
-/** Makes a rule's function from one that needs the parsed card. */
-export function ofCard<Facts extends { seen: CardSeen }>(judge: (card: JsonObject, facts: Facts) => Outcome) {
-  return (facts: Facts): Outcome => {
-    const card = objectIn(facts.seen.body);
-    return card ? judge(card, facts) : skip("the card is no JSON object");
-  };
-}
-
-function ofVersion(judge: (version: string) => boolean): Rule<CardFacts>["judge"] {
+function ofVersion(judge: (version: string) => boolean): CardRule<CardFacts>["judge"] {
   return ofCard(({ version }) =>
     typeof version === "string" && version !== ""
       ? holds(judge(version), quoted(version))
-      : skip("the card has no version"),
+      : notApplicable("the card has no version"),
   );
 }
 
-function textField(field: string, most: number): Rule<CardFacts>["judge"] {
+function textField(field: string, most: number): CardRule<CardFacts>["judge"] {
   return ofCard((card) => {
     const value = card[field];
     if (typeof value !== "string") return fail(`it is ${quoted(value)}`);
@@ -81,22 +59,22 @@ function isExtensionId(key: string): boolean {
   return labelsHold && nameHolds && rest.length === 0;
 }
 
-function problemsAt({ problems }: CardFacts, place: RegExp): string | null {
-  return describeProblems(problems.filter(({ pointer }) => place.test(pointer)));
+function problemsAt(card: JsonObject, place: RegExp): string | null {
+  return describeProblems(problemsOf(card).filter(({ pointer }) => place.test(pointer)));
 }
 
-export const cardRules: Rule<CardFacts>[] = [
+export const cardRules: CardRule<CardFacts>[] = [
   {
     id: "card.json",
-    level: "must",
+    level: "error",
     title: "The card is a JSON object",
     fix: "Serve one JSON object, in UTF-8, with no comments.",
     spec: spec.discovery("MCP Server Cards"),
-    judge: ({ seen }) => jsonObject(seen),
+    judge: isJsonObject,
   },
   {
     id: "card.schema-url",
-    level: "must",
+    level: "error",
     title: "$schema is the v1 URL",
     fix: `Set "$schema" to "${SCHEMA_URL}".`,
     spec: spec.schema("$schema"),
@@ -107,26 +85,26 @@ export const cardRules: Rule<CardFacts>[] = [
   },
   {
     id: "card.schema-valid",
-    level: "must",
+    level: "error",
     title: "The v1 schema accepts the card",
     fix: "Correct each member that is named.",
     spec: spec.schema("ServerCard"),
-    judge: ofCard((card, { problems, validateCard }) => {
-      const said = validateCard ? validateCard(card) : describeProblems(problems);
+    judge: ofCard((card, { validateCard }) => {
+      const said = validateCard ? validateCard(card) : describeProblems(problemsOf(card));
       return said ? fail(said) : pass("valid");
     }),
   },
   {
     id: "card.name",
-    level: "must",
+    level: "error",
     title: "The name is NAMESPACE/NAME",
     fix: 'Use a reverse-DNS name with one slash and at most 200 characters, such as "com.example/weather".',
     spec: spec.schema("name"),
-    judge: ofCard(({ name }, facts) => holds(!problemsAt(facts, /^\/name$/), `it is ${quoted(name)}`)),
+    judge: ofCard((card) => holds(!problemsAt(card, /^\/name$/), `it is ${quoted(card.name)}`)),
   },
   {
     id: "card.version",
-    level: "must",
+    level: "error",
     title: "The version has 1 to 255 characters",
     fix: 'Set "version" to the server\'s version, such as "1.0.0".',
     spec: spec.schema("version"),
@@ -134,7 +112,7 @@ export const cardRules: Rule<CardFacts>[] = [
   },
   {
     id: "card.version-exact",
-    level: "must",
+    level: "error",
     title: "The version is no range",
     fix: "Name the one version that is running.",
     spec: spec.schema("version"),
@@ -142,7 +120,7 @@ export const cardRules: Rule<CardFacts>[] = [
   },
   {
     id: "card.version-semver",
-    level: "should",
+    level: "warn",
     title: "The version follows SemVer 2.0",
     fix: "Write MAJOR.MINOR.PATCH, with no leading v.",
     spec: spec.schema("version"),
@@ -150,7 +128,7 @@ export const cardRules: Rule<CardFacts>[] = [
   },
   {
     id: "card.description",
-    level: "must",
+    level: "error",
     title: "The description has 1 to 100 characters",
     fix: 'Set "description" to one line of at most 100 characters.',
     spec: spec.schema("description"),
@@ -158,25 +136,29 @@ export const cardRules: Rule<CardFacts>[] = [
   },
   {
     id: "card.remotes",
-    level: "must",
+    level: "error",
     title: "Each remote has a valid type and url",
     fix: 'Write each as {"type": "streamable-http", "url": "https://…"}.',
     spec: spec.schema("Remote"),
-    judge: ofCard((card, facts) => {
-      const said = problemsAt(facts, /^\/remotes(?:\/\d+(?:\/type|\/url)?)?$/);
+    judge: ofCard((card) => {
+      const said = problemsAt(card, /^\/remotes(?:\/\d+(?:\/type|\/url)?)?$/);
       const { length } = remotesOf(card);
-      return said ? fail(said) : length > 0 ? pass(plural(length, "remote")) : skip("it declares no remote");
+      return said
+        ? fail(said)
+        : length > 0
+          ? pass(plural(length, "remote"))
+          : notApplicable("it declares no remote");
     }),
   },
   {
     id: "card.extensions-info",
-    level: "must",
+    level: "error",
     title: "extensionsInfo maps prefixed ids to objects",
     fix: 'Use keys such as "com.example/feature", each with an object.',
     spec: spec.schema("Remote"),
     judge: ofCard((card) => {
       const maps = remotesOf(card).flatMap(({ extensionsInfo: info }) => (info === undefined ? [] : [info]));
-      if (maps.length === 0) return skip("no remote has extensionsInfo");
+      if (maps.length === 0) return notApplicable("no remote has extensionsInfo");
       const members = maps.flatMap((map) => Object.entries(asObject(map)));
       const faults = members.flatMap(([key, value]) => [
         !isExtensionId(key) && `${quoted(key)} is no prefixed id`,
@@ -188,33 +170,26 @@ export const cardRules: Rule<CardFacts>[] = [
   },
   {
     id: "card.protocol-versions",
-    level: "should",
+    level: "warn",
     title: "Each protocol version is a real one",
     fix: `Choose from ${RELEASED.join(", ")} and later releases.`,
     spec: spec.schema("Remote"),
     judge: ofCard((card) => {
       const versions = versionsOf(remotesOf(card));
-      if (versions.length === 0) return skip("no remote lists protocol versions");
+      if (versions.length === 0) return notApplicable("no remote lists protocol versions");
       const faults = versions.map((one) => !isProtocolVersion(one) && `${quoted(one)} is no MCP version`);
       return noneOf(faults, versions.slice(0, 6).join(", "));
     }),
   },
-  {
-    id: "card.no-secrets",
-    level: "must",
-    title: "The card holds no credential or private address",
-    fix: NO_SECRETS_FIX,
-    spec: spec.discovery("Information Disclosure"),
-    judge: ({ seen }) => disclosures(seen),
-  },
+  noSecretsRule("card"),
   {
     id: "card.registry-name",
-    level: "should",
+    level: "warn",
     title: "The name is the registry's",
     fix: "Use the same name in the card and in server.json.",
     spec: spec.sep,
     judge: ofCard(({ name }, { registryName }) => {
-      if (registryName === undefined) return skip("no registry name was given");
+      if (registryName === undefined) return notApplicable("no registry name was given");
       return name === registryName
         ? pass(quoted(name))
         : fail(`${quoted(name)}, not ${quoted(registryName)}`);

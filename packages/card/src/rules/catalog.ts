@@ -1,35 +1,28 @@
-import { asArray, asObject, isObject, type Json, type JsonObject, plural } from "@mcp-trust/core";
+import {
+  asArray,
+  asObject,
+  fail,
+  isObject,
+  type Json,
+  type JsonObject,
+  notApplicable,
+  pass,
+  plural,
+} from "@mcp-trust/core";
 import { entriesIn } from "../discovery/catalog-entries.ts";
-import { type CatalogSeen, objectIn } from "../seen.ts";
+import type { CatalogSeen } from "../seen.ts";
 import { CATALOG_TYPE, CATALOG_VERSION, mediaTypeOf } from "../standard.ts";
 import { isUri } from "../validation/uri.ts";
-import {
-  disclosures,
-  fail,
-  holds,
-  jsonObject,
-  NO_SECRETS_FIX,
-  noneOf,
-  type Outcome,
-  pass,
-  quoted,
-  type Rule,
-  skip,
-  spec,
-} from "./rule.ts";
+import { isJsonObject, noSecretsRule, ofCatalog } from "./document.ts";
+import { type CardRule, holds, noneOf, quoted, spec } from "./rule.ts";
 
-export function ofCatalog(judge: (catalog: JsonObject, seen: CatalogSeen) => Outcome) {
-  return (seen: CatalogSeen): Outcome => {
-    const catalog = objectIn(seen.body);
-    return catalog ? judge(catalog, seen) : skip("the catalog is no JSON object");
-  };
-}
+export type CatalogFacts = { seen: CatalogSeen };
 
-function ofVersion(judge: (version: string) => boolean): Rule<CatalogSeen>["judge"] {
+function ofVersion(judge: (version: string) => boolean): CardRule<CatalogFacts>["judge"] {
   return ofCatalog(({ specVersion }) =>
     typeof specVersion === "string"
       ? holds(judge(specVersion), quoted(specVersion))
-      : skip("there is no specVersion string"),
+      : notApplicable("there is no specVersion string"),
   );
 }
 
@@ -57,18 +50,18 @@ function extensionFaults(pointer: string, extensions: Json): string[] {
   return odd.map((key) => `${pointer}/extensions has the key ${quoted(key)}`);
 }
 
-export const catalogRules: Rule<CatalogSeen>[] = [
+export const catalogRules: CardRule<CatalogFacts>[] = [
   {
     id: "catalog.json",
-    level: "must",
+    level: "error",
     title: "The catalog is a JSON object",
     fix: "Serve one JSON object, in UTF-8, at the URL that you advertise.",
     spec: spec.catalog("Top-Level Structure"),
-    judge: jsonObject,
+    judge: isJsonObject,
   },
   {
     id: "catalog.spec-version",
-    level: "must",
+    level: "error",
     title: "specVersion is a string",
     fix: `Set "specVersion" to "${CATALOG_VERSION}".`,
     spec: spec.catalog("Top-Level Structure"),
@@ -78,7 +71,7 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.entries",
-    level: "must",
+    level: "error",
     title: "entries is an array",
     fix: 'List your cards in an array under "entries". It may be empty.',
     spec: spec.catalog("Top-Level Structure"),
@@ -90,7 +83,7 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.spec-version-format",
-    level: "must",
+    level: "error",
     title: "specVersion is MAJOR.MINOR",
     fix: `Write two whole numbers, as in "${CATALOG_VERSION}".`,
     spec: spec.catalog("Version Format"),
@@ -98,7 +91,7 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.spec-version-released",
-    level: "should",
+    level: "warn",
     title: "specVersion is a released one",
     fix: `Use "${CATALOG_VERSION}". The examples in discovery.md show "1.0", which is not released.`,
     spec: spec.catalog("Producer Behavior"),
@@ -106,19 +99,19 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.content-type",
-    level: "should",
+    level: "warn",
     title: "The catalog has its own media type",
     fix: `Send Content-Type: ${CATALOG_TYPE}`,
     spec: spec.discovery("Well-Known URI"),
-    judge: ofCatalog((_, { head }) => {
-      if (!head) return skip("it is not served on its own");
+    judge: ofCatalog((_, { seen: { head } }: CatalogFacts) => {
+      if (!head) return notApplicable("it is not served on its own");
       const type = head.headers["content-type"];
       return holds(mediaTypeOf(type) === CATALOG_TYPE, `Content-Type is ${quoted(type)}`);
     }),
   },
   {
     id: "catalog.host",
-    level: "must",
+    level: "error",
     title: "A host has a displayName",
     fix: 'Write "host": {"displayName": "Your organisation"}, or leave "host" out.',
     spec: spec.catalog("Host Info"),
@@ -130,14 +123,14 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.extensions",
-    level: "must",
+    level: "error",
     title: "Extension keys are URLs or reverse-DNS names",
     fix: 'Name each key as in "com.example.feature" or "https://example.com/feature".',
     spec: spec.catalog("Format and Key Naming"),
     judge: ofCatalog((catalog) => {
       const places: Located[] = [["", catalog], ...entriesOf(catalog), ...manifestsOf(catalog)];
       const having = places.filter(([, { extensions }]) => extensions !== undefined);
-      if (having.length === 0) return skip("it has no extensions");
+      if (having.length === 0) return notApplicable("it has no extensions");
       const faults = having.flatMap(([pointer, { extensions = null }]) =>
         extensionFaults(pointer, extensions),
       );
@@ -146,14 +139,14 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.trust-manifests",
-    level: "should",
+    level: "warn",
     title: "Trust manifests are in the array trustManifests",
     fix: 'Move each "trustManifest" into its entry\'s array "trustManifests".',
     spec: spec.catalog("Trust Manifest"),
     judge: ofCatalog((catalog) => {
       const places: Located[] = [["/host", asObject(catalog.host)], ...entriesOf(catalog)];
       const having = places.filter(([, place]) => "trustManifest" in place || "trustManifests" in place);
-      if (having.length === 0) return skip("it has no trust manifest");
+      if (having.length === 0) return notApplicable("it has no trust manifest");
       const faults = having.map(([pointer, place]) =>
         "trustManifest" in place
           ? `${pointer} has the old trustManifest`
@@ -164,13 +157,13 @@ export const catalogRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.trust-contributor",
-    level: "must",
+    level: "error",
     title: "Each trust manifest names its contributor",
     fix: 'Give each a "contributor" that is an absolute URI, such as "did:web:example.com".',
     spec: spec.catalog("Contributor Identity"),
     judge: ofCatalog((catalog) => {
       const manifests = manifestsOf(catalog);
-      if (manifests.length === 0) return skip("it has no trustManifests");
+      if (manifests.length === 0) return notApplicable("it has no trustManifests");
       const faults = manifests.map(([pointer, { contributor }]) => {
         const isSound = typeof contributor === "string" && isUri(contributor);
         return !isSound && `${pointer}/contributor is ${quoted(contributor)}`;
@@ -178,12 +171,5 @@ export const catalogRules: Rule<CatalogSeen>[] = [
       return noneOf(faults, plural(manifests.length, "manifest"));
     }),
   },
-  {
-    id: "catalog.no-secrets",
-    level: "must",
-    title: "The catalog holds no credential or private address",
-    fix: NO_SECRETS_FIX,
-    spec: spec.discovery("Information Disclosure"),
-    judge: disclosures,
-  },
+  noSecretsRule("catalog"),
 ];

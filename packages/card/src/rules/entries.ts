@@ -1,9 +1,10 @@
-import { asObject, type JsonObject } from "@mcp-trust/core";
+import { asObject, fail, type JsonObject, notApplicable, type Outcome, pass, unknown } from "@mcp-trust/core";
 import { entriesIn } from "../discovery/catalog-entries.ts";
-import type { CatalogSeen, EntrySeen } from "../seen.ts";
+import type { EntrySeen } from "../seen.ts";
 import { someOf } from "../validation/validate.ts";
-import { ofCatalog } from "./catalog.ts";
-import { fail, noneOf, type Outcome, pass, quoted, type Rule, skip, spec } from "./rule.ts";
+import type { CatalogFacts } from "./catalog.ts";
+import { ofCatalog } from "./document.ts";
+import { type CardRule, noneOf, quoted, spec } from "./rule.ts";
 
 interface Item extends EntrySeen {
   pointer: string;
@@ -22,10 +23,10 @@ function counter(keys: string[]): (at: number) => number {
   return (at) => counts.get(keys[at] ?? "") ?? 0;
 }
 
-function ofEntries(judge: (items: Item[]) => Outcome): Rule<CatalogSeen>["judge"] {
-  return ofCatalog((catalog, seen) => {
+function ofEntries(judge: (items: Item[]) => Outcome): CardRule<CatalogFacts>["judge"] {
+  return ofCatalog((catalog, { seen }: CatalogFacts) => {
     const entries = entriesIn(catalog).map(asObject);
-    if (entries.length === 0) return skip("it has no entries");
+    if (entries.length === 0) return notApplicable("it has no entries");
     const namesakes = counter(entries.map(({ identifier }) => JSON.stringify([identifier])));
     const twins = counter(entries.map(({ identifier, version }) => JSON.stringify([identifier, version])));
     return judge(
@@ -53,16 +54,18 @@ function eachOf(items: Item[], fault: (item: Item) => string | false): Outcome {
   );
 }
 
-function eachEntry(fault: (item: Item) => string | false): Rule<CatalogSeen>["judge"] {
+function eachEntry(fault: (item: Item) => string | false): CardRule<CatalogFacts>["judge"] {
   return ofEntries((items) => eachOf(items, fault));
 }
 
-function eachCardEntry(fault: (item: Item, card: JsonObject) => string | false): Rule<CatalogSeen>["judge"] {
+function eachCardEntry(
+  fault: (item: Item, card: JsonObject) => string | false,
+): CardRule<CatalogFacts>["judge"] {
   return ofEntries((items) => {
     const read = items.filter(({ card }) => card !== null);
     return read.length > 0
       ? eachOf(read, (item) => fault(item, item.card ?? {}))
-      : skip("no card of it was read");
+      : unknown("no card of it was read");
   });
 }
 
@@ -75,14 +78,14 @@ function linksHold(items: Item[]): Outcome {
   }
   const sound = items.filter(({ link }) => link === "sound").length;
   if (failures.length > 0) return fail(someOf(failures));
-  if (unasked.length > 0) return skip(someOf(unasked));
-  return sound > 0 ? pass(`${sound} of ${sound} answer`) : skip("no entry has a url");
+  if (unasked.length > 0) return unknown(someOf(unasked));
+  return sound > 0 ? pass(`${sound} of ${sound} answer`) : notApplicable("no entry has a url");
 }
 
-export const entryRules: Rule<CatalogSeen>[] = [
+export const entryRules: CardRule<CatalogFacts>[] = [
   {
     id: "catalog.entry-fields",
-    level: "must",
+    level: "error",
     title: "Each entry has an identifier and a type",
     fix: 'Give each entry an "identifier" and a "type".',
     spec: ENTRY,
@@ -93,7 +96,7 @@ export const entryRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.entry-one-of",
-    level: "must",
+    level: "error",
     title: "Each entry has either url or data",
     fix: 'Give each entry a "url" or inline "data", and not both.',
     spec: ENTRY,
@@ -103,7 +106,7 @@ export const entryRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.entry-unique",
-    level: "must",
+    level: "error",
     title: "Each entry is unique by identifier and version",
     fix: "Remove the repeats, or give each entry that shares an identifier a version of its own.",
     spec: spec.catalog("Multi-Version Entries"),
@@ -114,7 +117,7 @@ export const entryRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.identifiers",
-    level: "should",
+    level: "warn",
     title: "Identifiers are urn:air: names under a domain",
     fix: 'Write each as in "urn:air:example.com:weather", with one or two segments after the domain.',
     spec: ENTRY,
@@ -125,7 +128,7 @@ export const entryRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.links",
-    level: "should",
+    level: "warn",
     title: "Each url answers 200 with its declared type",
     fix: "Correct the entry's url or type, or the Content-Type that it is served with.",
     spec: ENTRY,
@@ -133,7 +136,7 @@ export const entryRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.card-entry-lean",
-    level: "should",
+    level: "warn",
     title: "A card's entry does not repeat the card",
     fix: "Leave those members to the card, so that they cannot drift apart.",
     spec: ENTRY,
@@ -148,7 +151,7 @@ export const entryRules: Rule<CatalogSeen>[] = [
   },
   {
     id: "catalog.card-entry-version",
-    level: "should",
+    level: "warn",
     title: "An entry's version is its card's",
     fix: "Correct the entry's version, or leave it out.",
     spec: ENTRY,

@@ -1,9 +1,9 @@
-import { isLoopback } from "@mcp-trust/core";
+import { fail, isLoopback, notApplicable, type Outcome, pass, unknown } from "@mcp-trust/core";
 import { isConclusive } from "../discovery/documents.ts";
 import { lists } from "../discovery/hosting.ts";
 import type { CardSeen, Head, HeaderName, Hosting, Silence } from "../seen.ts";
 import { CACHE_CONTROL, CARD_TYPE, CORS_HEADERS, FOREIGN_ORIGIN, mediaTypeOf } from "../standard.ts";
-import { fail, holds, type Outcome, pass, quoted, type Rule, skip, spec } from "./rule.ts";
+import { type CardRule, holds, quoted, spec } from "./rule.ts";
 
 type Facts = { seen: CardSeen };
 
@@ -11,16 +11,18 @@ const CORS = spec.discovery("CORS Requirements");
 const ALLOW_ORIGIN = "access-control-allow-origin";
 const HIDDEN = "a browser hides this header from us";
 
-function ofHosting(judge: (hosting: Hosting) => Outcome): Rule<Facts>["judge"] {
+function ofHosting(judge: (hosting: Hosting) => Outcome): CardRule<Facts>["judge"] {
   return ({ seen: { hosting, route } }) =>
-    hosting ? judge(hosting) : skip(route === "inline" ? "the card is inline" : "the card is not hosted yet");
+    hosting
+      ? judge(hosting)
+      : notApplicable(route === "inline" ? "the card is inline" : "the card is not hosted yet");
 }
 
 /** An answer that speaks only of the moment, such as a 503, proves nothing about the headers. */
 function whenAnswered(answer: Head | Silence, judge: (head: Head) => Outcome): Outcome {
-  if ("failure" in answer) return skip(answer.failure);
+  if ("failure" in answer) return unknown(answer.failure);
   const isTelling = isConclusive(answer.status) || answer.status === 501;
-  return isTelling ? judge(answer) : skip(`it answered HTTP ${answer.status}`);
+  return isTelling ? judge(answer) : unknown(`it answered HTTP ${answer.status}`);
 }
 
 function sent({ headers }: Head, name: HeaderName): string {
@@ -34,12 +36,12 @@ function line(name: keyof typeof CORS_HEADERS): string {
 
 const isSuccess = ({ status }: Head): boolean => status >= 200 && status < 300;
 
-function allowedByPreflight(name: HeaderName, ...values: string[]): Rule<Facts>["judge"] {
+function allowedByPreflight(name: HeaderName, ...values: string[]): CardRule<Facts>["judge"] {
   return ofHosting(({ preflight }) =>
     whenAnswered(preflight, (head) =>
       isSuccess(head)
         ? holds(lists(head.headers[name], ...values), sent(head, name))
-        : skip("the preflight fails"),
+        : unknown("the preflight fails"),
     ),
   );
 }
@@ -55,34 +57,34 @@ function originAllowed({ crossOrigin, revalidation }: Hosting): Outcome {
   });
 }
 
-export const TLS_VERSION: Rule<Facts> = {
+export const TLS_VERSION: CardRule<Facts> = {
   id: "hosting.tls-version",
-  level: "must",
+  level: "error",
   title: "TLS is 1.2 or later",
   fix: "Enable TLS 1.2 or 1.3 on the card's host.",
   spec: spec.discovery("Transport Security"),
   judge: ofHosting(({ plain: { url, tls } }) => {
-    if (url.startsWith("http:")) return skip("it is served without TLS");
-    return tls === null ? skip("fetch does not tell the version") : holds(tls >= "TLSv1.2", tls);
+    if (url.startsWith("http:")) return notApplicable("it is served without TLS");
+    return tls === null ? unknown("fetch does not tell the version") : holds(tls >= "TLSv1.2", tls);
   }),
 };
 
-export const hostingRules: Rule<Facts>[] = [
+export const hostingRules: CardRule<Facts>[] = [
   {
     id: "hosting.https",
-    level: "must",
+    level: "error",
     title: "The card is served over https",
     fix: "Serve the card over https, and give out that URL.",
     spec: spec.discovery("Transport Security"),
     judge: ofHosting(({ plain: { url } }) => {
       if (url.startsWith("https:")) return pass("https");
-      return isLoopback(url) ? skip("plain http is allowed on loopback") : fail("plain http");
+      return isLoopback(url) ? notApplicable("plain http is allowed on loopback") : fail("plain http");
     }),
   },
   TLS_VERSION,
   {
     id: "hosting.content-type",
-    level: "should",
+    level: "warn",
     title: "The card has its own media type",
     fix: `Send Content-Type: ${CARD_TYPE}`,
     spec: spec.discovery("Hosted Server Card Location"),
@@ -92,7 +94,7 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.cors-origin",
-    level: "must",
+    level: "error",
     title: "Any origin may read the card",
     fix: `On a 200 and a 304, send ${line("Access-Control-Allow-Origin")}`,
     spec: CORS,
@@ -100,7 +102,7 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.cors-expose",
-    level: "must",
+    level: "error",
     title: "A page may read the ETag",
     fix: `On a GET, send ${line("Access-Control-Expose-Headers")}`,
     spec: CORS,
@@ -112,7 +114,7 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.cors-preflight",
-    level: "must",
+    level: "error",
     title: "The CORS preflight succeeds",
     fix: `Answer OPTIONS with 204 and ${[
       line("Access-Control-Allow-Origin"),
@@ -132,7 +134,7 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.cors-methods",
-    level: "must",
+    level: "error",
     title: "The preflight allows GET",
     fix: `On OPTIONS, send ${line("Access-Control-Allow-Methods")}`,
     spec: CORS,
@@ -140,7 +142,7 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.cors-headers",
-    level: "must",
+    level: "error",
     title: "The preflight allows Content-Type and If-None-Match",
     fix: `On OPTIONS, send ${line("Access-Control-Allow-Headers")}`,
     spec: CORS,
@@ -148,7 +150,7 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.cache-control",
-    level: "should",
+    level: "warn",
     title: "The card may be cached",
     fix: `Send Cache-Control: ${CACHE_CONTROL}`,
     spec: spec.discovery("Caching"),
@@ -160,12 +162,12 @@ export const hostingRules: Rule<Facts>[] = [
   },
   {
     id: "hosting.etag",
-    level: "should",
+    level: "warn",
     title: "The card can be revalidated",
     fix: "Send an ETag, and answer a matching If-None-Match with 304.",
     spec: spec.discovery("Caching"),
     judge: ofHosting(({ plain, revalidation }) => {
-      if (!revalidation) return plain.isFiltered ? skip(HIDDEN) : fail("there is no ETag");
+      if (!revalidation) return plain.isFiltered ? unknown(HIDDEN) : fail("there is no ETag");
       return whenAnswered(revalidation, ({ status }) =>
         holds(status === 304, `If-None-Match gets HTTP ${status}`),
       );

@@ -1,9 +1,9 @@
-import { asString, hostOf, type JsonObject } from "@mcp-trust/core";
+import { asString, fail, hostOf, type JsonObject, notApplicable, pass, unknown } from "@mcp-trust/core";
 import type { CardSeen } from "../seen.ts";
 import { withoutSecrets } from "../validation/secrets.ts";
 import { NAME_PATTERN } from "../validation/validate.ts";
-import { ofCard } from "./card.ts";
-import { fail, holds, noneOf, pass, quoted, type Rule, skip, spec } from "./rule.ts";
+import { ofCard } from "./document.ts";
+import { type CardRule, holds, noneOf, quoted, spec } from "./rule.ts";
 
 /** The registry's `server.json` under a card's name. It is null when the registry has none. */
 export type RegistryEntry = { server: JsonObject | null } | { skipped: string };
@@ -19,7 +19,7 @@ function areKin(a: string, b: string): boolean {
   return short.includes(".") && `.${long}`.endsWith(`.${short}`);
 }
 
-export const noteRules: Rule<NoteFacts>[] = [
+export const noteRules: CardRule<NoteFacts>[] = [
   {
     id: "catalog.card-entry",
     level: "info",
@@ -27,7 +27,7 @@ export const noteRules: Rule<NoteFacts>[] = [
     fix: "Add an entry for the card, so that a client that knows only the domain finds it.",
     spec: spec.discovery("Server Card Entries"),
     judge({ seen: { listedAs }, hasCatalog }) {
-      if (!hasCatalog) return skip("there is no catalog");
+      if (!hasCatalog) return notApplicable("there is no catalog");
       return listedAs === null ? fail("no entry names it") : pass(`as ${quoted(listedAs)}`);
     },
   },
@@ -38,7 +38,7 @@ export const noteRules: Rule<NoteFacts>[] = [
     fix: "If the server is public, publish its server.json under the card's name.",
     spec: spec.none,
     judge: ofCard(({ name }, { registry }: NoteFacts) => {
-      if ("skipped" in registry) return skip(registry.skipped);
+      if ("skipped" in registry) return unknown(registry.skipped);
       return holds(registry.server !== null, `${quoted(name)} is ${registry.server ? "" : "not "}listed`);
     }),
   },
@@ -49,8 +49,8 @@ export const noteRules: Rule<NoteFacts>[] = [
     fix: "Publish the card and server.json from one source.",
     spec: spec.sep,
     judge: ofCard((card, { registry }: NoteFacts) => {
-      if ("skipped" in registry) return skip(registry.skipped);
-      if (!registry.server) return skip("the registry has no such entry");
+      if ("skipped" in registry) return unknown(registry.skipped);
+      if (!registry.server) return notApplicable("the registry has no such entry");
       const differences = ["version", "title", "description"].map((field) => {
         const [ours, listed] = [card[field], withoutSecrets(registry.server?.[field] ?? null).value];
         const differs = typeof ours === "string" && listed !== null && ours !== listed;
@@ -71,9 +71,9 @@ export const noteRules: Rule<NoteFacts>[] = [
     spec: spec.none,
     judge: ofCard(({ name }, { seen: { home, listedAs } }: NoteFacts) => {
       const namespace = NAME_PATTERN.test(asString(name) ?? "") && String(name).split("/")[0];
-      if (!namespace) return skip("the card has no namespace");
+      if (!namespace) return notApplicable("the card has no namespace");
       const host = home === null ? "" : hostOf(new URL(home));
-      if (!/\.[a-z]/.test(host)) return skip("the card is not served under a domain");
+      if (!/\.[a-z]/.test(host)) return notApplicable("the card is not served under a domain");
       const domain = namespace.toLowerCase().split(".").reverse().join(".");
       const others = {
         host,

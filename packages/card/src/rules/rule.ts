@@ -1,25 +1,11 @@
-import { clip, type Json, visible } from "@mcp-trust/core";
-import type { CheckResult, SpecRef } from "../report.ts";
-import type { DocumentSeen } from "../seen.ts";
-import { privateAddressesIn } from "../validation/private-hosts.ts";
+import { clip, fail, type Json, type Outcome, pass, type Rule, visible } from "@mcp-trust/core";
+import type { SpecRef } from "../report.ts";
 import { someOf } from "../validation/validate.ts";
 
-/** Its id is public: programs filter by it. */
-export interface RuleInfo extends Pick<CheckResult, "id" | "level" | "title" | "spec"> {
-  fix: string;
-}
+/** A rule, with the texts that a report on cards publishes. */
+export type CardRule<Facts> = Rule<Facts> & { title: string; fix: string; spec: SpecRef };
 
-/** `level` and `fix` replace the rule's own. */
-export type Outcome = Pick<CheckResult, "status" | "detail"> & Partial<Pick<CheckResult, "level" | "fix">>;
-
-/** Data plus a pure function. */
-export interface Rule<Facts> extends RuleInfo {
-  judge(facts: Facts): Outcome;
-}
-
-export const pass = (detail: string): Outcome => ({ status: "pass", detail });
-export const skip = (detail: string): Outcome => ({ status: "skip", detail });
-export const fail = (detail: string): Outcome => ({ status: "fail", detail });
+export const LEVEL_NAMES = { error: "must", warn: "should", info: "info" } as const;
 
 export function holds(condition: boolean, detail: string): Outcome {
   return condition ? pass(detail) : fail(detail);
@@ -36,30 +22,6 @@ export function quoted(value: Json | undefined): string {
   if (value === undefined) return "missing";
   if (typeof value === "object" && value !== null) return Array.isArray(value) ? "an array" : "an object";
   return typeof value === "string" ? `"${clip(visible(clip(value, 100)), 100)}"` : String(value);
-}
-
-/** A private address is no disclosure in a document that is served from it. */
-export function disclosures({ body, home }: DocumentSeen): Outcome {
-  if (body.kind !== "json") return skip("it could not be parsed");
-  const addresses = privateAddressesIn(body.value).filter(
-    ({ host }) => !home || host !== new URL(home).hostname,
-  );
-  return noneOf(
-    [
-      ...body.leaks.map(({ pointer, kind }) => `${pointer || "/"} holds ${kind} (not shown)`),
-      ...addresses.map(({ pointer, host }) => `${pointer} names the private address ${host}`),
-    ],
-    "no credential or private address",
-  );
-}
-
-export const NO_SECRETS_FIX =
-  "Revoke any credential that was published, and name a {variable} in its place. Give public URLs only.";
-
-export function jsonObject({ body }: DocumentSeen): Outcome {
-  if (body.kind !== "json") return fail(body.kind === "malformed" ? body.problem : "it has no body");
-  const kind = typeof body.value === "object" ? quoted(body.value) : `a ${typeof body.value}`;
-  return holds(kind === "an object", `it is ${kind}`);
 }
 
 const CARDS = "https://github.com/modelcontextprotocol/ext-server-card/blob/28db12c9";

@@ -1,9 +1,9 @@
-import { plural, redactCredentials } from "@mcp-trust/core";
+import { fail, notApplicable, type Outcome, pass, plural, redactCredentials, unknown } from "@mcp-trust/core";
 import { addressOf, remotesNaming, remotesOf } from "../remotes.ts";
 import { type CardSeen, type CatalogSeen, type Discovery, type Miss, objectIn } from "../seen.ts";
 import { CARD_TYPE, CATALOG_PATH, reservedUrl } from "../standard.ts";
 import { someOf } from "../validation/validate.ts";
-import { fail, type Outcome, pass, type Rule, skip, spec } from "./rule.ts";
+import { type CardRule, spec } from "./rule.ts";
 
 const CARD_ROUTES: Record<CardSeen["route"], string> = {
   given: "at the URL that was given",
@@ -36,7 +36,7 @@ function cardFound(found: Discovery): Outcome {
   if (!first) {
     const doubts = misses.filter(({ isSure }) => !isSure);
     return doubts.length > 0
-      ? skip(tried(doubts, found))
+      ? unknown(tried(doubts, found))
       : fail(tried(misses, found) || "the catalog lists none");
   }
   const routes = [...new Set(cards.map(({ route }) => CARD_ROUTES[route]))].join(" and ");
@@ -49,7 +49,8 @@ function cardFound(found: Discovery): Outcome {
 }
 
 function atDraftPaths({ draftUrls, cards, endpoint, isFile }: Discovery): Outcome {
-  if (draftUrls === null) return skip(isFile ? "a file has no location" : "the draft paths were not read");
+  if (draftUrls === null)
+    return isFile ? notApplicable("a file has no location") : unknown("the draft paths were not read");
   if (draftUrls.length === 0) return pass("there is none");
   const named = remotesOf(cards[0] ? objectIn(cards[0].body) : null).map(addressOf);
   const server = endpoint ?? named.find((url) => url !== null);
@@ -58,10 +59,10 @@ function atDraftPaths({ draftUrls, cards, endpoint, isFile }: Discovery): Outcom
   return { ...fail(`a card is at ${draftUrls.join(" and ")}, where clients need not look`), fix };
 }
 
-export const searchRules: Rule<Discovery>[] = [
+export const searchRules: CardRule<Discovery>[] = [
   {
     id: "card.found",
-    level: "should",
+    level: "warn",
     title: "There is a Server Card",
     fix: `Serve one at your endpoint's URL followed by /server-card, as ${CARD_TYPE}, or list it in ${CATALOG_PATH}.`,
     spec: spec.discovery("Hosted Server Card Location"),
@@ -84,10 +85,10 @@ export const searchRules: Rule<Discovery>[] = [
     judge(found) {
       const catalog = found.catalogs.find(({ body }) => objectIn(body)) ?? found.catalogs[0];
       if (catalog) return pass(CATALOG_ROUTES[catalog.route]);
-      if (found.isFile) return skip("the file is a card");
+      if (found.isFile) return notApplicable("the file is a card");
       const doubts = found.misses.filter(({ isSure }) => !isSure);
       return doubts.length > 0
-        ? skip(tried(doubts, found))
+        ? unknown(tried(doubts, found))
         : fail("none is linked or at the well-known path");
     },
   },

@@ -55,10 +55,9 @@ export function serverCardReport(
 export function serverCardStatus({ results }: DiscoveryReport): ServerCardStatus | null {
   const found = results.find(({ id }) => id === "card.found")?.status;
   if (found !== "pass") return found === "fail" ? "none" : null;
-  const isBroken = results.some(
-    ({ tier, level, status }) => tier === "card" && level === "must" && status === "fail",
-  );
-  return isBroken ? "invalid" : "valid";
+  const musts = results.filter(({ tier, level }) => tier === "card" && level === "must");
+  if (musts.some(({ status }) => status === "fail")) return "invalid";
+  return musts.some(({ crashed }) => crashed) ? null : "valid";
 }
 
 function eventOf(was: ServerCardStatus | null, is: ServerCardStatus | null, cards: (JsonObject | null)[]) {
