@@ -23,8 +23,7 @@ const program = await build({
   entryPoints: {
     main: "apps/cli/src/main.ts",
     index: "packages/engine/src/library.ts",
-    "judge-thread": "apps/crawler/src/judge-thread.ts",
-    "preflight-thread": "packages/preflight/src/judging-thread.ts",
+    "judge-thread": "packages/judge/src/thread/judge-thread.ts",
     "database-thread": "packages/store/src/db/embedded/thread.ts",
   },
   target: "node20",

@@ -14,6 +14,7 @@ export { judgeSavedReport, type Published } from "./grading/saved-report.ts";
 export * from "./grading/state.ts";
 export * from "./preflight/advice.ts";
 export * from "./preflight/blind-pin.ts";
+export * from "./preflight/judge-probe.ts";
 export * from "./round.ts";
 export {
   type Finding,

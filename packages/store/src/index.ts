@@ -1,15 +1,14 @@
 export * from "./backup/backup.ts";
 export type { Database, Queries } from "./db/database.ts";
 export * from "./db/open.ts";
-export { packageFile } from "./db/package-file.ts";
 export * from "./db/state.ts";
 export { Upkeep } from "./db/upkeep.ts";
-export * from "./endpoint-record.ts";
 export * from "./events/events.ts";
 export { announceMove, ripeMoves } from "./listings/listing-events.ts";
 export * from "./listings/listings.ts";
 export * from "./optout/exclusions.ts";
 export * from "./rounds/documents.ts";
+export { GRADE_LIFETIME_MS, hasCurrentGrade } from "./rounds/grade-expiry.ts";
 export * from "./rounds/record-round.ts";
 export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
 export { loadTexts } from "./rounds/texts.ts";

@@ -1,8 +1,8 @@
 import { normaliseUrl } from "@mcp-trust/core";
+import { concludeRound, keysOf } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
-import { concludeRound } from "../../../apps/crawler/src/conclusions.ts";
 import { live } from "../../judge/test/rounds.ts";
-import { claimHost, keysOf, loadTexts, recordRound, saveListings } from "../src/index.ts";
+import { claimHost, loadTexts, recordRound, saveListings } from "../src/index.ts";
 
 export const EAGER = { intervalMs: 0, hostSpacingMs: 0, concurrency: 10, sampleOnly: false, asOf: null };
 export const POLITE = { ...EAGER, intervalMs: 6 * 3_600_000 };
@@ -29,22 +29,16 @@ export async function record(
   observation = live(),
   { card = { outcome: "unknown" }, pauseMs = null } = {},
 ) {
+  const seen = { ...observation, schemaVersion: 1, at: new Date().toISOString(), url: held.url };
   const knownCardDigest = held.card?.knownDigest ?? null;
-  const keys = [...(held.record ? keysOf(held.record) : []), knownCardDigest ?? ""];
-  const facts = {
-    observation: { ...observation, schemaVersion: 1, at: new Date().toISOString(), url: held.url },
-    dialect: null,
-    card,
+  const conclude = async ({ record, waivers }) => {
+    const earlierTexts = [
+      ...(await loadTexts(db, [...(record ? keysOf(record) : []), knownCardDigest ?? ""])),
+    ];
+    const facts = { observation: seen, dialect: null, card, record, waivers, knownCardDigest, earlierTexts };
+    return { ...concludeRound(facts), pauseMs, startedAt: performance.now() };
   };
-  const earlierTexts = [...(await loadTexts(db, keys))];
-  const result = concludeRound({
-    ...facts,
-    record: held.record,
-    waivers: held.waivers,
-    knownCardDigest,
-    earlierTexts,
-  });
-  return recordRound(db, held, { ...result, pauseMs, startedAt: performance.now() });
+  return (await recordRound(db, held, conclude)) !== null;
 }
 
 export const round = async (db, host, observation, more) =>

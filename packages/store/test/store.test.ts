@@ -11,6 +11,7 @@ import { answering, live } from "../../judge/test/rounds.ts";
 import { saveListingFindings, settleListingFindings } from "../src/audit/index.ts";
 import { HISTORY_BYTES } from "../src/events/retention.ts";
 import * as store from "../src/index.ts";
+import { readmit, suspendHost } from "../src/optout/index.ts";
 import { fingerprint } from "../src/site/fingerprint.ts";
 import {
   claim,
@@ -267,10 +268,10 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         const graded = await rows(db, "select score, grade, flags from endpoints");
         expect(await record(db, held, observation, more)).toBe(true);
         expect(await rows(db, "select score, grade, flags from endpoints")).toEqual(graded);
-        expect([await count("events"), await rows(db, "select successes + unknown as n from daily_totals")]).toEqual([
-          0,
-          [{ n: 2 }],
-        ]);
+        expect([
+          await count("events"),
+          await rows(db, "select successes + unknown as n from daily_totals"),
+        ]).toEqual([0, [{ n: 2 }]]);
       }
 
       test.each([
@@ -321,6 +322,72 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         const before = JSON.stringify(await fingerprint(db, []));
         await rows(db, statement);
         expect(JSON.stringify(await fingerprint(db, [])) !== before).toBe(differs);
+      });
+    });
+
+    describe("a stored record", () => {
+      const file = () => join(index.folder, "versions.gz");
+      const setVersion = (field) =>
+        rows(db, `update records set record = regexp_replace(record, '^\\{"version":1,', '{${field}')`);
+      const read = async () => store.dossiers(db, [(await rows(db, "select id from endpoints"))[0].id]);
+      const suspend = () => db.write((tx) => suspendHost(tx, "a.test"));
+      beforeEach(async () => {
+        await listHosts(db, ["a.test"]);
+        await round(db, "a.test", live([tool("a")]));
+      });
+
+      test("with no version opens whole, also through a backup and the opt-out archive", async () => {
+        const [{ measured }] = await read();
+        await setVersion("");
+        expect(await storedRecord()).not.toHaveProperty("version");
+        expect((await read())[0].measured).toEqual(measured);
+        await suspend();
+        await store.backup(db, file());
+        await empty();
+        await store.restore(db, await store.verifyBackup(file()), []);
+        await db.write((tx) => readmit(tx, "a.test", []));
+        expect((await read())[0].measured).toEqual(measured);
+        await round(db, "a.test", live([tool("a")]));
+        const { version, verdict } = await storedRecord();
+        expect([version, verdict.rounds.length, await count("events")]).toEqual([1, 2, 0]);
+      });
+
+      test("of a later version is refused, kept as it is, and holds up no other endpoint", async () => {
+        const NEWER = /record was written by a newer mcp-trust \(version 2, ours is 1\): upgrade/;
+        await setVersion('"version":2,');
+        await expect(read()).rejects.toThrow(NEWER);
+        await age(7);
+        await expect(claim(db, "a.test", POLITE)).rejects.toThrow(NEWER);
+        expect([await ready(), await count("slots where token is not null")]).toEqual([[], 0]);
+        expect((await storedRecord()).version).toBe(2);
+        for (const prepare of [() => {}, suspend]) {
+          await prepare();
+          await store.backup(db, file());
+          await expect(store.verifyBackup(file())).rejects.toThrow(NEWER);
+        }
+      });
+
+      test("leaves the row its last tool count, transport and protocol through a failed round", async () => {
+        await empty();
+        await listHosts(db, ["a.test"]);
+        const handshake = {
+          dialect: "legacy",
+          protocolVersion: "2025-11-25",
+          capabilities: [],
+          instructions: null,
+        };
+        await round(db, "a.test", live([], { handshake, list: { tools: [tool("a")], complete: false } }));
+        await round(db, "a.test", answering(503));
+        expect(
+          await rows(db, "select state, tool_count, transport, protocol_version from endpoints"),
+        ).toEqual([
+          {
+            state: "unreachable",
+            tool_count: 1,
+            transport: "streamable_http",
+            protocol_version: "2025-11-25",
+          },
+        ]);
       });
     });
 

@@ -1,8 +1,8 @@
+import { offThread } from "@mcp-trust/judge/off-thread";
+import type { MoveEnd } from "@mcp-trust/judge/record";
 import { announceMove, type Database, type Dossier, dossiers, ripeMoves } from "@mcp-trust/store";
-import type { Side } from "../conclusions.ts";
-import { offThread } from "../off-thread.ts";
 
-function sideOf({ row: { id, url, host }, measured }: Dossier): Side {
+function endOf({ row: { id, url, host }, measured }: Dossier): MoveEnd {
   const list = measured?.observation.list;
   return { id, url, host, tools: measured?.lastTools ?? (list?.complete ? list.tools : null) };
 }
@@ -11,9 +11,10 @@ function sideOf({ row: { id, url, host }, measured }: Dossier): Side {
 export async function announceMoves(db: Database): Promise<void> {
   for (let moves = await ripeMoves(db); moves.length > 0; moves = await ripeMoves(db)) {
     for (const move of moves) {
-      const sides = (await dossiers(db, [move.fromId, move.toId])).map(sideOf);
-      const [from, to] = [move.fromId, move.toId].map((id) => sides.find((side) => side.id === id));
-      if (from && to) await announceMove(db, move, await offThread("move", { name: move.name, from, to }));
+      const ends = (await dossiers(db, [move.fromId, move.toId])).map(endOf);
+      const [from, to] = [move.fromId, move.toId].map((id) => ends.find((end) => end.id === id));
+      if (from && to)
+        await announceMove(db, move, await offThread("concludeMove", { name: move.name, from, to }));
     }
   }
 }

@@ -2,20 +2,17 @@ import { objectIn } from "@mcp-trust/card";
 import { asString, SECOND } from "@mcp-trust/core";
 import type { Observed } from "@mcp-trust/engine";
 import { instructionsDigest } from "@mcp-trust/judge";
+import { INLINE_LENGTH, offThread } from "@mcp-trust/judge/off-thread";
+import { type Conclusion, concludeRound, listKey, type RoundFacts } from "@mcp-trust/judge/record";
 import {
   type Claim,
   type Database,
   extendClaim,
   knownServerCard,
   listedServer,
-  listKey,
   loadTexts,
 } from "@mcp-trust/store";
-import { type Conclusion, concludeRound, type RoundFacts } from "../conclusions.ts";
-import { offThread } from "../off-thread.ts";
 
-/** At worst this much text is judged in about a tenth of a second. */
-const INLINE_LENGTH = 100_000;
 const EXTENSION_MS = 15 * SECOND;
 
 /** The earlier texts are read only if they have changed, so that a quiet round loads no list. */
@@ -69,5 +66,5 @@ export async function conclude(db: Database, claim: Claim, seen: Observed): Prom
   if (lengthOf(facts, seen) <= INLINE_LENGTH) return concludeRound(facts, seen.hashed);
   // Otherwise a list that is slow to judge would outlast its claim, and never be graded.
   const renewal = setInterval(() => extendClaim(db, claim, EXTENSION_MS).catch(() => {}), SECOND);
-  return offThread("round", facts).finally(() => clearInterval(renewal));
+  return offThread("concludeRound", facts).finally(() => clearInterval(renewal));
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, pause, SECOND } from "@mcp-trust/core";
 import { longestProbeMs, type Observed, observe } from "@mcp-trust/engine";
+import { NewerRecordError } from "@mcp-trust/judge/record";
 import { type Claim, claimHost, endClaim, recordRound } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler, Job } from "../context.ts";
@@ -39,6 +40,8 @@ export class Prober {
   /** It never rejects. */
   readonly handle = async (job: Job): Promise<void> => {
     const work = this.#claimAndProbe(job).catch(async (error: unknown) => {
+      // A record from a newer version uses up the endpoint's turn. After any other error it stays due.
+      if (error instanceof NewerRecordError) this.lostRounds++;
       this.#crawler.log.error({ host: job.host }, `a probe could not be claimed: ${messageOf(error)}`);
       await pause(SECOND, this.#crawler.signal);
     });
@@ -82,11 +85,14 @@ export class Prober {
 
     for (;;) {
       try {
-        const result = await conclude(db, claim, seen);
-        const wasKept = await recordRound(db, claim, { ...result, pauseMs, startedAt });
-        const { state, grading } = result.record.verdict;
+        const result = await recordRound(db, claim, async (present) => ({
+          ...(await conclude(db, present, seen)),
+          pauseMs,
+          startedAt,
+        }));
+        const { state, grading } = result?.record.verdict ?? {};
         const about = { endpointId: claim.endpointId, state, score: grading?.score };
-        return log.debug(about, wasKept ? "probed" : "dropped a result whose claim no longer stood");
+        return log.debug(about, result ? "probed" : "dropped a result whose claim no longer stood");
       } catch (error) {
         // Postgres may be restarting. Trying again is safe: only one commit can end the claim.
         const hasTime = performance.now() + SECOND < startedAt + this.#leaseMs;

@@ -2,7 +2,7 @@ import { asString } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import { raisedKinds } from "@mcp-trust/judge";
 import { namespaceMatches } from "@mcp-trust/sources";
-import { type AgentRow, type Dossier, type EndpointRow, GRADE_LIFETIME_MS } from "@mcp-trust/store";
+import { type AgentRow, type Dossier, type EndpointRow, hasCurrentGrade } from "@mcp-trust/store";
 import type { Site } from "../site.ts";
 import { type Agent, type IndexRow, type Report, SCHEMA_VERSION } from "./shapes.ts";
 
@@ -13,7 +13,7 @@ const NEVER_ASKED: Record<string, string> = {
 };
 
 export function indexRow(row: EndpointRow, now: Date): IndexRow {
-  const isGraded = row.gradedAt !== null && now.getTime() - row.gradedAt.getTime() < GRADE_LIFETIME_MS;
+  const isGraded = hasCurrentGrade(row, now);
   return {
     id: row.id,
     url: row.url,

@@ -11,7 +11,7 @@ import {
   type PinNews,
 } from "@mcp-trust/judge";
 import { listingFacts, type OsvAnswers } from "@mcp-trust/sources";
-import { GRADE_LIFETIME_MS } from "@mcp-trust/store";
+import { hasCurrentGrade } from "@mcp-trust/store";
 import type { Indexed } from "@mcp-trust/store/preflight";
 import type { EndpointView, Listed } from "../answer/endpoint-view.ts";
 import { safeNames } from "../answer/untrusted.ts";
@@ -79,8 +79,7 @@ export function knownOf(indexed: Indexed, advisories: OsvAnswers, { shown, spell
   const { row, record, events } = indexed;
   const listed = listedOf(indexed, advisories);
   if (row.leftAt !== null) return { listed };
-  const isGraded = row.gradedAt !== null && Date.now() - row.gradedAt.getTime() < GRADE_LIFETIME_MS;
-  const grading = isGraded ? record?.verdict.grading : null;
+  const grading = hasCurrentGrade(row, new Date()) ? record?.verdict.grading : null;
   const history = {
     grade: grading?.grade ?? null,
     score: grading?.score ?? null,

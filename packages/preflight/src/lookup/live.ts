@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { Worker } from "node:worker_threads";
 import {
   DEFAULT_LIMITS,
   type DiscoveryReport,
@@ -13,11 +11,11 @@ import { deadline, hostOf, MINUTE, masked, type Observation, SECOND } from "@mcp
 import { sha256 } from "@mcp-trust/drift";
 import { EgressError, type EgressOptions, Visit } from "@mcp-trust/egress";
 import { AUDIT_REQUESTS, observe } from "@mcp-trust/engine";
-import { followPin, noChange, type PinNews } from "@mcp-trust/judge";
+import { followPin, type Judgement, judgeProbe, noChange, type PinNews, type Probed } from "@mcp-trust/judge";
+import { INLINE_LENGTH, offThread } from "@mcp-trust/judge/off-thread";
+import { withoutTexts } from "@mcp-trust/judge/record";
 import { cardClient, FAREWELL_MS } from "@mcp-trust/probe";
-import { packageFile } from "@mcp-trust/store/package-file";
 import type { EndpointView } from "../answer/endpoint-view.ts";
-import { type Judgement, judgeProbe, type Probed } from "../judging.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Limits } from "../ledger/limits.ts";
 import type { UrlTarget } from "../question/target.ts";
@@ -36,8 +34,6 @@ export interface LookupContext {
 const TIME_TO_JUDGE_MS = 500;
 const LEAST_TIME_TO_PROBE_MS = 1500;
 const UNSTATED_PAUSE_MS = MINUTE;
-/** At worst this much text is judged in about a tenth of a second. */
-const INLINE_LENGTH = 100_000;
 
 function guarded({ egress, ledger }: LookupContext): EgressOptions {
   const unsure = (): never => {
@@ -86,18 +82,15 @@ function excusingOurHaste(observation: Observation): Observation {
 
 /** Megabytes of hostile text take seconds to judge. Null when there was no time for that. */
 async function judgeInTime(probed: Probed, dueAt: number): Promise<Judgement | null> {
-  const workerData = JSON.stringify(probed);
-  if (workerData.length <= INLINE_LENGTH) return judgeProbe(probed);
-  const thread = new Worker(packageFile("dist/preflight-thread.js"), { workerData, execArgv: [] });
+  if (JSON.stringify(probed).length <= INLINE_LENGTH) return judgeProbe(probed);
   const { signal, clear } = deadline(dueAt - Date.now() - SECOND / 10);
   try {
-    return (await once(thread, "message", { signal }))[0];
+    return await offThread("judgeProbe", probed, signal);
   } catch (error) {
     if (signal.aborted) return null;
     throw error;
   } finally {
     clear();
-    await thread.terminate();
   }
 }
 
@@ -106,15 +99,6 @@ async function pinned(ledger: Ledger, url: string, blind: Judgement["blind"], at
   if (!blind || !step) return noChange("not_recorded");
   const named = (hashes: string[]): string[] => hashes.flatMap((hash) => blind.names[hash] ?? []);
   return { ...step.news, added: named(step.news.added), changed: named(step.news.changed) };
-}
-
-function withoutTexts({ handshake, list, confirmingList, ...rest }: Observation): Observation {
-  return {
-    ...rest,
-    handshake: handshake && { ...handshake, instructions: null },
-    list: list && { ...list, tools: [] },
-    confirmingList: confirmingList && { ...confirmingList, tools: [] },
-  };
 }
 
 /** The design's probe of one URL, through the whole guard. */

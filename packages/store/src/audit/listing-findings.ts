@@ -1,8 +1,9 @@
 import { type Finding, LISTING_RULES, RULES_VERSION, withFindings } from "@mcp-trust/judge";
+import { readRecord } from "@mcp-trust/judge/record";
 import { eq, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { indexState, type StoredEntry } from "../db/schema.ts";
-import type { EndpointRecord } from "../endpoint-record.ts";
+import { saveRecord } from "../rounds/save-record.ts";
 import { NOW } from "../schedule/schedule.ts";
 
 const PAGE = 500;
@@ -73,21 +74,15 @@ const UNSETTLED = sql`
   where not f.settled and not exists (select from slots where host = e.host and expires_at > ${sql.raw(NOW)})
   limit 100`;
 
-async function settleSome({ orm }: Queries): Promise<number> {
-  const { rows } = await orm.execute<{ id: string; findings: string; record: string | null }>(UNSETTLED);
-  if (rows.length === 0) return 0;
-  const ids = sql.param(rows.map(({ id }) => id));
-  const patched = rows.map((row) => {
-    if (row.record === null) return null;
-    const record: EndpointRecord = JSON.parse(row.record);
+async function settleSome(tx: Queries): Promise<number> {
+  const { rows } = await tx.orm.execute<{ id: string; findings: string; record: string | null }>(UNSETTLED);
+  for (const row of rows) {
+    await tx.prepared("update listing_findings set settled = true where endpoint_id = $1", [row.id]);
+    if (row.record === null) continue;
+    const record = readRecord(row.record);
     record.verdict.findings = withFindings(record.verdict.findings, LISTING_RULES, JSON.parse(row.findings));
-    return JSON.stringify(record);
-  });
-  await orm.execute(sql`
-    with settled as (update listing_findings set settled = true where endpoint_id = any(${ids}))
-    update records set record = given.record
-    from unnest(${ids}::text[], ${sql.param(patched)}::text[]) as given (id, record)
-    where endpoint_id = id and given.record is not null`);
+    await saveRecord(tx, row.id, record);
+  }
   return rows.length;
 }
 

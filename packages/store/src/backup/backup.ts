@@ -1,5 +1,7 @@
 import { UserError } from "@mcp-trust/core";
+import { readRecord } from "@mcp-trust/judge/record";
 import { type SQL, sql } from "drizzle-orm";
+import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { applyMigrations, migrations } from "../db/migrate.ts";
 import { endpoints, events } from "../db/schema.ts";
@@ -7,19 +9,6 @@ import { newEpoch, noteErasure } from "../db/state.ts";
 import { type ListEntry, loadList, postponeErasures, saveList } from "../optout/saved-list.ts";
 import { archive } from "../optout/schema.ts";
 import { type BackupHeader, type BackupRow, readBackup, writeBackup } from "./backup-file.ts";
-
-/** These serve running processes, and are no part of the index. */
-const TRANSIENT = ["slots", "outages", "documents", "preflight_counts"];
-
-/** Our tables, with those that refer to others last. The database may hold other people's too. */
-async function tableNames({ orm }: Queries): Promise<string[]> {
-  const statements = migrations().flat().join("\n");
-  const ours = [...statements.matchAll(/CREATE TABLE "(\w+)"/g)].map(([, name]) => name);
-  const { rows } = await orm.execute<{ name: string }>(sql`
-    select relname as name from pg_class t where oid in (select to_regclass(unnest(${sql.param(ours)}::text[])))
-    order by exists (select from pg_constraint where conrelid = t.oid and contype = 'f'), relname`);
-  return rows.map(({ name }) => name);
-}
 
 function listOf(names: string[]): SQL {
   return sql.join(
@@ -32,7 +21,7 @@ const BATCH_LENGTH = 2_000_000;
 
 async function* allRows(tx: Queries, signal?: AbortSignal): AsyncGenerator<BackupRow[]> {
   const { orm } = tx;
-  for (const table of (await tableNames(tx)).filter((name) => !TRANSIENT.includes(name))) {
+  for (const table of (await tableNames(tx)).filter((name) => !TRANSIENT_TABLES.includes(name))) {
     // One of these rows can run to megabytes.
     const atOnce = ["texts", "events", "opt_out_archive"].includes(table) ? 20 : 500;
     await orm.execute(
@@ -82,11 +71,21 @@ async function load({ orm }: Queries, path: string, signal?: AbortSignal): Promi
   await flush();
 }
 
+/** Throws for a record that only a newer version can read, whether it is live or in the opt-out archive. */
+function checkRecordVersion({ table, json }: BackupRow): void {
+  if (table === "records") readRecord(JSON.parse(json).record);
+  if (table !== "opt_out_archive") return;
+  const archived = JSON.parse(json);
+  checkRecordVersion({ table: archived.table_name, json: archived.content });
+}
+
 /** Reads the whole file, so that a damaged one is refused before any database is touched. */
 export async function verifyBackup(path: string): Promise<Verified> {
   const header = await readBackup(path);
   if (header.schemaVersion > migrations().length)
     throw new UserError(`${path} is from a newer mcp-trust: upgrade`);
+  // A second reading, since rows are safe to parse only once the checksum has matched.
+  await readBackup(path, async (row) => checkRecordVersion(row));
   return { path, ...header };
 }
 

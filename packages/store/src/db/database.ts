@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
+import type { SQL } from "drizzle-orm";
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
+import { PgDialect } from "drizzle-orm/pg-core";
 import type { Pool, PoolClient, QueryResultRow } from "pg";
 
 export type Orm = NodePgDatabase;
@@ -8,7 +10,7 @@ export type Orm = NodePgDatabase;
 export interface Queries {
   orm: Orm;
   /** For the statements that every probe runs, where planning would cost more than running. */
-  prepared<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]>;
+  prepared<Row extends QueryResultRow>(query: string | SQL, values?: unknown[]): Promise<Row[]>;
 }
 
 const WRITE_LOCK = 7_265_626;
@@ -20,15 +22,20 @@ const USES_PER_PLAN = 500;
 const PROCESS_TAG = randomBytes(4).toString("hex");
 const statementNames = new Map<string, string>();
 
+const NAMING = { casing: "snake_case" } as const;
+const dialect = new PgDialect(NAMING);
+
 function ormOn(client: Pool | PoolClient): Orm {
-  return drizzle(client, { casing: "snake_case" });
+  return drizzle(client, NAMING);
 }
 
 function queriesOn(client: PoolClient): Queries {
   let uses = 0;
   return {
     orm: ormOn(client),
-    async prepared(text, values) {
+    async prepared(query, given) {
+      const { sql: text, params: values } =
+        typeof query === "string" ? { sql: query, params: given } : dialect.sqlToQuery(query);
       if (++uses % USES_PER_PLAN === 0) await client.query("discard plans");
       const name = statementNames.get(text) ?? `${PROCESS_TAG}_${statementNames.size}`;
       statementNames.set(text, name);
@@ -76,8 +83,8 @@ export class Database implements Queries {
     }
   }
 
-  prepared<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]> {
-    return this.#using(null, (queries) => queries.prepared<Row>(text, values));
+  prepared<Row extends QueryResultRow>(query: string | SQL, values?: unknown[]): Promise<Row[]> {
+    return this.#using(null, (queries) => queries.prepared<Row>(query, values));
   }
 
   /**

@@ -1,8 +1,8 @@
 import { UserError } from "@mcp-trust/core";
+import { packageFile } from "@mcp-trust/core/package-file";
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import type { Database, Queries } from "./database.ts";
-import { packageFile } from "./package-file.ts";
 import { newEpoch } from "./state.ts";
 
 /** The statements of each migration. A schema's version is the number of them applied. */

@@ -10,6 +10,7 @@ import type {
   Severity,
   State,
 } from "@mcp-trust/judge";
+import { readRecord } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import {
   bigint,
@@ -25,14 +26,13 @@ import {
   timestamp,
   uuid,
 } from "drizzle-orm/pg-core";
-import type { EndpointRecord } from "../endpoint-record.ts";
 
 /** JSON kept as text: `jsonb` refuses the NULs and lone surrogates that servers send. */
-function jsonText<Value>() {
+function jsonText<Value>(read: (stored: string) => Value = JSON.parse) {
   return customType<{ data: Value; driverData: string }>({
     dataType: () => "text",
     toDriver: (value) => JSON.stringify(value),
-    fromDriver: (stored) => JSON.parse(stored),
+    fromDriver: read,
   })();
 }
 
@@ -149,7 +149,7 @@ export const slots = pgTable("slots", {
 
 export const records = pgTable("records", {
   endpointId: ofEndpoint().primaryKey(),
-  record: jsonText<EndpointRecord>().notNull(),
+  record: jsonText(readRecord).notNull(),
 });
 
 /** The last audit of an endpoint that has a Server Card or a catalog. */

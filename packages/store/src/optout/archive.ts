@@ -1,8 +1,8 @@
 import { sha256 } from "@mcp-trust/drift";
 import { type SQL, sql } from "drizzle-orm";
+import { type ForeignKey, foreignKeys } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
 import { agentOwner } from "../events/events.ts";
-import { type ForeignKey, foreignKeys } from "./catalogue.ts";
 import {
   deleteLiveRows,
   emptiedNames,

@@ -1,10 +1,10 @@
 import { asArray } from "@mcp-trust/core";
 import { eq, sql } from "drizzle-orm";
+import { type ForeignKey, foreignKeys, writableColumns } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
 import { listings, type StoredEntry } from "../db/schema.ts";
 import { noteErasure, writeState } from "../db/state.ts";
 import { databaseNow, refreshHosts } from "../schedule/schedule.ts";
-import { type ForeignKey, foreignKeys, writableColumns } from "./catalogue.ts";
 import { archive } from "./schema.ts";
 
 const IS_FREE = sql`not (a.hosts && array(select host from opt_outs))

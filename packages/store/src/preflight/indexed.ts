@@ -1,7 +1,7 @@
+import type { EndpointRecord } from "@mcp-trust/judge/record";
 import { and, desc, eq, inArray, isNull } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { endpoints, events, records, serverCards } from "../db/schema.ts";
-import type { EndpointRecord } from "../endpoint-record.ts";
 import type { StoredEvent } from "../events/events.ts";
 import { type Dossier, type EndpointRow, listingsOf } from "../site/reading.ts";
 

@@ -1,94 +1,62 @@
-import { asString, clip, storable, transportOf } from "@mcp-trust/core";
-import { shortHash } from "@mcp-trust/drift";
-import {
-  type CardUpdate,
-  countsAs,
-  type EventDraft,
-  raisedKinds,
-  type ServerCardUpdate,
-} from "@mcp-trust/judge";
-import { eq } from "drizzle-orm";
+import { isDeepStrictEqual } from "node:util";
+import { asString, clip, storable } from "@mcp-trust/core";
+import { type CardUpdate, countsAs, type Waiver } from "@mcp-trust/judge";
+import { type Conclusion, keysOf } from "@mcp-trust/judge/record";
+import { eq, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { agents } from "../db/schema.ts";
-import { type EndpointRecord, keysOf } from "../endpoint-record.ts";
+import { agents, records } from "../db/schema.ts";
 import { agentOwner, insertEvents } from "../events/events.ts";
 import { trimHistory } from "../events/retention.ts";
 import { type Claim, endClaim } from "../schedule/claims.ts";
 import { BACK_OFF_AFTER, NOW, refreshHosts } from "../schedule/schedule.ts";
 import { indexTools } from "../site/search-entries.ts";
+import { type Additions, saveRecord } from "./save-record.ts";
 import { saveServerCard } from "./server-cards.ts";
-import type { Texts } from "./text-keys.ts";
 import { saveTexts } from "./texts.ts";
+import { ALL_WAIVERS, listWaivers } from "./waivers.ts";
 
 export const DAYS_KEPT = 400;
 
-export interface RoundResult {
-  record: EndpointRecord;
-  texts: Texts;
-  events: EventDraft[];
-  /** How many tools were read, which stands in until a list has been read whole. */
-  toolsRead: number | null;
-  card: CardUpdate | null;
-  serverCard?: ServerCardUpdate | null;
+export interface RoundResult extends Conclusion {
   /** How long the host wants to be left alone. */
   pauseMs: number | null;
   /** `performance.now()` when the first packet left, which is a little after the claim. */
   startedAt: number;
 }
 
-const FAILURES =
-  "case $2 when 'success' then 0 when 'failure' then failures_in_a_row + 1 else failures_in_a_row end";
+type Saved = { names: string[]; changed_back_off: boolean; waivers: Waiver[] };
 
-const SAVE_ROUND = `
-  with saved as (
-    insert into records values ($1, $3) on conflict (endpoint_id) do update set record = excluded.record
-  ),
-  counted as (
+/** What a round writes beside its record: the day's totals, the host's pace and the endpoint's back-off. */
+function roundAdditions({ endpointId, host }: Claim, { record, pauseMs, startedAt }: RoundResult): Additions {
+  const { state, grading, rounds } = record.verdict;
+  const outcome = countsAs(state);
+  const one = (counted: typeof outcome): number => Number(outcome === counted);
+  const day = sql`(${record.latest.rest.at}::timestamptz at time zone 'utc')::date`;
+  const probeMs = performance.now() - startedAt;
+  const failuresInARow = outcome === "success" ? sql`0` : sql`failures_in_a_row + ${one("failure")}`;
+  const counted = sql`counted as (
     insert into daily_totals as d (endpoint_id, day, successes, failures, unknown, latency_ms_sum, score)
-    values ($1, ($4::timestamptz at time zone 'utc')::date,
-      ($2 = 'success')::int, ($2 = 'failure')::int, ($2 = 'nothing')::int, $5, $6)
+    values (${endpointId}, ${day}, ${one("success")}, ${one("failure")}, ${one(null)},
+      ${rounds.at(-1)?.latencyMs ?? 0}, ${grading?.score ?? null})
     on conflict (endpoint_id, day) do update set successes = d.successes + excluded.successes,
       failures = d.failures + excluded.failures, unknown = d.unknown + excluded.unknown,
-      latency_ms_sum = least(d.latency_ms_sum::bigint + excluded.latency_ms_sum, 2e9), score = excluded.score
-  ),
-  aged as (
-    delete from daily_totals where endpoint_id = $1 and day <= ($4::timestamptz at time zone 'utc')::date - ${DAYS_KEPT}
-  ),
-  paced as (
-    update hosts set started_at = greatest(started_at, ${NOW} - $16::float8 * interval '1ms'),
-      paused_until = greatest(paused_until, ${NOW} + $17::float8 * interval '1ms')
-    where name = $15
-  )
-  update endpoints set checked_at = $4, score = $6, state = $7, grade = $8, graded_at = $9, flags = $10,
-    tools_hash = $11, tool_count = coalesce($12, tool_count), transport = coalesce($13, transport),
-    protocol_version = coalesce($14, protocol_version), probe_ms = $16::float8, server_card = $18,
-    failures_in_a_row = ${FAILURES}, backed_off = ${FAILURES} >= ${BACK_OFF_AFTER}
-  where id = $1
-  returning names, backed_off <> (select backed_off from endpoints where id = $1) as changed_lane`;
-
-function roundValues(claim: Claim, { record, toolsRead, pauseMs, startedAt }: RoundResult): unknown[] {
-  const { state, grading, flags, tools, rounds } = record.verdict;
-  const { at, handshake } = record.latest.rest;
-  return [
-    claim.endpointId,
-    countsAs(state) ?? "nothing",
-    JSON.stringify(record),
-    at,
-    rounds.at(-1)?.latencyMs ?? 0,
-    grading?.score,
-    state,
-    grading?.grade,
-    grading?.at,
-    raisedKinds(flags),
-    tools && shortHash(tools.digest),
-    tools?.count ?? toolsRead,
-    handshake && transportOf(handshake.dialect),
-    handshake?.protocolVersion,
-    claim.host,
-    performance.now() - startedAt,
-    pauseMs,
-    record.serverCard?.status,
-  ];
+      latency_ms_sum = least(d.latency_ms_sum::bigint + excluded.latency_ms_sum, 2e9), score = excluded.score)`;
+  const aged = sql`aged as (
+    delete from daily_totals where endpoint_id = ${endpointId} and day <= ${day} - ${DAYS_KEPT}::int)`;
+  const paced = sql`paced as (
+    update hosts set started_at = greatest(started_at, ${sql.raw(NOW)} - ${probeMs}::float8 * interval '1ms'),
+      paused_until = greatest(paused_until, ${sql.raw(NOW)} + ${pauseMs}::float8 * interval '1ms')
+    where name = ${host})`;
+  return {
+    writes: [counted, aged, paced],
+    columns: {
+      probeMs: Math.round(probeMs),
+      failuresInARow,
+      backedOff: sql`${failuresInARow} >= ${BACK_OFF_AFTER}`,
+    },
+    returning: sql`names, ${sql.raw(ALL_WAIVERS)} as waivers,
+      backed_off <> (select backed_off from endpoints where id = ${endpointId}) as changed_back_off`,
+  };
 }
 
 async function saveCard(
@@ -115,25 +83,46 @@ async function saveCard(
   await trimHistory(tx, owner, [card.digest]);
 }
 
-/** Commits a result together with its events. False when its claim no longer stood. */
-export function recordRound(db: Database, claim: Claim, result: RoundResult): Promise<boolean> {
-  return db.write(async (tx) => {
-    if (!(await endClaim(tx, claim))) return false;
-    const { endpointId: owner, host, url } = claim;
-    const [saved] = await tx.prepared<{ names: string[]; changed_lane: boolean }>(
-      SAVE_ROUND,
-      roundValues(claim, result),
-    );
-    if (saved?.changed_lane) await refreshHosts(tx, [host]);
-    await saveTexts(tx, owner, result.texts);
-    const digest = result.record.verdict.tools?.digest;
-    if (digest && digest !== claim.record?.verdict.tools?.digest)
-      await indexTools(tx, owner, digest, result.texts);
-    await insertEvents(tx, { owner, host, url, names: saved?.names ?? [] }, result.events);
-    const hasGrown = result.texts.size + result.events.length > 0;
-    if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));
-    if (result.card) await saveCard(tx, claim, result.card);
-    if (result.serverCard) await saveServerCard(tx, owner, result.serverCard, !claim.record?.serverCard);
-    return true;
+/** Rolls back a round that was judged under other waivers than those in force. */
+class WaiversChanged extends Error {}
+
+async function commitRound(tx: Queries, claim: Claim, result: RoundResult): Promise<boolean> {
+  if (!(await endClaim(tx, claim))) return false;
+  const { endpointId: owner, host, url } = claim;
+  const [saved] = await saveRecord<Saved>(tx, owner, result.record, roundAdditions(claim, result));
+  if (saved && !isDeepStrictEqual(saved.waivers, claim.waivers)) throw new WaiversChanged();
+  if (saved?.changed_back_off) await refreshHosts(tx, [host]);
+  await saveTexts(tx, owner, result.texts);
+  const digest = result.record.verdict.tools?.digest;
+  if (digest && digest !== claim.record?.verdict.tools?.digest)
+    await indexTools(tx, owner, digest, result.texts);
+  await insertEvents(tx, { owner, host, url, names: saved?.names ?? [] }, result.events);
+  const hasGrown = result.texts.size + result.events.length > 0;
+  if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));
+  if (result.card) await saveCard(tx, claim, result.card);
+  if (result.serverCard) await saveServerCard(tx, owner, result.serverCard, !claim.record?.serverCard);
+  return true;
+}
+
+/**
+ * Commits what `conclude` makes of a claim, together with its events. Null when the claim no longer
+ * stood. If a waiver was added or withdrawn since the claim, the round is concluded again, from the
+ * present waivers and the record as they left it.
+ */
+export async function recordRound(
+  db: Database,
+  claim: Claim,
+  conclude: (claim: Claim) => Promise<RoundResult>,
+): Promise<RoundResult | null> {
+  const result = await conclude(claim);
+  try {
+    return (await db.write((tx) => commitRound(tx, claim, result))) ? result : null;
+  } catch (error) {
+    if (!(error instanceof WaiversChanged)) throw error;
+  }
+  const present = await db.snapshot(async (tx) => {
+    const [stored] = await tx.orm.select().from(records).where(eq(records.endpointId, claim.endpointId));
+    return { record: stored?.record ?? null, waivers: await listWaivers(tx) };
   });
+  return recordRound(db, { ...claim, ...present }, conclude);
 }

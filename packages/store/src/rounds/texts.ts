@@ -1,7 +1,7 @@
+import { LIST_PREFIX, type Texts } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { NOW } from "../schedule/schedule.ts";
-import { LIST, type Texts } from "./text-keys.ts";
 
 async function select({ orm }: Queries, keys: string[]): Promise<[string, string][]> {
   if (keys.length === 0) return [];
@@ -11,7 +11,9 @@ async function select({ orm }: Queries, keys: string[]): Promise<[string, string
 
 function membersOf(texts: [string, string][]): string[] {
   return [
-    ...new Set(texts.flatMap(([key, body]): string[] => (key.startsWith(LIST) ? JSON.parse(body) : []))),
+    ...new Set(
+      texts.flatMap(([key, body]): string[] => (key.startsWith(LIST_PREFIX) ? JSON.parse(body) : [])),
+    ),
   ];
 }
 
@@ -23,7 +25,7 @@ export async function loadTexts(db: Queries, keys: string[]): Promise<Texts> {
 
 /** The same keys, and those of the tools of each list. */
 export async function withMembers(db: Queries, keys: string[]): Promise<string[]> {
-  const lists = keys.filter((key) => key.startsWith(LIST));
+  const lists = keys.filter((key) => key.startsWith(LIST_PREFIX));
   return [...keys, ...membersOf(await select(db, lists))];
 }
 

@@ -1,44 +1,47 @@
-import { applyWaivers, raisedKinds, settleFlags, type Waiver } from "@mcp-trust/judge";
+import { applyWaivers, settleFlags, type Waiver } from "@mcp-trust/judge";
+import { keysOf, measuredOf } from "@mcp-trust/judge/record";
 import { and, eq, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, endpoints, records, waivers } from "../db/schema.ts";
 import { noteErasure } from "../db/state.ts";
-import { readDossiers } from "../site/reading.ts";
+import { saveRecord } from "./save-record.ts";
+import { loadTexts } from "./texts.ts";
 
-export function listWaivers({ orm }: Queries): Promise<Waiver[]> {
-  const { kind, toolHash, reason } = waivers;
-  return orm.select({ kind, toolHash, reason }).from(waivers).orderBy(toolHash, kind);
+/** Every waiver, as a JSON array that a statement can return beside its other work. */
+export const ALL_WAIVERS = `(
+  select coalesce(json_agg(json_build_object('kind', kind, 'toolHash', tool_hash, 'reason', reason)
+    order by tool_hash, kind), '[]') from waivers)`;
+
+export async function listWaivers(db: Queries): Promise<Waiver[]> {
+  const [row] = await db.prepared<{ waivers: Waiver[] }>(`select ${ALL_WAIVERS} as waivers`);
+  return row?.waivers ?? [];
+}
+
+/** The records and the agent cards that hold a flag on this definition. */
+function flaggedBy({ orm }: Queries, toolHash: string) {
+  const mention = `"toolHash":"${toolHash}"`;
+  return {
+    records: orm
+      .select({ id: endpoints.id, url: endpoints.url, record: records.record })
+      .from(records)
+      .innerJoin(endpoints, eq(endpoints.id, records.endpointId))
+      .where(sql`strpos(record, ${mention}) > 0`),
+    agents: orm.select().from(agents).where(sql`strpos(flags, ${mention}) > 0`),
+  };
 }
 
 /** Grades again whatever shows this definition, and returns its URLs. */
 async function gradeAgain(tx: Queries, toolHash: string): Promise<string[]> {
-  const { orm } = tx;
   const current = await listWaivers(tx);
-  const mention = `"toolHash":"${toolHash}"`;
+  const flagged = flaggedBy(tx, toolHash);
   const urls: string[] = [];
-  for (const { endpointId, record } of await orm
-    .select()
-    .from(records)
-    .where(sql`strpos(record, ${mention}) > 0`)) {
-    const [dossier] = await readDossiers(tx, [endpointId]);
-    if (!dossier?.measured) continue;
-    const verdict = applyWaivers(dossier.measured, current);
-    const { score = null, grade = null } = verdict.grading ?? {};
-    await orm
-      .update(records)
-      .set({ record: { ...record, verdict } })
-      .where(eq(records.endpointId, endpointId));
-    await orm
-      .update(endpoints)
-      .set({ score, grade, flags: raisedKinds(verdict.flags) })
-      .where(eq(endpoints.id, endpointId));
-    urls.push(dossier.row.url);
+  for (const { id, url, record } of await flagged.records) {
+    const measured = measuredOf(record, await loadTexts(tx, keysOf(record)));
+    await saveRecord(tx, id, { ...record, verdict: applyWaivers(measured, current) });
+    urls.push(url);
   }
-  for (const { host, cardUrl, flags } of await orm
-    .select()
-    .from(agents)
-    .where(sql`strpos(flags, ${mention}) > 0`)) {
-    await orm
+  for (const { host, cardUrl, flags } of await flagged.agents) {
+    await tx.orm
       .update(agents)
       .set({ flags: settleFlags(flags, current) })
       .where(eq(agents.host, host));
@@ -49,10 +52,10 @@ async function gradeAgain(tx: Queries, toolHash: string): Promise<string[]> {
 }
 
 /** The kinds of flag that a definition raises now, anywhere in the index. */
-export async function kindsRaisedBy({ orm }: Queries, toolHash: string): Promise<Waiver["kind"][]> {
-  const mention = `"toolHash":"${toolHash}"`;
-  const [held] = await orm.select().from(records).where(sql`strpos(record, ${mention}) > 0`).limit(1);
-  const [agent] = await orm.select().from(agents).where(sql`strpos(flags, ${mention}) > 0`).limit(1);
+export async function kindsRaisedBy(db: Queries, toolHash: string): Promise<Waiver["kind"][]> {
+  const flagged = flaggedBy(db, toolHash);
+  const [held] = await flagged.records.limit(1);
+  const [agent] = await flagged.agents.limit(1);
   const flags = [...(held?.record.verdict.flags ?? []), ...(agent?.flags ?? [])];
   return [...new Set(flags.filter((flag) => flag.toolHash === toolHash).map((flag) => flag.kind))];
 }

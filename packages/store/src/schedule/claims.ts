@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Transport } from "@mcp-trust/core";
 import type { Finding, Waiver } from "@mcp-trust/judge";
+import { type EndpointRecord, readRecord } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import type { EndpointRecord } from "../endpoint-record.ts";
+import { ALL_WAIVERS } from "../rounds/waivers.ts";
 import {
   BACK_OFF_SHIFT,
   BACKED_OFF_DUE_BEFORE,
@@ -64,8 +65,7 @@ function claimStatement(sampleOnly: boolean): string {
     select id, url, listed_transport, (select record from records where endpoint_id = claimed.id),
       (select findings from listing_findings where endpoint_id = claimed.id),
       (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due,
-      (select json_agg(json_build_object('kind', kind, 'toolHash', tool_hash, 'reason', reason) order by tool_hash, kind)
-        from waivers) as waivers
+      ${ALL_WAIVERS} as waivers
     from claimed`;
 }
 
@@ -92,7 +92,7 @@ interface Claimed {
   record: string | null;
   findings: string | null;
   card_is_due: boolean;
-  waivers: Waiver[] | null;
+  waivers: Waiver[];
 }
 
 interface Started {
@@ -107,8 +107,13 @@ interface Started {
  * Claims the host's longest-due endpoint. Null when nothing is due or a limit says wait. The attempt
  * stands from here on, whatever becomes of the worker.
  */
-export function claimHost(db: Database, host: string, pace: Pace, leaseMs: number): Promise<Claim | null> {
-  return db.write(async (tx) => {
+export async function claimHost(
+  db: Database,
+  host: string,
+  pace: Pace,
+  leaseMs: number,
+): Promise<Claim | null> {
+  const claim = await db.write(async (tx) => {
     const token = randomUUID();
     const values = [...paceValues(pace), host, pace.concurrency, token, leaseMs];
     const [claimed] = await tx.prepared<Claimed>(
@@ -123,8 +128,8 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
       endpointId: claimed.id,
       url: claimed.url,
       listedTransport: claimed.listed_transport,
-      record: claimed.record === null ? null : JSON.parse(claimed.record),
-      waivers: claimed.waivers ?? [],
+      record: claimed.record,
+      waivers: claimed.waivers,
       listingFindings: JSON.parse(claimed.findings ?? "[]"),
       isShared: started?.is_shared ?? true,
       hasOptedOutUrls: started?.has_opted_out_urls ?? true,
@@ -137,6 +142,13 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
         : null,
     };
   });
+  try {
+    // Read after the commit, so that a record we cannot read does not stay due and hold up its host.
+    return claim && { ...claim, record: claim.record === null ? null : readRecord(claim.record) };
+  } catch (error) {
+    if (claim) await db.write((tx) => endClaim(tx, claim));
+    throw error;
+  }
 }
 
 /** For a probe that is over, but whose result is still being judged. An expired claim stays expired. */
@@ -151,7 +163,7 @@ export async function extendClaim(db: Database, { token }: Claim, byMs: number):
 }
 
 /** Ends a claim. False when it had expired or its host has opted out: its result must be dropped. */
-export async function endClaim(tx: Queries, { token }: Claim): Promise<boolean> {
+export async function endClaim(tx: Queries, { token }: Pick<Claim, "token">): Promise<boolean> {
   const [slot] = await tx.prepared<{ stands: boolean }>(
     `with held as (select slot, host is not null and expires_at > ${NOW} as stands from slots where token = $1)
      update slots set token = null, host = null, expires_at = 'epoch' from held

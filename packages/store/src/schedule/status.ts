@@ -1,11 +1,8 @@
-import { DAY } from "@mcp-trust/core";
 import type { Grade, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
+import { whileGraded } from "../rounds/grade-expiry.ts";
 import { BACK_OFF_FACTOR, BACK_OFF_SHIFT, DUE_BEFORE, IS_DUE, NOW, type Pace } from "./schedule.ts";
-
-/** A grade that no round has renewed for this long is withdrawn. */
-export const GRADE_LIFETIME_MS = 7 * DAY;
 
 export interface Tally {
   endpoints: number;
@@ -15,7 +12,7 @@ export interface Tally {
 
 export async function tally({ orm }: Queries): Promise<Tally> {
   const { rows } = await orm.execute<{ state: State; grade: Grade | null; count: number }>(sql`
-    select state, case when graded_at > ${new Date(Date.now() - GRADE_LIFETIME_MS)} then grade end as grade, count(*)::int
+    select state, ${whileGraded("grade", new Date())} as grade, count(*)::int
     from endpoints where left_at is null group by 1, 2`);
   const total: Tally = { endpoints: 0, byState: {}, byGrade: {} };
   for (const { state, grade, count } of rows) {

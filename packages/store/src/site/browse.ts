@@ -3,7 +3,7 @@ import type { FlagKind, Grade, State } from "@mcp-trust/judge";
 import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
-import { GRADE_LIFETIME_MS } from "../schedule/status.ts";
+import { whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 
@@ -26,11 +26,6 @@ export interface Selection {
 
 /** A search stops at this many matches, so that a common word costs no more in a large index. */
 export const MAX_MATCHES = 500;
-
-/** The column, or null once the grade has been withdrawn for age. */
-export function whileGraded(column: "score" | "grade", now: Date): SQL {
-  return sql`case when graded_at > ${new Date(now.getTime() - GRADE_LIFETIME_MS)} then ${sql.raw(column)} end`;
-}
 
 export function orderOf(sort: Sort, now: Date): SQL {
   const score = whileGraded("score", now);

@@ -3,7 +3,7 @@ import type { FlagKind, Grade, ServerCardStatus, State } from "@mcp-trust/judge"
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { optOuts } from "../db/schema.ts";
-import { whileGraded } from "./browse.ts";
+import { whileGraded } from "../rounds/grade-expiry.ts";
 
 /** Listed endpoints that are alike in all of these. */
 export type Cohort = {

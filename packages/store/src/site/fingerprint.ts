@@ -1,19 +1,28 @@
 import { type SQL, sql } from "drizzle-orm";
+import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
 
-/** Records, totals and texts are only ever written together with a row of one of these. */
-const PUBLISHED_TABLES = ["endpoints", "listings", "agents", "events", "opt_outs"];
+/** The tables that are left out. Any other counts, so a new table cannot be forgotten. */
+const IGNORED = [
+  // These change while no page does. The export itself reads the few values of theirs that it shows.
+  ...TRANSIENT_TABLES,
+  ...["hosts", "index_state", "moves", "package_advisories", "listing_findings", "preflight_pins"],
+  ...["opt_out_outbox", "opt_out_requests", "opt_out_seen_mails"],
+  // These are large, and only written together with a record or an agent.
+  ...["daily_totals", "texts", "text_uses", "opt_out_archive"],
+];
 
 /**
  * Differs whenever a published row has been written, or a grade has grown older than one of
  * `cutoffs`. Each write gives a row a new `xmin`, so no writer has to keep a counter.
  */
-export async function fingerprint({ orm }: Queries, cutoffs: Date[]): Promise<unknown[]> {
+export async function fingerprint(db: Queries, cutoffs: Date[]): Promise<unknown[]> {
+  const tables = (await tableNames(db)).filter((table) => !IGNORED.includes(table));
   const queries: SQL[] = [
-    ...PUBLISHED_TABLES.map((table) => sql`select count(*), sum(xmin::text::bigint) from ${sql.raw(table)}`),
+    ...tables.map((table) => sql`select count(*), sum(xmin::text::bigint) from ${sql.identifier(table)}`),
     ...cutoffs.map((cutoff) => sql`select count(*) from endpoints where graded_at > ${cutoff}`),
   ];
   const answers: unknown[] = [];
-  for (const query of queries) answers.push((await orm.execute(query)).rows);
+  for (const query of queries) answers.push((await db.orm.execute(query)).rows);
   return answers;
 }

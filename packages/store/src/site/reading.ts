@@ -1,8 +1,8 @@
 import type { Measured } from "@mcp-trust/judge";
+import { keysOf, measuredOf } from "@mcp-trust/judge/record";
 import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
-import { keysOf, restoreObservation, toolsOf } from "../endpoint-record.ts";
 import { historyErasedAt } from "../optout/archive.ts";
 import { loadTexts } from "../rounds/texts.ts";
 
@@ -107,21 +107,13 @@ export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[
   const recordOf = new Map(stored.map(({ endpointId, record }) => [endpointId, record]));
   return rows.map((row) => {
     const record = recordOf.get(row.id);
-    const lastDigest = record?.latest.rest.list?.complete ? null : record?.verdict.tools?.digest;
     return {
       row,
       listings: claims.get(row.id) ?? [],
       days: days.get(row.id) ?? [],
       erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
       serverCard: audits.get(row.id)?.[0] ?? null,
-      measured: !record
-        ? null
-        : {
-            verdict: record.verdict,
-            observation: restoreObservation(record.latest, texts),
-            gradedObservation: record.graded && restoreObservation(record.graded, texts),
-            lastTools: lastDigest ? toolsOf(lastDigest, texts) : null,
-          },
+      measured: record ? measuredOf(record, texts) : null,
     };
   });
 }

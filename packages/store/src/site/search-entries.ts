@@ -1,8 +1,8 @@
 import { asObject, asString, clip, storable } from "@mcp-trust/core";
+import { listKey, type Texts } from "@mcp-trust/judge/record";
 import { and, eq, ne, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { listedUrls, listings } from "../db/schema.ts";
-import { listKey, type Texts } from "../rounds/text-keys.ts";
 import { loadTexts } from "../rounds/texts.ts";
 import { grouped } from "./reading.ts";
 import { indexWords } from "./words.ts";

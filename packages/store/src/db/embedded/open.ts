@@ -4,9 +4,9 @@ import { Socket } from "node:net";
 import { resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, pause, SECOND, UserError } from "@mcp-trust/core";
+import { packageFile } from "@mcp-trust/core/package-file";
 import pg from "pg";
 import type { Backing } from "../database.ts";
-import { packageFile } from "../package-file.ts";
 import { findHolder, viaShortPath } from "./lock.ts";
 import type { ThreadReport } from "./thread.ts";
 

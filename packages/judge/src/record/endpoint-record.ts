@@ -1,19 +1,16 @@
-import type { Dialect, Json, Observation, ToolList } from "@mcp-trust/core";
+import { type Dialect, type Observation, UserError } from "@mcp-trust/core";
 import { type HashedList, hashValue } from "@mcp-trust/drift";
-import {
-  type Audit,
-  countsAs,
-  instructionsDigest,
-  type Judged,
-  type ServerCardMemory,
-  type Verdict,
-} from "@mcp-trust/judge";
-import { listKey, type Texts, textsOfList } from "./rounds/text-keys.ts";
+import type { ServerCardMemory } from "../events/server-card.ts";
+import type { Measured } from "../grading/apply-waivers.ts";
+import { type Audit, countsAs } from "../grading/state.ts";
+import { instructionsDigest, type Judged, type Verdict } from "../round.ts";
+import { instructionsOf, listKey, type Texts, textsOfList, toolsOf } from "./texts.ts";
 
-export { listKey, type Texts };
+/** Raise it when older code would misread a record, and have `readRecord` convert the earlier shape. */
+const RECORD_VERSION = 1;
 
 /** An observation with its large parts taken out and named by digest. */
-export interface StoredObservation {
+interface StoredObservation {
   rest: Observation;
   list: string | null;
   confirmingList: string | null;
@@ -22,17 +19,38 @@ export interface StoredObservation {
 
 /** All that is kept of an endpoint from one round to the next. */
 export interface EndpointRecord {
+  version: typeof RECORD_VERSION;
   verdict: Verdict;
   dialect: Dialect | null;
   audit: Audit | null;
   serverCard?: ServerCardMemory;
   latest: StoredObservation;
+  /** How many tools the latest round read. It stands in for the count until a list has been read whole. */
+  toolsRead?: number;
   /** The observation behind the grade, when the latest round did not count. */
   graded: StoredObservation | null;
 }
 
-function emptied(list: ToolList | null): ToolList | null {
-  return list && { ...list, tools: [] };
+export class NewerRecordError extends UserError {}
+
+/** Reads a stored record. One without a version has the shape of version 1. */
+export function readRecord(text: string): EndpointRecord {
+  const record = { version: 1, ...JSON.parse(text) };
+  if (record.version === RECORD_VERSION) return record;
+  throw new NewerRecordError(
+    `an endpoint's record was written by a newer mcp-trust (version ${record.version}, ours is ${RECORD_VERSION}): upgrade`,
+  );
+}
+
+/** The observation less its tools and instructions, which can run to megabytes. */
+export function withoutTexts(observation: Observation): Observation {
+  const { handshake, list, confirmingList } = observation;
+  return {
+    ...observation,
+    handshake: handshake && { ...handshake, instructions: null },
+    list: list && { ...list, tools: [] },
+    confirmingList: confirmingList && { ...confirmingList, tools: [] },
+  };
 }
 
 export function nextRecord(
@@ -41,25 +59,21 @@ export function nextRecord(
   { verdict, list, confirmingList }: Judged,
   { dialect, audit, serverCard }: Pick<EndpointRecord, "dialect" | "audit" | "serverCard">,
 ): EndpointRecord {
-  const { handshake } = observation;
   const latest = {
-    rest: {
-      ...observation,
-      handshake: handshake && { ...handshake, instructions: null },
-      list: emptied(observation.list),
-      confirmingList: emptied(observation.confirmingList),
-    },
+    rest: withoutTexts(observation),
     list: list?.digest ?? null,
     confirmingList: confirmingList?.digest ?? null,
     instructions: instructionsDigest(observation),
   };
   const keepsGrade = countsAs(verdict.state) === null && verdict.grading !== null;
   return {
+    version: RECORD_VERSION,
     verdict,
     dialect,
     audit,
     serverCard: serverCard ?? previous?.serverCard,
     latest,
+    toolsRead: observation.list?.tools.length,
     graded: keepsGrade ? (previous?.graded ?? previous?.latest ?? null) : null,
   };
 }
@@ -91,22 +105,24 @@ export function newTexts(previous: EndpointRecord | null, observation: Observati
   return texts;
 }
 
-export function toolsOf(digest: string | null | undefined, texts: Texts): Json[] {
-  const members: string[] = digest ? JSON.parse(texts.get(listKey(digest)) ?? "[]") : [];
-  return members.map((member) => JSON.parse(texts.get(member) ?? "null"));
-}
-
-export function instructionsOf(digest: string | null | undefined, texts: Texts): string | null {
-  return digest ? JSON.parse(texts.get(digest) ?? "null") : null;
-}
-
 /** Tools come back as they were hashed: their six fields, in canonical order. */
-export function restoreObservation(stored: StoredObservation, texts: Texts): Observation {
+function restoreObservation(stored: StoredObservation, texts: Texts): Observation {
   const { handshake, list, confirmingList } = stored.rest;
   return {
     ...stored.rest,
     handshake: handshake && { ...handshake, instructions: instructionsOf(stored.instructions, texts) },
     list: list && { ...list, tools: toolsOf(stored.list, texts) },
     confirmingList: confirmingList && { ...confirmingList, tools: toolsOf(stored.confirmingList, texts) },
+  };
+}
+
+/** A record with its texts put back. `texts` holds those under `keysOf(record)`. */
+export function measuredOf({ verdict, latest, graded }: EndpointRecord, texts: Texts): Measured {
+  const lastDigest = latest.rest.list?.complete ? null : verdict.tools?.digest;
+  return {
+    verdict,
+    observation: restoreObservation(latest, texts),
+    gradedObservation: graded && restoreObservation(graded, texts),
+    lastTools: lastDigest ? toolsOf(lastDigest, texts) : null,
   };
 }

@@ -1,29 +1,17 @@
 import { asObject, type CardObservation, type Dialect, type Json, type Observation } from "@mcp-trust/core";
 import { type HashedList, hashTools } from "@mcp-trust/drift";
-import {
-  type Audit,
-  type EventDraft,
-  type Finding,
-  followCard,
-  followServerCard,
-  judgeRound,
-  movedEvent,
-  type Place,
-  type ServerCardSighting,
-  type Waiver,
-} from "@mcp-trust/judge";
-import type { RoundResult, Texts } from "@mcp-trust/store";
-import {
-  type EndpointRecord,
-  instructionsOf,
-  listKey,
-  newTexts,
-  nextRecord,
-  toolsOf,
-} from "@mcp-trust/store/endpoint-record";
+import { type CardUpdate, followCard } from "../events/agent-card.ts";
+import type { EventDraft } from "../events/event.ts";
+import { movedEvent, type Place } from "../events/milestones.ts";
+import { followServerCard, type ServerCardSighting, type ServerCardUpdate } from "../events/server-card.ts";
+import type { Waiver } from "../flags/flagging.ts";
+import type { Audit } from "../grading/state.ts";
+import { judgeRound } from "../round.ts";
+import type { Finding } from "../rules/finding.ts";
+import { type EndpointRecord, newTexts, nextRecord } from "./endpoint-record.ts";
+import { instructionsOf, listKey, type Texts, toolsOf } from "./texts.ts";
 
-// Pure, with inputs that are plain JSON, so that a large one can be sent to another thread.
-
+/** What a probe saw, and what was stored before it. Plain JSON, so that it can go to the judging thread. */
 export interface RoundFacts {
   observation: Observation;
   dialect: Dialect | null;
@@ -38,7 +26,14 @@ export interface RoundFacts {
   listingFindings: Finding[];
 }
 
-export type Conclusion = Omit<RoundResult, "pauseMs" | "startedAt">;
+/** All that a round leaves to be stored. */
+export interface Conclusion {
+  record: EndpointRecord;
+  texts: Texts;
+  events: EventDraft[];
+  card: CardUpdate | null;
+  serverCard: ServerCardUpdate | null;
+}
 
 export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Conclusion {
   const { observation, record, waivers, listingFindings } = facts;
@@ -65,16 +60,14 @@ export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Co
     texts: newTexts(record, observation, judged),
     events: [...judged.events, ...(serverCard?.event ? [serverCard.event] : [])],
     serverCard,
-    toolsRead: observation.list?.tools.length ?? null,
     card: followCard(knownCard ? asObject(JSON.parse(knownCard)) : null, facts.card, waivers),
   };
 }
 
-export type Side = Omit<Place, "list"> & { tools: Json[] | null };
+/** The URL that a registry name left, or the one that it points to instead. */
+export type MoveEnd = Omit<Place, "list"> & { tools: Json[] | null };
 
-export function concludeMove({ name, from, to }: { name: string; from: Side; to: Side }): EventDraft {
-  const place = (side: Side): Place => ({ ...side, list: side.tools && hashTools(side.tools) });
+export function concludeMove({ name, from, to }: { name: string; from: MoveEnd; to: MoveEnd }): EventDraft {
+  const place = (end: MoveEnd): Place => ({ ...end, list: end.tools && hashTools(end.tools) });
   return movedEvent(name, place(from), place(to));
 }
-
-export const CONCLUSIONS = { round: concludeRound, move: concludeMove };

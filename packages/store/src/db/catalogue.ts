@@ -1,5 +1,19 @@
 import { sql } from "drizzle-orm";
-import type { Queries } from "../db/database.ts";
+import type { Queries } from "./database.ts";
+import { migrations } from "./migrate.ts";
+
+/** These serve running processes, and are no part of the index. */
+export const TRANSIENT_TABLES = ["slots", "outages", "documents", "preflight_counts"];
+
+/** Our tables, with those that refer to others last. The database may hold other people's too. */
+export async function tableNames({ orm }: Queries): Promise<string[]> {
+  const statements = migrations().flat().join("\n");
+  const ours = [...statements.matchAll(/CREATE TABLE "(\w+)"/g)].map(([, name]) => name);
+  const { rows } = await orm.execute<{ name: string }>(sql`
+    select relname as name from pg_class t where oid in (select to_regclass(unnest(${sql.param(ours)}::text[])))
+    order by exists (select from pg_constraint where conrelid = t.oid and contype = 'f'), relname`);
+  return rows.map(({ name }) => name);
+}
 
 export type ForeignKey = { child: string; column: string; parent: string; parentColumn: string };
 

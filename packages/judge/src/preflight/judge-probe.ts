@@ -1,12 +1,14 @@
+import type { DiscoveryReport } from "@mcp-trust/card";
 import type { Observation } from "@mcp-trust/core";
 import {
-  blindTools,
-  judgeRound,
   type ServerCardAudit,
+  type ServerCardStatus,
   serverCardReport,
   serverCardStatus,
-} from "@mcp-trust/judge";
-import type { EndpointView } from "./answer/endpoint-view.ts";
+} from "../events/server-card.ts";
+import type { State } from "../grading/state.ts";
+import { judgeRound, type Verdict } from "../round.ts";
+import { blindTools } from "./blind-pin.ts";
 
 export interface Probed {
   /** The URL that was asked, which salts the pin. */
@@ -15,12 +17,15 @@ export interface Probed {
   serverCard: ServerCardAudit | null;
 }
 
-export interface Judgement extends Pick<EndpointView, "state" | "verdict" | "card"> {
+export interface Judgement {
+  state: State;
+  verdict: Pick<Verdict, "findings" | "flags" | "tools">;
+  card: { status: ServerCardStatus | null; report: DiscoveryReport | null };
   /** Null unless a whole list was read. */
   blind: ReturnType<typeof blindTools>;
 }
 
-/** Pure, on plain JSON, so that a large list can be judged on another thread. */
+/** Judges a single probe of a URL that has no record. */
 export function judgeProbe({ url, observation, serverCard }: Probed): Judgement {
   const { verdict, list, confirmingList } = judgeRound({ observation });
   const { state, findings, flags, tools } = verdict;

@@ -1,0 +1,26 @@
+import { transportOf } from "@mcp-trust/core";
+import { shortHash } from "@mcp-trust/drift";
+import { raisedKinds } from "../flags/flagging.ts";
+import type { EndpointRecord } from "./endpoint-record.ts";
+
+/**
+ * What an endpoint's row repeats from its record, so that lists and feeds read no records. Each key
+ * is a column of `endpoints`. Null clears the column, and undefined keeps what an earlier round saw.
+ */
+export function summaryOf({ verdict, latest, toolsRead, serverCard }: EndpointRecord) {
+  const { state, grading, flags, tools } = verdict;
+  const { at, handshake } = latest.rest;
+  return {
+    checkedAt: new Date(at),
+    state,
+    score: grading?.score ?? null,
+    grade: grading?.grade ?? null,
+    gradedAt: grading && new Date(grading.at),
+    flags: raisedKinds(flags),
+    toolsHash: tools && shortHash(tools.digest),
+    toolCount: tools?.count ?? toolsRead,
+    transport: handshake ? transportOf(handshake.dialect) : undefined,
+    protocolVersion: handshake?.protocolVersion ?? undefined,
+    serverCard: serverCard?.status ?? null,
+  };
+}
