@@ -21,6 +21,13 @@ export function asObject(value: Json | undefined): JsonObject {
   return isObject(value) ? value : {};
 }
 
+/** As JSON Schema names it. */
+export function jsonTypeOf(value: Json): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return Number.isInteger(value) ? "integer" : typeof value;
+}
+
 export function nestsTooDeep(value: Json, levelsLeft: number = MAX_NESTING): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((item) => nestsTooDeep(item, levelsLeft - 1));

@@ -1,9 +1,10 @@
+import { observationSchema } from "@mcp-trust/core/observation-schema";
 import { parseNetwork } from "@mcp-trust/egress";
 import { judgeRound } from "@mcp-trust/judge";
 import { createAuthority } from "@mcp-trust/testkit/authority";
 import { errorFor, plainMcp, plainReply } from "@mcp-trust/testkit/mcp";
 import { type Handler, send, sendJson, serve } from "@mcp-trust/testkit/server";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { observe } from "../src/index.ts";
 
 export const authority = await createAuthority();
@@ -24,6 +25,9 @@ export async function start(handler: Handler, options = { certificate }) {
 
 export async function probeUrl(url, { target = {}, options = {}, previous = null } = {}) {
   const seen = await observe({ url, ...target }, { egress, timeoutMs: 5000, ...options });
+  // Whatever a probe records, in any test, must survive being saved and read.
+  const saved = JSON.parse(JSON.stringify(seen.observation));
+  expect(observationSchema.parse(saved)).toEqual(saved);
   const { verdict, events } = judgeRound({ observation: seen.observation, previous });
   const findings = verdict.findings.map(({ id }) => id);
   return {

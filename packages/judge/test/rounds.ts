@@ -4,6 +4,9 @@ import { judgeRound } from "../src/index.ts";
 
 const AT = "2026-12-01T00:00:00.000Z";
 export const certificate = (daysLeft) => ({
+  protocol: "TLSv1.3",
+  subject: "a.example",
+  issuer: "An authority",
   validFrom: "2026-09-01T00:00:00.000Z",
   validTo: new Date(Date.parse(AT) + daysLeft * DAY).toISOString(),
   problem: null,
@@ -11,6 +14,7 @@ export const certificate = (daysLeft) => ({
 
 export const whole = (tools) => ({ tools, pages: 1, complete: true });
 const base = {
+  schemaVersion: 1,
   url: "https://a.example/mcp",
   at: AT,
   tls: certificate(60),
@@ -23,7 +27,7 @@ const nothing = { ...base, handshake: null, list: null, confirmingList: null };
 export function live(tools = [], { instructions = null, ...more } = {}) {
   return {
     ...nothing,
-    handshake: { dialect: "legacy", capabilities: [], instructions },
+    handshake: { dialect: "legacy", protocolVersion: null, serverInfo: null, capabilities: [], instructions },
     list: whole(tools),
     obstacle: null,
     ...more,
@@ -35,6 +39,9 @@ export function answering(status, more = {}) {
     type: "answer",
     step: "initialize",
     status,
+    contentType: null,
+    speaksRpc: false,
+    problem: null,
     challenge: null,
     wall: null,
     error: null,

@@ -1,4 +1,5 @@
 import { TRANSPORTS } from "@mcp-trust/core";
+import { observationSchema, oneOf } from "@mcp-trust/core/observation-schema";
 import {
   CHANGE_TYPES,
   EVENT_KINDS,
@@ -14,11 +15,6 @@ import { z } from "zod";
 // The feeds' types, and the source of their JSON Schemas. Fields and values are added, never changed.
 
 export const SCHEMA_VERSION = 1;
-
-/** Typed as the values of today, published as any string, since later releases add values. */
-function oneOf<Value extends string>(values: readonly Value[]): z.ZodType<Value> {
-  return z.string().meta({ examples: [...values] }) as z.ZodType<string> as z.ZodType<Value>;
-}
 
 const time = z.iso.datetime();
 const hash = z.string().regex(/^[0-9a-f]{16}$/);
@@ -62,7 +58,7 @@ const round = z.object({
   latencyMs: z.number().nullable(),
   score: z.int().nullable(),
 });
-const observation = z.object({ schemaVersion: z.int(), url: z.string(), at: time }).nullable();
+const observation = observationSchema.nullable();
 
 const serverCardAudit = z.object({
   checkedAt: time,

@@ -1,4 +1,4 @@
-import { asString, isObject, type Json, type JsonObject, pointerTo } from "@mcp-trust/core";
+import { asString, isObject, type Json, type JsonObject, jsonTypeOf, pointerTo } from "@mcp-trust/core";
 import { type Located, sameValue } from "../values.ts";
 
 export type Keywords = Map<string, Located>;
@@ -104,12 +104,6 @@ function respellBounds(keywords: Keywords): void {
   }
 }
 
-function typeOf(value: Json): string {
-  if (value === null) return "null";
-  if (Array.isArray(value)) return "array";
-  return Number.isInteger(value) ? "integer" : typeof value;
-}
-
 /** Afterwards `type` is a sorted list, `const` is an `enum`, and only `type` tells whether null is allowed. */
 function respellTypes(keywords: Keywords): void {
   const constant = keywords.get("const");
@@ -121,7 +115,7 @@ function respellTypes(keywords: Keywords): void {
   const values = Array.isArray(listed?.value) ? listed.value : undefined;
   const declared = keywords.get("type");
   const source = declared ?? listed;
-  const names = declared ? [declared.value].flat() : values?.map(typeOf);
+  const names = declared ? [declared.value].flat() : values?.map(jsonTypeOf);
   if (!source || !names?.every((name) => typeof name === "string")) return;
   const types = new Set(names);
   if (keywords.get("nullable")?.value === true && keywords.delete("nullable")) types.add("null");

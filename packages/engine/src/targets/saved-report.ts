@@ -1,14 +1,5 @@
-import {
-  asString,
-  type FaultKind,
-  type Json,
-  type JsonObject,
-  OBSERVATION_VERSION,
-  type Observation,
-  type OddityId,
-  paymentTermsOf,
-  typedUrl,
-} from "@mcp-trust/core";
+import { asString, type JsonObject, typedUrl } from "@mcp-trust/core";
+import { observationSchema } from "@mcp-trust/core/observation-schema";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { FLAG_KINDS, STATES } from "@mcp-trust/judge";
 import { z } from "zod";
@@ -18,87 +9,6 @@ import type { Skipped, SourceFile, Target } from "./target.ts";
 
 const text = z.string();
 const maybeText = text.nullable();
-const texts = z.array(text);
-const time = z.iso.datetime({ offset: true });
-/** Later releases add values, and the rules pass over those that they do not know. */
-const open = <Value extends string>(): z.ZodType<Value> =>
-  z.custom<Value>((value) => typeof value === "string");
-
-const step = z.enum(["discover", "sse_stream", "initialize", "initialized", "tools_list"]);
-const list = z
-  .object({ tools: z.array(z.custom<Json>()), pages: z.number(), complete: z.boolean() })
-  .nullable();
-
-const answer = z.object({
-  type: z.literal("answer"),
-  step,
-  status: z.number(),
-  contentType: maybeText,
-  challenge: maybeText,
-  wall: maybeText,
-  speaksRpc: z.boolean(),
-  error: z
-    .object({ code: z.number().nullable(), message: text, supported: texts, requires: texts.optional() })
-    .nullable(),
-  problem: maybeText,
-  excerpt: text,
-  payment: z.record(text, z.custom<Json>()).transform(paymentTermsOf).optional(),
-});
-
-const issuerMetadata = z.object({
-  url: text,
-  issuer: text,
-  offersS256: z.boolean(),
-  takesClientIdDocuments: z.boolean(),
-  registersClients: z.boolean(),
-  sendsIss: z.boolean(),
-  plainHttp: texts,
-});
-
-const observation: z.ZodType<Observation> = z.object({
-  schemaVersion: z.literal(OBSERVATION_VERSION),
-  url: z.url({ protocol: /^https?$/ }),
-  at: time,
-  tls: z
-    .object({
-      protocol: maybeText,
-      subject: text,
-      issuer: text,
-      validFrom: maybeText,
-      validTo: maybeText,
-      problem: z.enum(["expired", "not_yet_valid", "wrong_name", "incomplete_chain", "untrusted"]).nullable(),
-    })
-    .nullable(),
-  latencyMs: z.number().nullable(),
-  handshake: z
-    .object({
-      dialect: z.enum(["modern", "legacy", "sse"]),
-      protocolVersion: maybeText,
-      serverInfo: z.object({ name: maybeText, version: maybeText, title: maybeText }).nullable(),
-      capabilities: texts,
-      instructions: maybeText,
-    })
-    .nullable(),
-  list,
-  confirmingList: list,
-  obstacle: z
-    .union([answer, z.object({ type: z.literal("fault"), step, kind: open<FaultKind>(), detail: text })])
-    .nullable(),
-  oddities: z.array(z.object({ id: open<OddityId>(), detail: text })),
-  oauth: z
-    .object({
-      at: time,
-      namedUrl: maybeText,
-      metadataUrl: maybeText,
-      authorizationServers: texts.nullable(),
-      wasAsked: z.boolean(),
-      resource: maybeText,
-      issuers: z.array(
-        z.object({ issuer: text, wasAsked: z.boolean(), metadata: issuerMetadata.nullable() }),
-      ),
-    })
-    .nullable(),
-});
 
 const flag = z.object({
   kind: z.enum(FLAG_KINDS),
@@ -112,18 +22,20 @@ const flag = z.object({
   waived: maybeText,
 });
 
-const sighting = z.object({ observation, flagMatches: z.array(flag) });
+const evidence = z.object({ observation: observationSchema, flagMatches: z.array(flag) });
 const round = z.object({
-  at: time,
+  at: z.iso.datetime({ offset: true }),
   state: z.enum(STATES),
   latencyMs: z.number().nullable(),
   score: z.number().nullable(),
 });
 
-export const recordedFindings = z.array(z.object({ id: text, message: text, tools: texts.optional() }));
+export const recordedFindings = z.array(
+  z.object({ id: text, message: text, tools: z.array(text).optional() }),
+);
 
-const published = sighting.extend({
-  graded: sighting.nullable().default(null),
+const published = evidence.extend({
+  graded: evidence.nullable().default(null),
   history: z.array(round),
   findings: recordedFindings,
   excusePlainHttp: z.boolean().default(false),

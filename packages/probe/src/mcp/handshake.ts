@@ -19,7 +19,7 @@ import { versionsIn } from "../transport/answer.ts";
 import type { CallResult, Channel } from "../transport/channel.ts";
 import { HttpChannel } from "../transport/http-channel.ts";
 import { SseChannel } from "../transport/sse-channel.ts";
-import { noteHandshakeShape } from "./result-shape.ts";
+import { resultShapeOf } from "./result-shape.ts";
 import { isModern, MODERN_VERSION, NEWEST_LEGACY_VERSION } from "./versions.ts";
 
 const META = "io.modelcontextprotocol/";
@@ -86,6 +86,7 @@ function describe(dialect: Dialect, protocolVersion: string | null, result: Json
       .slice(0, 30)
       .map((name) => clip(name, 80)),
     instructions: asString(result.instructions),
+    shape: resultShapeOf(result),
   };
 }
 
@@ -102,7 +103,6 @@ async function discover({ visit, url, signal }: Conversation): Promise<Attempt> 
       obstacle: wrongResult("discover", `it does not offer ${MODERN_VERSION}`, supported),
     };
   }
-  noteHandshakeShape(visit, outcome.result, true);
   const handshake = { ...describe("modern", MODERN_VERSION, outcome.result), supportedVersions: supported };
   return { ...attempt, handshake, obstacle: null };
 }
@@ -134,7 +134,6 @@ async function initialize(talk: Conversation, dialect: Dialect, channel: Channel
   if (!["protocolVersion", "capabilities", "serverInfo"].some((key) => key in result)) {
     return { ...attempt, obstacle: wrongResult("initialize", "the result is not an initialize result") };
   }
-  noteHandshakeShape(visit, result, false);
   // It goes back in a header and into the feeds, so only a plain token is taken.
   const version = /^[\w.-]{1,40}$/.exec(asString(result.protocolVersion) ?? "")?.[0] ?? null;
   channel.protocolVersion = version;

@@ -1,8 +1,8 @@
 import {
   type Handshake,
   type Json,
-  type JsonObject,
   type Obstacle,
+  type ResultShape,
   refusalOf,
   type ToolList,
 } from "@mcp-trust/core";
@@ -10,14 +10,14 @@ import { hashTools } from "@mcp-trust/drift";
 import { ByteBudget, type Visit } from "@mcp-trust/egress";
 import type { Channel } from "../transport/channel.ts";
 import { MODERN_PARAMS, wrongResult } from "./handshake.ts";
-import { notePageShape } from "./result-shape.ts";
+import { resultShapeOf } from "./result-shape.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_PAGES = 200;
 /** Five times the longest real list. Without it 8 MiB of `{}` would be millions of tools to hash. */
 const MAX_TOOLS = 10_000;
 
-export interface Listing {
+interface ListRequest {
   visit: Visit;
   channel: Channel;
   handshake: Handshake;
@@ -25,7 +25,7 @@ export interface Listing {
   signal: AbortSignal;
 }
 
-export interface Listed {
+export interface ListAttempt {
   list: ToolList | null;
   obstacle: Obstacle | null;
 }
@@ -35,18 +35,25 @@ function ourCap(detail: string): Obstacle {
 }
 
 /** Reads `tools/list` to its last page. */
-export async function listTools({ visit, channel, handshake, timeoutMs, signal }: Listing): Promise<Listed> {
+export async function listTools({
+  visit,
+  channel,
+  handshake,
+  timeoutMs,
+  signal,
+}: ListRequest): Promise<ListAttempt> {
   const budget = new ByteBudget(MAX_BYTES);
   const declaresTools = handshake.capabilities.includes("tools");
   const pages: Json[][] = [];
   const pageDigests = new Set<string>();
+  const shapes = new Map<string, ResultShape>();
   const cursors = new Set<Json>();
   let cursor: Json | undefined;
-  let firstPage: JsonObject | undefined;
   let count = 0;
-  const stop = (complete: boolean, obstacle: Obstacle | null = null): Listed => {
+  const stop = (complete: boolean, obstacle: Obstacle | null = null): ListAttempt => {
     const tools = pages.flat().slice(0, MAX_TOOLS);
-    return { list: complete || pages.length > 0 ? { tools, pages: pages.length, complete } : null, obstacle };
+    const list = { tools, pages: pages.length, complete, shapes: [...shapes.values()] };
+    return { list: complete || pages.length > 0 ? list : null, obstacle };
   };
   const repeats = (tools: Json[]): boolean => {
     if (pages.length === 0 || tools.length === 0) return false;
@@ -82,8 +89,8 @@ export async function listTools({ visit, channel, handshake, timeoutMs, signal }
       if (pages.length === 0 && !declaresTools) return stop(true);
       return stop(false, wrongResult("tools_list", "the result holds no array of tools"));
     }
-    firstPage ??= outcome.result;
-    notePageShape(visit, outcome.result, firstPage, handshake.dialect === "modern");
+    const shape = resultShapeOf(outcome.result);
+    shapes.set(JSON.stringify(shape), shape);
     count += tools.length;
     if (count > MAX_TOOLS) {
       pages.push(tools);

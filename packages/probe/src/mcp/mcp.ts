@@ -10,7 +10,7 @@ import { type HashedList, hashTools } from "@mcp-trust/drift";
 import type { Visit } from "@mcp-trust/egress";
 import { HttpChannel } from "../transport/http-channel.ts";
 import { type Attempt, greet } from "./handshake.ts";
-import { type Listed, listTools } from "./list-tools.ts";
+import { type ListAttempt, listTools } from "./list-tools.ts";
 import { dialectToRemember, negotiate } from "./negotiate.ts";
 
 export interface McpTarget {
@@ -40,7 +40,7 @@ export interface McpProbe {
 export const FAREWELL_MS = SECOND;
 const TOLERATED_STALL_MS = SECOND;
 
-function lostSession({ channel }: Attempt, { obstacle }: Listed): boolean {
+function lostSession({ channel }: Attempt, { obstacle }: ListAttempt): boolean {
   const hadSession = channel instanceof HttpChannel && channel.sessionId !== null;
   if (!hadSession || obstacle?.type !== "answer") return false;
   return obstacle.status === 404 || (obstacle.status === 400 && /session/i.test(obstacle.excerpt));
@@ -59,7 +59,7 @@ export async function probeMcp(visit: Visit, target: McpTarget, limits: ProbeLim
   const { timeoutMs } = limits;
   const { signal, clear } = deadline(timeoutMs, limits.signal);
   const talk = { visit, url: new URL(target.url), timeoutMs, signal };
-  const read = async ({ channel, handshake, obstacle }: Attempt): Promise<Listed> =>
+  const read = async ({ channel, handshake, obstacle }: Attempt): Promise<ListAttempt> =>
     handshake && !obstacle
       ? listTools({ visit, channel, handshake, timeoutMs, signal })
       : { list: null, obstacle };

@@ -1,5 +1,6 @@
 import { failIf, type OddityId, pass, unknown } from "@mcp-trust/core";
 import type { FindingRule, RuleInfo, Seen } from "../rule.ts";
+import { resultOddities } from "./result-shapes.ts";
 
 const HTTP = "MCP 2026-07-28, basic/transports/streamable-http";
 const LEGACY_HTTP = "MCP 2025-11-25, basic/transports";
@@ -150,9 +151,9 @@ export const wireOddities: FindingRule<Seen>[] = Object.entries(ODDITIES).map(
     fix,
     source: level === "error" ? `${source} (MUST)` : source,
     owasp: [],
-    judge: ({ observation: { oddities }, state, reason }) =>
+    judge: ({ observation, state, reason }) =>
       failIf(
-        oddities.find((oddity) => oddity.id === id)?.detail,
+        [...observation.oddities, ...resultOddities(observation)].find((oddity) => oddity.id === id)?.detail,
         state === "live" ? pass() : unknown(reason),
       ),
   }),
