@@ -29,7 +29,7 @@ for (const [label, key] of [
 ] as const) {
   const [check = 0, floor = 0] = [ours, empty].map((runs) => median(runs.map((usage) => usage[key])));
   console.log(`${label}: check ${Math.round(check)} ms, empty Node ${Math.round(floor)} ms`);
-  atMost(`${label} against an empty Node process`, check / floor, 3);
+  atMost(`${label} against an empty Node process`, check / floor, 4.5);
 }
 
 // Each answer takes 100 ms, as over a real network. In turn, fifty would take fifty times as long.

@@ -1,8 +1,6 @@
 // Bundles the workspaces into dist/. Most third-party packages stay outside: PGlite cannot be bundled.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
 import { installIfNeeded, root } from "./install.mjs";
 
 installIfNeeded();
@@ -45,7 +43,7 @@ const launcher = await build({
 });
 
 // One file, with the small libraries inside: finding and compiling modules would take most of a check.
-const INLINED = ["commander", "diff", "ipaddr.js", "jsonc-parser", "p-limit"];
+const INLINED = ["commander", "diff", "ipaddr.js", "jsonc-parser", "p-limit", "undici"];
 const checker = await build({
   ...shared,
   entryPoints: { checker: "apps/cli/src/checker.ts" },
@@ -55,8 +53,6 @@ const checker = await build({
   minify: true,
   mainFields: ["module", "main"],
   supported: { "dynamic-import": false },
-  banner: { js: '(function (require) { "use strict";' },
-  footer: { js: "})" },
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
 });
 
@@ -68,13 +64,6 @@ const portable = await build({
   target: "es2023",
   minify: true,
 });
-
-function bytecodeOf({ path, text }) {
-  setFlagsFromString("--no-lazy");
-  const script = new Script(text);
-  setFlagsFromString("--lazy");
-  return { path: `${path}.bytecode`, contents: script.createCachedData() };
-}
 
 function declarations(name, packages, exported) {
   const types = packages.map((one) => readFileSync(join(root, "packages", one, "src/report.ts"), "utf8"));
@@ -90,7 +79,6 @@ const files = [
   ...program.outputFiles,
   ...launcher.outputFiles,
   ...checker.outputFiles,
-  ...checker.outputFiles.map(bytecodeOf),
   ...portable.outputFiles,
   declarations("index", ["engine", "card"], ["check: Check", ...DISCOVER]),
   declarations("browser", ["card"], DISCOVER),
@@ -104,5 +92,5 @@ for (const { path, contents } of files) {
 }
 const current = new Set(files.map(({ path }) => basename(path)));
 for (const name of readdirSync(dist)) {
-  if (name.endsWith(".js") && !current.has(name)) rmSync(join(dist, name), { force: true });
+  if (/\.(?:js|bytecode)$/.test(name) && !current.has(name)) rmSync(join(dist, name), { force: true });
 }

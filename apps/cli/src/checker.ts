@@ -7,4 +7,6 @@ import { runProgram } from "./command-line/program.ts";
 setFlagsFromString("--no-regexp-optimization");
 setFlagsFromString("--no-regexp-peephole-optimization");
 setFlagsFromString("--regexp-tier-up-ticks=200");
+// The same goes for undici's parser, which is WebAssembly. No checker command opens the embedded database.
+setFlagsFromString("--liftoff-only");
 void runProgram([addCheckerCommands]);

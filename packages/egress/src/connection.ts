@@ -1,11 +1,11 @@
-import { type Agent, type ClientRequest, request as httpRequest, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { SecureContext } from "node:tls";
 import { hostOf, type TlsFacts } from "@mcp-trust/core";
 import type { FairClock } from "./clock.ts";
 import { dial, type OpenSocket } from "./dial.ts";
-import { EgressError, timedOut, toEgressError } from "./failure.ts";
+import { EgressError, NO_COMMON_PROTOCOL, timedOut, toEgressError } from "./failure.ts";
 import { type GuardPolicy, vet } from "./guard.ts";
+import { type OutgoingRequest, type RawResponse, Sender } from "./sender.ts";
 import { startTls, tlsFacts } from "./tls.ts";
 
 export interface EgressOptions extends GuardPolicy {
@@ -15,109 +15,92 @@ export interface EgressOptions extends GuardPolicy {
   openSocket?: OpenSocket;
 }
 
-export interface OutgoingRequest {
-  method: "GET" | "POST" | "DELETE" | "OPTIONS";
-  headers?: Record<string, string>;
-  body?: string;
-  signal: AbortSignal;
-}
-
 interface ConnectionContext {
   options: EgressOptions;
   clock: FairClock;
+  /** The protocol in which each origin has answered. */
+  protocols: Map<string, string>;
   onTls(facts: TlsFacts): void;
-}
-
-const MAX_HEADER_BYTES = 64 * 1024;
-
-/** Hands Node's client the one socket that passed the guard, and asks it to keep that open. */
-class SoleSocket {
-  readonly keepAlive = true;
-  readonly #socket: Socket;
-
-  constructor(socket: Socket) {
-    this.#socket = socket;
-  }
-
-  addRequest(request: ClientRequest): void {
-    request.onSocket(this.#socket);
-  }
 }
 
 /** One kept-alive connection to one origin. Each time it is opened it passes the guard. */
 export class Connection {
   /** TCP and TLS set-up. DNS is left out: a slow resolver is ours. */
   setUpMs = 0;
-  readyAt = 0;
+  hasConnected = false;
   tlsVersion: string | null = null;
   readonly #context: ConnectionContext;
-  #socket: Socket | null = null;
+  #sender: Sender | null = null;
+  /** What the TLS handshake settled on: false when the server chose nothing, null without TLS. */
+  #agreed: string | false | null = null;
   #isClosed = false;
 
   constructor(context: ConnectionContext) {
     this.#context = context;
   }
 
-  async #open(url: URL, signal: AbortSignal): Promise<Socket> {
+  async #dial(url: URL, signal: AbortSignal, offer: string): Promise<Socket> {
     const { options, clock, onTls } = this.#context;
     const isSecure = url.protocol === "https:";
     const addresses = await vet(url, options, signal);
     const startedAt = clock.now();
     const tcp = await dial(addresses, Number(url.port) || (isSecure ? 443 : 80), signal, options.openSocket);
-    const secure = isSecure ? await startTls(tcp, hostOf(url), signal, options.trust) : null;
-    this.readyAt = clock.now();
-    this.setUpMs = this.readyAt - startedAt;
+    const secure = isSecure ? await startTls(tcp, hostOf(url), offer, signal, options.trust) : null;
+    this.hasConnected = true;
+    this.setUpMs = clock.now() - startedAt;
     if (!secure) return tcp;
     const facts = tlsFacts(secure);
     this.tlsVersion = facts.protocol;
+    this.#agreed = secure.alpnProtocol;
     onTls(facts);
-    if (facts.problem === null) return secure;
+    if (facts.problem === null && (offer !== "h2" || this.#agreed === "h2")) return secure;
     secure.destroy();
+    if (facts.problem === null) throw new EgressError("connection", NO_COMMON_PROTOCOL);
     throw new EgressError("certificate", `the certificate is not valid (${facts.problem})`);
   }
 
-  async send(url: URL, request: OutgoingRequest): Promise<IncomingMessage> {
-    const { signal } = request;
+  async #exchange(url: URL, request: OutgoingRequest, offer: string): Promise<RawResponse> {
+    if (request.signal.aborted || this.#isClosed) throw timedOut();
+    if (!this.#sender?.isOpen)
+      this.#sender = new Sender(url.origin, await this.#dial(url, request.signal, offer));
+    if (request.signal.aborted || this.#isClosed) throw timedOut();
+    return this.#sender.send(url, request, this.#context.clock);
+  }
+
+  /**
+   * Offers HTTP/1.1 alone, since a server that has both would pick HTTP/2, which costs more. One
+   * without HTTP/1.1 says so in the handshake, or agrees to nothing and then fails the request.
+   */
+  async #firstExchange(url: URL, request: OutgoingRequest): Promise<RawResponse> {
     try {
-      if (signal.aborted) throw timedOut();
-      if (!this.#socket?.writable) this.#socket = await this.#open(url, signal);
-      if (this.#isClosed || signal.aborted) throw timedOut();
-      return await exchange(this.#socket, url, request, this.#context.clock);
+      return await this.#exchange(url, request, "http/1.1");
+    } catch (error) {
+      const { kind, message } = toEgressError(error);
+      const failedUnagreed = this.#agreed === false && (kind === "connection" || kind === "not_http");
+      if (message !== NO_COMMON_PROTOCOL && !failedUnagreed) throw error;
+      this.#sender?.close();
+      return this.#exchange(url, request, "h2").catch((second: unknown) => {
+        throw this.#agreed === "h2" || toEgressError(second).kind === "ours" ? second : error;
+      });
+    }
+  }
+
+  async send(url: URL, request: OutgoingRequest): Promise<RawResponse> {
+    const known = this.#context.protocols.get(url.origin);
+    try {
+      const response = await (known
+        ? this.#exchange(url, request, known)
+        : this.#firstExchange(url, request));
+      this.#context.protocols.set(url.origin, this.#agreed || "http/1.1");
+      return response;
     } catch (error) {
       this.close();
-      throw signal.aborted ? timedOut() : toEgressError(error);
+      throw request.signal.aborted ? timedOut() : toEgressError(error);
     }
   }
 
   close(): void {
     this.#isClosed = true;
-    this.#socket?.destroy();
+    this.#sender?.close();
   }
-}
-
-/** The caller's signal is the only timer, and it holds until the body has ended. */
-function exchange(socket: Socket, url: URL, request: OutgoingRequest, clock: FairClock) {
-  const { method, headers, body, signal } = request;
-  return new Promise<IncomingMessage>((resolve, reject) => {
-    const outgoing = httpRequest({
-      agent: new SoleSocket(socket) as unknown as Agent,
-      method,
-      path: url.pathname + url.search,
-      headers: { host: url.host, ...headers },
-      maxHeaderSize: MAX_HEADER_BYTES,
-    });
-    const abort = (): void => void outgoing.destroy(timedOut());
-    signal.addEventListener("abort", abort);
-    outgoing.on("error", reject);
-    outgoing.on("close", () => {
-      signal.removeEventListener("abort", abort);
-      reject(new EgressError("connection", "the connection was closed before the answer was whole"));
-    });
-    outgoing.on("response", (response) => {
-      // A body that fails while nobody reads it must not take the process down.
-      response.on("error", () => {});
-      resolve(response);
-    });
-    outgoing.end(body, () => clock.awaitServer());
-  });
 }

@@ -1,6 +1,6 @@
-import type { IncomingMessage } from "node:http";
 import { deadline } from "@mcp-trust/core";
 import { ByteBudget, compressionOf, decodedChunks } from "./body.ts";
+import type { RawResponse } from "./sender.ts";
 
 /** A body that is about to end is worth this wait: it saves the server a new TLS handshake. */
 const LINGER_MS = 20;
@@ -22,25 +22,25 @@ export class EgressResponse {
   readonly compression: string | null;
   /** Set-up of the connection plus the time since this request went out on it. */
   readonly elapsedMs: () => number;
-  readonly #raw: IncomingMessage;
+  readonly #raw: RawResponse;
   readonly #chunks: AsyncGenerator<Buffer>;
   readonly #release: (reusable: boolean) => void;
   #ended = false;
   #closed = false;
 
-  constructor(raw: IncomingMessage, context: ResponseContext) {
-    this.status = raw.statusCode ?? 0;
+  constructor(raw: RawResponse, context: ResponseContext) {
+    this.status = raw.status;
     this.url = context.url;
     this.tlsVersion = context.tlsVersion;
     this.elapsedMs = context.elapsedMs;
     this.#raw = raw;
     this.#release = context.release;
     this.compression = compressionOf(this.header("content-encoding"));
-    this.#chunks = decodedChunks(raw, this.compression, context.signal);
+    this.#chunks = decodedChunks(raw.body, this.compression, context.signal);
   }
 
   headers(name: string): string[] {
-    return this.#raw.headersDistinct[name] ?? [];
+    return [this.#raw.headers[name] ?? []].flat().map((value) => value.trim());
   }
 
   header(name: string): string | null {
@@ -75,7 +75,7 @@ export class EgressResponse {
     this.#closed = true;
     if (!this.#ended) {
       const linger = deadline(LINGER_MS);
-      const hangUp = (): void => void this.#raw.destroy();
+      const hangUp = (): void => void this.#raw.body.destroy();
       linger.signal.addEventListener("abort", hangUp);
       await this.text(64 * 1024).catch(hangUp);
       linger.clear();

@@ -42,6 +42,7 @@ export function tlsFacts(socket: TLSSocket): TlsFacts {
 export function startTls(
   socket: Socket,
   host: string,
+  protocol: string,
   signal: AbortSignal,
   trust?: SecureContext,
 ): Promise<TLSSocket> {
@@ -53,7 +54,7 @@ export function startTls(
       host: name,
       servername: isIP(name) ? undefined : name,
       secureContext: trust ?? systemTrust,
-      ALPNProtocols: ["http/1.1"],
+      ALPNProtocols: [protocol],
       rejectUnauthorized: false,
     });
     const onAbort = (): void => void secure.destroy(timedOut());

@@ -1,8 +1,9 @@
 import { DAY, hostOf, type Oddity, SECOND, type TlsFacts } from "@mcp-trust/core";
 import { FairClock } from "./clock.ts";
-import { Connection, type EgressOptions, type OutgoingRequest } from "./connection.ts";
+import { Connection, type EgressOptions } from "./connection.ts";
 import { EgressError } from "./failure.ts";
 import { EgressResponse } from "./response.ts";
+import type { OutgoingRequest } from "./sender.ts";
 
 const MAX_REDIRECTS = 3;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -30,6 +31,7 @@ export class Visit {
   readonly #options: EgressOptions;
   readonly #connections = new Set<Connection>();
   readonly #idle = new Map<string, Connection>();
+  readonly #protocols = new Map<string, string>();
   readonly #cookies = new Map<string, Map<string, string>>();
 
   constructor(options: EgressOptions) {
@@ -41,7 +43,7 @@ export class Visit {
   }
 
   get hasConnected(): boolean {
-    return [...this.#connections].some((connection) => connection.readyAt > 0);
+    return [...this.#connections].some((connection) => connection.hasConnected);
   }
 
   get cookieValues(): string[] {
@@ -92,7 +94,6 @@ export class Visit {
       ...(cookie && { cookie }),
       ...request.headers,
     };
-    const sentAt = this.clock.now();
     const raw = await connection.send(url, { ...request, headers }).catch((error: unknown) => {
       // A server may close a kept connection just as we reuse it, which is no fault.
       if (kept && error instanceof EgressError && error.kind === "connection") return null;
@@ -100,7 +101,7 @@ export class Visit {
     });
     if (raw === null) return this.#send(url, request);
 
-    const startedAt = Math.max(sentAt, connection.readyAt) - connection.setUpMs;
+    const startedAt = raw.sentAt - connection.setUpMs;
     const response = new EgressResponse(raw, {
       url,
       tlsVersion: connection.tlsVersion,
@@ -119,7 +120,12 @@ export class Visit {
     const onTls = (facts: TlsFacts): void => {
       if (this.tls === null || facts.problem !== null) this.tls = facts;
     };
-    const connection = new Connection({ options: this.#options, clock: this.clock, onTls });
+    const connection = new Connection({
+      options: this.#options,
+      clock: this.clock,
+      protocols: this.#protocols,
+      onTls,
+    });
     this.#connections.add(connection);
     return connection;
   }
