@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Json, pause } from "@mcp-trust/core";
 
-const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
+export const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
 export const COMMAND = join(ROOT, "dist", "mcp-trust.js");
 
 /** Creating a database takes seconds, so tests copy the one that the global setup made for their run. */
@@ -34,9 +34,11 @@ export class Product {
   readonly folder = mkdtempSync(join(tmpdir(), "mcp-trust-test-"));
   readonly dataDir = join(this.folder, "data");
   readonly env: Env;
+  readonly #command: string;
   readonly #running = new Set<Running>();
 
-  constructor(env: Env = {}, { hasDataDir = !env.DATABASE_URL } = {}) {
+  constructor(env: Env = {}, { hasDataDir = !env.DATABASE_URL, command = COMMAND } = {}) {
+    this.#command = command;
     if (hasDataDir) copyEmptyData(this.dataDir);
     this.env = {
       PATH: process.env.PATH ?? "",
@@ -50,7 +52,7 @@ export class Product {
   }
 
   start(args: string[], env: Env = {}): Running {
-    const child = spawn(process.execPath, [COMMAND, ...args], {
+    const child = spawn(process.execPath, [this.#command, ...args], {
       cwd: this.folder,
       env: { ...this.env, ...env },
     });
