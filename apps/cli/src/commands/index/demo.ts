@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pause } from "@mcp-trust/core";
 import { type Database, eventIds, tally } from "@mcp-trust/store";
-import { startDemoWorld } from "@mcp-trust/testkit/demo-world";
 import { listen } from "@mcp-trust/web";
 import { readSettings, type Settings } from "../../command-line/settings.ts";
+import { startDemoWorld } from "../../demo/world.ts";
 import { run } from "./services.ts";
 
 async function usualPortOrAny({ bind, port, given }: Settings): Promise<number> {
