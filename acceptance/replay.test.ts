@@ -28,10 +28,16 @@ describe.skipIf(!existsSync(SCORE))("the acceptance run", { timeout: 400_000 }, 
   test.skipIf(!hasPostgres || !hasRedis)("on Postgres and Redis, with three workers", async () => {
     const [postgres, redis] = [await startPostgres(), await startRedis()];
     onTestFinished(() => Promise.all([postgres.close(), redis.close()]));
-    // Smaller than the default, which keeps the gate within its 20 minutes on a slow machine.
+    // Smaller than the default, which keeps the gate within its 30 minutes on a slow machine.
     const args = ["--workers", "3", "--size", "120"];
     expect(await score(args, { DATABASE_URL: await postgres.newDatabase(), REDIS_URL: redis.url })).toBe(
       "passed",
     );
+  });
+
+  test.skipIf(!hasPostgres)("on Postgres alone", async () => {
+    const postgres = await startPostgres();
+    onTestFinished(postgres.close);
+    expect(await score(["--seed", "2"], { DATABASE_URL: await postgres.newDatabase() })).toBe("passed");
   });
 });
