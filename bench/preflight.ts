@@ -10,11 +10,11 @@ const RUNS = 31;
 const world = await startWorld({ endpoints: 400, toolsEach: 20 });
 const product = new Product({ ...world.env, MCP_TRUST_PREFLIGHT_PER_CALLER: "1000" }, { hasDataDir: false });
 await product.must(["crawl"]);
-const door = new URL("/v1/preflight", await siteOf(product.start(["serve"])));
+const route = new URL("/v1/preflight", await siteOf(product.start(["serve"])));
 
 async function msToAnswer(target: string, source: string): Promise<number> {
   const startedAt = performance.now();
-  const answer = await (await fetch(door, { method: "POST", body: JSON.stringify({ target }) })).text();
+  const answer = await (await fetch(route, { method: "POST", body: JSON.stringify({ target }) })).text();
   if (!answer.includes(`"source":"${source}"`)) throw new Error(`not from the ${source}: ${answer}`);
   return performance.now() - startedAt;
 }

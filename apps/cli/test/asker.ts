@@ -1,6 +1,6 @@
 import { siteOf } from "@mcp-trust/testkit/product";
 
-/** Starts a web process, and gives its doors. */
+/** Starts a web process, and gives ways to ask it. */
 export async function serving(product, env = {}) {
   const running = product.start(["serve"], env);
   const { origin } = new URL(await siteOf(running));

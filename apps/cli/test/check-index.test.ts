@@ -4,8 +4,9 @@ import { osvWith } from "@mcp-trust/testkit/osv";
 import { Product, siteOf } from "@mcp-trust/testkit/product";
 import { entry, registryOf } from "@mcp-trust/testkit/registry";
 import { send } from "@mcp-trust/testkit/server";
+import { OPTION, paywall } from "@mcp-trust/testkit/x402";
 import { expect, onTestFinished, test } from "vitest";
-import { checker, idsOf, OPTION, POISON, paywall, start } from "./checker.ts";
+import { checker, idsOf, POISON, start } from "./checker.ts";
 
 const packages = [
   { registryType: "npm", identifier: "leaky", version: "1.0.0" },

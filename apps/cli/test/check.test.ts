@@ -5,9 +5,10 @@ import { pause } from "@mcp-trust/core";
 import { plainMcp, resultFor, tool } from "@mcp-trust/testkit/mcp";
 import { officialSdk } from "@mcp-trust/testkit/official-sdk";
 import { freePort, send, sendJson } from "@mcp-trust/testkit/server";
+import { OPTION, paywall } from "@mcp-trust/testkit/x402";
 import { expect, test } from "vitest";
 import { register, sse, stateful } from "../../../packages/engine/test/sdk-servers.ts";
-import { checker, idsOf, OPTION, POISON, paywall, start, TOKEN } from "./checker.ts";
+import { checker, idsOf, POISON, start, TOKEN } from "./checker.ts";
 
 const badSecondPage = (call) => {
   if (call.method !== "tools/list") return plainMcp()(call);

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { plainMcp, tool } from "@mcp-trust/testkit/mcp";
 import { freePort, send, sendJson } from "@mcp-trust/testkit/server";
+import { OPTION, paywall } from "@mcp-trust/testkit/x402";
 import { expect, test } from "vitest";
 import { stateful } from "../../../packages/engine/test/sdk-servers.ts";
-import { checker, OPTION, paywall, start } from "./checker.ts";
+import { checker, start } from "./checker.ts";
 
 const withSchema = (inputSchema) => plainMcp({ tools: [tool("a", "A.", { inputSchema })] });
 const gate = (call) =>

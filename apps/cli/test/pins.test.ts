@@ -1,7 +1,8 @@
 import { plainMcp, tool } from "@mcp-trust/testkit/mcp";
 import { send, sendJson } from "@mcp-trust/testkit/server";
+import { OPTION, paywall } from "@mcp-trust/testkit/x402";
 import { expect, test } from "vitest";
-import { checker, encodings, idsOf, OPTION, paywall, start, TOKEN } from "./checker.ts";
+import { checker, encodings, idsOf, start, TOKEN } from "./checker.ts";
 
 const LOCK = "mcp-trust.lock.json";
 

@@ -63,8 +63,8 @@ describe("beside an index", () => {
     for (const server of [it.sites, it.registry, it.osv]) server.close();
   });
 
-  const transportOf = (sdk, door, alone) =>
-    door === "HTTP"
+  const transportOf = (sdk, transport, alone) =>
+    transport === "HTTP"
       ? new sdk.StreamableHTTPClientTransport(new URL(`${it.web.origin}/mcp`))
       : new sdk.StdioClientTransport({
           command: process.execPath,
@@ -77,13 +77,13 @@ describe("beside an index", () => {
           },
         });
 
-  test.each(Object.keys(SDKS).flatMap((name) => ["HTTP", "stdio"].map((door) => [name, door])))(
+  test.each(Object.keys(SDKS).flatMap((name) => ["HTTP", "stdio"].map((transport) => [name, transport])))(
     "the SDK's client %s calls both tools over %s",
-    async (name, door) => {
+    async (name, transport) => {
       const [sdk, alone] = [SDKS[name], checker()];
       const client = new sdk.Client(ME, sdk.options);
       onTestFinished(() => client.close());
-      await client.connect(transportOf(sdk, door, alone));
+      await client.connect(transportOf(sdk, transport, alone));
       expect((await client.listTools()).tools.map((one) => one.name)).toEqual(["check", "check_install"]);
 
       const call = (name, given) => client.callTool({ name, arguments: given });

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { pause } from "@mcp-trust/core";
 import { plainMcp } from "@mcp-trust/testkit/mcp";
 import { COMMAND, Product, siteOf } from "@mcp-trust/testkit/product";
-import { freePort, send, serve } from "@mcp-trust/testkit/server";
+import { freePort, send } from "@mcp-trust/testkit/server";
+import { serveInTest } from "@mcp-trust/testkit/test-server";
 import { expect, onTestFinished, test } from "vitest";
 import { AGAIN, hostOf, json, startWorld, statusOf } from "./world.ts";
 
@@ -66,8 +67,7 @@ test("our own outage lowers no grade, pauses the probing, shows, and ends by its
   const paused = await statusOf(product);
   expect([paused.byGrade, paused.inFlight, paused.byState.live > 0]).toEqual([{ C: 60 }, 0, true]);
 
-  const control = await serve((call) => send(call, 500), { port });
-  onTestFinished(control.close);
+  await serveInTest((call) => send(call, 500), { port });
   await expect.poll(grades).toEqual({ F: 60 });
   expect((await statusOf(product)).outages).toEqual([]);
 });

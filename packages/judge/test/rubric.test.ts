@@ -81,6 +81,6 @@ test("waiving every match that was kept does not hide the ones beyond", () => {
 });
 
 test("docs/rubric.md has every line of the rubric", () => {
-  const doc = readFileSync("docs/rubric.md", "utf8");
+  const doc = readFileSync(new URL("../../../docs/rubric.md", import.meta.url), "utf8");
   for (const { id, points, title } of RUBRIC) expect(doc).toContain(`| ${points} | \`${id}\` | ${title} |`);
 });

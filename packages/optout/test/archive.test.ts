@@ -8,7 +8,7 @@ import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { live } from "../../judge/test/rounds.ts";
 import { claim, list, listing, record, round, rows, tableNames, tablesNaming } from "../../store/test/rig.ts";
-import { emptyTables, listedUrls, newDesk } from "./rig.ts";
+import { emptyTables, listedUrls, newContext } from "./rig.ts";
 
 const LISTINGS = [
   listing("x/both", ["http://a.test/1", "http://b.test/1", "http://c.test/1"]),
@@ -45,7 +45,7 @@ describe.for(["embedded", "Postgres"])("%s", (name) => {
         db,
         `insert into moves select 'x/both', a.id, b.id from endpoints a, endpoints b where a.url = 'http://a.test/1' and b.host = 'b.test'`,
       );
-      rig = await newDesk(db);
+      rig = await newContext(db);
     });
 
     /** Every live row, but for a listing's digest and the order of its remotes: the next import sets those. */

@@ -8,7 +8,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { optOutApp } from "../../../apps/web/src/optout/app.ts";
 import { claim, list, listing, round, rows, tablesNaming } from "../../store/test/rig.ts";
 import { reject } from "../src/requests/rulings.ts";
-import { emptyTables, listedUrls, newDesk, PUBLIC_URL, SENDER, TOKEN } from "./rig.ts";
+import { emptyTables, listedUrls, newContext, PUBLIC_URL, SENDER, TOKEN } from "./rig.ts";
 
 const ADMIN = "admin@staff.test";
 const [OWN, TENANT, NEIGHBOUR] = ["http://own.test/mcp", "http://shared.test/a", "http://shared.test/b"];
@@ -27,7 +27,7 @@ describe.skipIf(!hasDovecot)("through real SMTP and IMAP servers", () => {
     await list(db, ...LISTINGS);
     await round(db, "own.test");
     box = mail.newMailbox();
-    rig = await newDesk(db, { ...box, from: box.address, admin: ADMIN });
+    rig = await newContext(db, { ...box, from: box.address, admin: ADMIN });
   });
 
   async function ask(text, more = {}) {

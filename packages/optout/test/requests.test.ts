@@ -10,7 +10,7 @@ import { optOutApp } from "../../../apps/web/src/optout/app.ts";
 import { list, listing, rows } from "../../store/test/rig.ts";
 import { actOnRequest } from "../src/requests/page-actions.ts";
 import { approve } from "../src/requests/rulings.ts";
-import { emptyTables, listedUrls, newDesk, PUBLIC_URL, TOKEN } from "./rig.ts";
+import { emptyTables, listedUrls, newContext, PUBLIC_URL, TOKEN } from "./rig.ts";
 
 const OWN = "http://example.com/mcp";
 const FILE = "/.well-known/mcp-trust.txt";
@@ -25,7 +25,7 @@ afterAll(() => index.close());
 beforeEach(async () => {
   await emptyTables(db);
   await list(db, listing("com.example/a", [OWN]));
-  rig = await newDesk(db, { admin: "admin@staff.test" });
+  rig = await newContext(db, { admin: "admin@staff.test" });
 });
 const queued = async (kind) => (await rig.queued()).filter((mail) => mail.kind === kind);
 

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { connect } from "node:net";
 import { parseNetwork } from "@mcp-trust/egress";
 import { openRequests } from "@mcp-trust/store/optout";
-import { send, serve } from "@mcp-trust/testkit/server";
+import { send } from "@mcp-trust/testkit/server";
+import { serveInTest } from "@mcp-trust/testkit/test-server";
 import { sql } from "drizzle-orm";
 import { pino } from "pino";
-import { onTestFinished } from "vitest";
 import { rows, tableNames } from "../../store/test/rig.ts";
 import { takeMail } from "../src/requests/intake.ts";
 import { tendOnce } from "../src/rounds.ts";
@@ -29,10 +29,9 @@ export function rawMail(body, headers = {}) {
 }
 
 /** A context with its own clock and DNS. Every host is one loopback server, and no other port can be dialled. */
-export async function newDesk(db, mail = {}) {
+export async function newContext(db, mail = {}) {
   const rig = { txt: {}, logged: [], clock: Date.now(), site: (call) => send(call, 404) };
-  const server = await serve((call) => rig.site(call));
-  onTestFinished(server.close);
+  const server = await serveInTest((call) => rig.site(call));
   const context = {
     db,
     log: pino({}, { write: (line) => rig.logged.push(line) }),

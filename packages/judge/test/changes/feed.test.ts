@@ -1,10 +1,7 @@
 import type { Json } from "@mcp-trust/core";
 import { describe, expect, test } from "vitest";
 import { abridge, type Change, editKey, isAtLeast, worstSeverity } from "../../src/changes/index.ts";
-import { diff, diffInput, diffParameter, diffTool, object } from "./support.ts";
-
-const diffText = (before: string, after: string): Change[] =>
-  diffTool({ description: before }, { description: after });
+import { diff, diffInput, diffParameter, diffText, object } from "./support.ts";
 
 test("severities are ordered", () => {
   expect([worstSeverity([]), worstSeverity(["wording", "breaking"])]).toEqual(["cosmetic", "breaking"]);

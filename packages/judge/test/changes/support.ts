@@ -10,6 +10,9 @@ export const diff = (before: Json[], after: Json[]): Change[] =>
 export const diffTool = (before: JsonObject, after: JsonObject): Change[] =>
   diff([{ name: "t", ...before }], [{ name: "t", ...after }]);
 
+export const diffText = (before: string, after: string): Change[] =>
+  diffTool({ description: before }, { description: after });
+
 export const diffInput = (before: Json, after: Json): Change[] =>
   diffTool({ inputSchema: before }, { inputSchema: after });
 

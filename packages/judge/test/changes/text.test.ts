@@ -1,8 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { instructionChanges } from "../../src/changes/index.ts";
-import { diff, diffParameter, diffTool, HOSTILE, object, summary } from "./support.ts";
-
-const diffText = (before: string, after: string) => diffTool({ description: before }, { description: after });
+import { diff, diffParameter, diffText, diffTool, HOSTILE, object, summary } from "./support.ts";
 
 test.each([
   ["Searches 1,204 papers.", "Searches 13,377 papers."],
