@@ -5,6 +5,7 @@ import { installIfNeeded, root } from "./install.mjs";
 
 installIfNeeded();
 const { build } = await import("esbuild");
+const { ruleVersions } = await import("./rule-versions.mjs");
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const dist = join(root, "dist");
 const shared = {
@@ -14,6 +15,7 @@ const shared = {
   platform: "node",
   format: "esm",
   write: false,
+  define: await ruleVersions(root),
 };
 
 const program = await build({

@@ -5,7 +5,6 @@ import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events/event.
 import { followMilestones, type Milestones } from "./events/milestones.ts";
 import { followTools, type ToolMemory } from "./events/tools.ts";
 import { type Flag, flagTexts, settleFlags, type Waiver } from "./flags/flagging.ts";
-import { FLAG_RULES_VERSION } from "./flags/index.ts";
 import { type Grading, gradeOf } from "./grading/grade.ts";
 import { COUNTED_ROUNDS, type Round } from "./grading/rubric.ts";
 import { countsAs, type Standing, standingOf } from "./grading/state.ts";
@@ -68,7 +67,7 @@ function flagsFor(input: RoundInput, lists: HashedList[]): Pick<Verdict, "flags"
     instructionsDigest(observation),
     [...new Set(lists.map(({ digest }) => digest))],
   ];
-  const flagged = sha256(JSON.stringify([FLAG_RULES_VERSION, texts, waivers]));
+  const flagged = sha256(JSON.stringify([RULES_VERSION, texts, waivers]));
   if (previous?.flagged === flagged) return { flags: previous.flags, flagged };
 
   const tools = lists.flatMap((one) => one.tools);
@@ -90,7 +89,8 @@ function reviewDefinitions(
   const protocolVersion = observation.handshake?.protocolVersion ?? null;
   const serverName = observation.handshake?.serverInfo?.name ?? null;
   const reviewed = sha256(
-    JSON.stringify([RULES_VERSION, list.digest, protocolVersion, serverName]) + unhashedParts(tools),
+    JSON.stringify([RULES_VERSION, list.digest, complete, protocolVersion, serverName]) +
+      unhashedParts(tools),
   );
   const findings =
     previous?.reviewed === reviewed

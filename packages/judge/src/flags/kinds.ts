@@ -8,8 +8,9 @@ export const FLAG_KINDS = [
 
 export type FlagKind = (typeof FLAG_KINDS)[number];
 
-/** Cached matches are keyed on this: raise it whenever the same value could match differently. */
-export const FLAG_RULES_VERSION: number = 1;
+declare const BUILT_FLAGS_HASH: string | undefined;
+/** Changes with the patterns, which move grades. The build derives it: see scripts/rule-versions.mjs. */
+export const FLAG_RULES_VERSION: string = typeof BUILT_FLAGS_HASH === "string" ? BUILT_FLAGS_HASH : "unbuilt";
 
 /** The texts are the server's own: escape them before showing or storing them. */
 export interface FlagMatch {

@@ -11,8 +11,9 @@ import { instructionLikeToolText } from "./tools/text.ts";
 import { toolRules } from "./tools/tools.ts";
 import { wireOddities } from "./wire/oddities.ts";
 
-/** Stored findings are keyed on this: raise it whenever a rule about definitions or listings changes. */
-export const RULES_VERSION = 1;
+declare const BUILT_RULES_HASH: string | undefined;
+/** Stored findings and flags are keyed on this. The build derives it: see scripts/rule-versions.mjs. */
+export const RULES_VERSION: string = typeof BUILT_RULES_HASH === "string" ? BUILT_RULES_HASH : "unbuilt";
 
 // Grouped by what they read, since each group is judged again only when that changes.
 export const ROUND_RULES: FindingRule<Seen>[] = [
