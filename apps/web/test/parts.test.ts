@@ -1,8 +1,7 @@
-import { DAY, type JsonObject } from "@mcp-trust/core";
+import { DAY } from "@mcp-trust/core";
 import type { Queries } from "@mcp-trust/store";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { cardVersionOf, faultsOf } from "../src/a2a/card.ts";
 import { badge } from "../src/feeds/badge.ts";
 import type { IndexRow } from "../src/feeds/shapes.ts";
 import { serverCaches } from "../src/http/caches.ts";
@@ -59,26 +58,6 @@ describe("a badge", () => {
     const { body } = badge(rows, now);
     expect(body).toContain(says);
     expect(body).toContain(`fill="${colour}"`);
-  });
-});
-
-describe("an agent card", () => {
-  const skill = { id: "a", name: "A", description: "Does a.", tags: [] };
-  const modes = { defaultInputModes: ["text/plain"], defaultOutputModes: ["text/plain"] };
-  const base = { name: "N", description: "D", version: "1", capabilities: {}, skills: [skill], ...modes };
-  const reached = (url: string, protocolBinding: string): JsonObject => ({
-    supportedInterfaces: [{ url, protocolBinding, protocolVersion: "1.0" }],
-  });
-
-  test.each<[JsonObject, string | null, string[]]>([
-    [reached("a.example:443", "GRPC"), "1.0", []],
-    [reached("/a2a", "JSONRPC"), "1.0", ["not an absolute URL"]],
-    [{ url: "http://a.example", protocolVersion: "0.3.0" }, "0.2.5 to 0.3", ["plain http"]],
-    [{ url: "https://a.example", skills: [skill, skill] }, "before 0.2.5", ["share an `id`"]],
-    [{ skills: "none" }, null, ["`skills` must be a list", "names no endpoint"]],
-  ])("with %j is version %s, with the faults %j", (more, version, faults) => {
-    expect(cardVersionOf({ ...base, ...more })).toBe(version);
-    expect(faultsOf({ ...base, ...more })).toEqual(faults.map((fault) => expect.stringContaining(fault)));
   });
 });
 

@@ -14,6 +14,8 @@ export interface Finding {
   owasp: string[];
   /** The first few tools that it is about. */
   tools?: string[];
+  /** Set on `rule_not_checked`: the id of our rule that crashed. */
+  rule?: string;
 }
 
 export interface Deduction {

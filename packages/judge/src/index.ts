@@ -16,18 +16,12 @@ export * from "./preflight/advice.ts";
 export * from "./preflight/blind-pin.ts";
 export * from "./preflight/judge-probe.ts";
 export * from "./round.ts";
-export {
-  type Finding,
-  findingsOf,
-  type Ignored,
-  madeBy,
-  RULE_NOT_CHECKED,
-  withFindings,
-  worstFindingsFirst,
-} from "./rules/finding.ts";
+export * from "./rules/a2a/agent-card.ts";
+export * from "./rules/finding.ts";
 export * from "./rules/index.ts";
 export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings/listings.ts";
 export type { RuleInfo } from "./rules/rule.ts";
+export { MCPREFLIGHT_RULES } from "./rules/tools/mcpreflight.ts";
 export { toolChangeOf } from "./rules/tools/pins.ts";
 export { listSize } from "./rules/tools/tools.ts";
-export { challengeProblems } from "./rules/x402/challenge.ts";
+export { X402_RULES } from "./rules/x402/challenge.ts";

@@ -2,6 +2,15 @@ import { type TypedUrl, typedUrl, UsageError, VERSION, visibleJson } from "@mcp-
 import { warnOfCredential } from "@mcp-trust/engine";
 import { codeSpan, notice, type Renderers } from "../formats/output.ts";
 
+/** Our levels in its words. */
+export const SEVERITIES = { error: "FAIL", warn: "WARN", info: "INFO", unknown: "UNKNOWN" } as const;
+export const EXIT_CODES = { PASS: 0, AUTH_GATED: 0, FAIL: 1, UNKNOWN: 2 };
+
+/** The status that these severities force on a report, if any. */
+export function worstOf(severities: string[]): "FAIL" | "UNKNOWN" | undefined {
+  return (["FAIL", "UNKNOWN"] as const).find((one) => severities.includes(one));
+}
+
 /** The fields that every report of mcpreflight has. */
 export interface McpreflightReport {
   reportVersion: 1;

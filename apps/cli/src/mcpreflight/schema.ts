@@ -1,69 +1,33 @@
-import { asObject, asString, isObject, type Json, type Observation } from "@mcp-trust/core";
+import type { Observation } from "@mcp-trust/core";
 import { measure, readPolicy, reportOn } from "@mcp-trust/engine";
-import type { Finding } from "@mcp-trust/judge";
+import { type Finding, MCPREFLIGHT_RULES, type Remark, remarksOf } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
 import { emit, notice, type OutputOptions } from "../formats/output.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
-import { mcpreflightRenderers, mcpreflightReport, soleUrl } from "./report.ts";
+import {
+  EXIT_CODES,
+  mcpreflightRenderers,
+  mcpreflightReport,
+  SEVERITIES,
+  soleUrl,
+  worstOf,
+} from "./report.ts";
 
-interface PeerFinding {
-  code: string;
-  severity: "FAIL" | "WARN" | "INFO";
-  message: string;
-}
-
-/** Our findings that have a code there. The other errors and warnings keep their ids, in capitals. */
-const CODES: Record<string, [string, PeerFinding["severity"]]> = {
-  invalid_handshake_result: ["INITIALIZE_RESPONSE_INVALID", "FAIL"],
-  not_an_mcp_server: ["INITIALIZE_RESPONSE_INVALID", "FAIL"],
-  invalid_list_result: ["TOOLS_LIST_INVALID", "FAIL"],
-  required_property_undefined: ["REQUIRED_PROPERTY_UNDEFINED", "FAIL"],
-  tls_failed: ["TLS_FAILED", "FAIL"],
-  no_tool_description: ["TOOL_DESCRIPTION_MISSING", "WARN"],
+/** Our findings that have a code there. The other errors and warnings keep their ids. */
+const CODES: Record<string, Omit<Remark, "message">> = {
+  invalid_handshake_result: { id: "initialize_response_invalid", level: "error" },
+  not_an_mcp_server: { id: "initialize_response_invalid", level: "error" },
+  invalid_list_result: { id: "tools_list_invalid", level: "error" },
+  required_property_undefined: { id: "required_property_undefined", level: "error" },
+  tls_failed: { id: "tls_failed", level: "error" },
+  no_tool_description: { id: "tool_description_missing", level: "warn" },
+  rule_not_checked: { id: "rule_not_checked", level: "unknown" },
 };
 
-const inputOf = (tool: Json) => asObject(asObject(tool).inputSchema);
-const isUndescribed = (property: Json): boolean => !asString(asObject(property).description);
-
-/** Its codes that are finer than our rules. */
-const TOOL_CODES: [string, PeerFinding["severity"], string, (tool: Json) => boolean][] = [
-  ["TOOL_NAME_MISSING", "FAIL", "no name", (tool) => !asString(asObject(tool).name)],
-  [
-    "INPUT_SCHEMA_NOT_OBJECT",
-    "FAIL",
-    "no inputSchema of type object",
-    (tool) => inputOf(tool).type !== "object",
-  ],
-  [
-    "PROPERTIES_INVALID",
-    "FAIL",
-    "properties that are no object",
-    (tool) => "properties" in inputOf(tool) && !isObject(inputOf(tool).properties),
-  ],
-  [
-    "PROPERTY_DESCRIPTION_MISSING",
-    "WARN",
-    "a parameter with no description",
-    (tool) => Object.values(asObject(inputOf(tool).properties)).some(isUndescribed),
-  ],
-];
-
-function translated({ id, level, message }: Finding, { obstacle }: Observation): PeerFinding[] {
+function translated({ id, level, message }: Finding, { obstacle }: Observation): Remark[] {
   const failedStep = obstacle?.step === "tools_list" ? "invalid_list_result" : "invalid_handshake_result";
   const known = CODES[id === "handshake_failed" ? failedStep : id];
-  if (known) return [{ code: known[0], severity: known[1], message }];
-  return level === "info"
-    ? []
-    : [{ code: id.toUpperCase(), severity: level === "error" ? "FAIL" : "WARN", message }];
-}
-
-function toolFindings(tools: Json[]): PeerFinding[] {
-  if (tools.length === 0) return [{ code: "NO_TOOLS", severity: "WARN", message: "It lists no tools." }];
-  return TOOL_CODES.flatMap(([code, severity, what, applies]) => {
-    const count = tools.filter(applies).length;
-    const message = `Tools with ${what}: ${count}, first number ${tools.findIndex(applies) + 1}.`;
-    return count > 0 ? [{ code, severity, message }] : [];
-  });
+  return known || level !== "info" ? [{ id, level, message, ...known }] : [];
 }
 
 export async function schema(settings: Settings, inputs: string[], options: OutputOptions): Promise<void> {
@@ -78,10 +42,12 @@ export async function schema(settings: Settings, inputs: string[], options: Outp
   const { observation } = measurement;
   const { handshake, list, obstacle, oauth } = observation;
   const findings = [
-    ...(list ? toolFindings(list.tools) : []),
+    ...(list ? remarksOf(MCPREFLIGHT_RULES, list.tools) : []),
     ...ours.findings.flatMap((finding) => translated(finding, observation)),
-  ].sort((a, b) => Number(b.severity === "FAIL") - Number(a.severity === "FAIL"));
-  const status = findings.some(({ severity }) => severity === "FAIL") ? "FAIL" : ours.status;
+  ]
+    .sort((a, b) => Number(b.level === "error") - Number(a.level === "error"))
+    .map(({ id, level, message }) => ({ code: id.toUpperCase(), severity: SEVERITIES[level], message }));
+  const status = worstOf(findings.map(({ severity }) => severity)) ?? ours.status;
   const inform = (code: string, message: string): number =>
     findings.push({ code, severity: "INFO", message });
   if (status === "PASS")
@@ -111,5 +77,5 @@ export async function schema(settings: Settings, inputs: string[], options: Outp
   ]);
   if (list) lines.unshift(["Tools", `${toolCount} in ${toolsBytes} bytes, over MCP ${protocolVersion}`]);
   emit(options, mcpreflightRenderers(report, lines));
-  process.exitCode = status === "FAIL" ? 1 : 0;
+  process.exitCode = EXIT_CODES[status];
 }

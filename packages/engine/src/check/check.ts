@@ -9,6 +9,7 @@ import {
   type ListingFacts,
   listSize,
   PIN_RULES,
+  RULES,
   raisedKinds,
   type State,
   serverCardStatus,
@@ -95,14 +96,18 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
   const { handshake, list } = observation;
   const findings = allFindings(measurement, context);
   const failedOn = failuresOf(verdict, findings, context.policy);
+  // A rule that crashed decides nothing, so where it could have failed the check there is no pass.
+  const undecided = findings.find(
+    ({ rule }) => rule && RULES.some((one) => one.id === rule && context.policy.fails(one)),
+  );
   const isList = subject.kind === "list";
   const size = list && listSize(list.tools);
   return {
     schemaVersion: 1,
     url: isList ? null : observation.url,
     state: isList ? null : verdict.state,
-    status: failedOn.length > 0 ? "FAIL" : (STATUSES[verdict.state] ?? "UNKNOWN"),
-    reason: isList ? "A saved tool list gets findings and no score." : verdict.reason,
+    status: failedOn.length > 0 ? "FAIL" : (!undecided && STATUSES[verdict.state]) || "UNKNOWN",
+    reason: undecided?.message ?? (isList ? "A saved tool list gets findings and no score." : verdict.reason),
     failedOn,
     score: verdict.grading?.score ?? null,
     grade: verdict.grading?.grade ?? null,

@@ -4,7 +4,7 @@ import { type Finding, GRADES, type Grade, type Ignored, RULES } from "@mcp-trus
 /** What whoever runs a check has chosen to overlook, and to fail on. */
 export interface Policy {
   ignored: Ignored;
-  fails(finding: Finding): boolean;
+  fails(finding: Pick<Finding, "id" | "level">): boolean;
   minGrade: Grade | null;
 }
 

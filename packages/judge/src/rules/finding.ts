@@ -1,4 +1,4 @@
-import { clip, type Evidence, LEVELS, runRule, visible } from "@mcp-trust/core";
+import { clip, type Evidence, LEVELS, type Level, type Rule, runRule, visible } from "@mcp-trust/core";
 import { type FindingRule, type RuleInfo, someNames } from "./rule.ts";
 
 export interface Finding extends Omit<RuleInfo, "title" | "why"> {
@@ -57,8 +57,25 @@ export function findingsOf<Facts>(
     const { status, evidence, crashed, level = rule.level, fix = rule.fix } = runRule(rule, facts);
     if (status !== "fail" && !crashed) return [];
     const info = crashed ? RULE_NOT_CHECKED : { ...rule, level, fix };
-    const kept = evidence.filter(({ tool = null }) => !ignored?.(info.id, tool));
+    const kept = evidence.filter(({ tool = null }) => ![rule.id, info.id].some((id) => ignored?.(id, tool)));
     return kept.length > 0 ? { ...findingOf(info, kept), ...(crashed && { rule: rule.id }) } : [];
+  });
+}
+
+/** One thing that a rule found, or one that it could not tell. */
+export interface Remark {
+  id: string;
+  level: Level | "unknown";
+  message: string;
+}
+
+/** For reports that list each piece of evidence apart, and publish no texts about their rules. */
+export function remarksOf<Facts>(rules: readonly Rule<Facts>[], facts: Facts): Remark[] {
+  return rules.flatMap((rule) => {
+    const { status, evidence, crashed, level = rule.level } = runRule(rule, facts);
+    if (status !== "fail" && status !== "unknown") return [];
+    const { id } = crashed ? RULE_NOT_CHECKED : rule;
+    return evidence.map(({ text }) => ({ id, level: status === "fail" ? level : status, message: text }));
   });
 }
 

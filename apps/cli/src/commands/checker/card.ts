@@ -37,9 +37,13 @@ function optionsOf(settings: Settings, { registryName, transport }: CardFlags): 
 }
 
 /** The codes of mcp-server-card-check. */
-function exitCodeOf({ answered, mustFailures, cards }: DiscoveryReport, { requireCard }: CardFlags): number {
+function exitCodeOf(
+  { answered, mustFailures, cards, results }: DiscoveryReport,
+  { requireCard }: CardFlags,
+): number {
   if (!answered) return 2;
-  return mustFailures > 0 || (requireCard && cards.length === 0) ? 1 : 0;
+  if (mustFailures > 0 || (requireCard && cards.length === 0)) return 1;
+  return results.some(({ crashed, level }) => crashed && level === "must") ? 2 : 0;
 }
 
 export async function card(settings: Settings, target: string, flags: CardFlags): Promise<void> {

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { runRule } from "@mcp-trust/core";
 import { tool } from "@mcp-trust/testkit/mcp";
 import { hasRecordings, readRecording } from "@mcp-trust/testkit/recorded";
 import Ajv from "ajv";
@@ -6,8 +7,8 @@ import Ajv2020 from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFINITION_RULES, findingsOf, judgeRound, paymentChanges, RULES } from "../src/index.ts";
-import { live, play } from "./rounds.ts";
+import { DEFINITION_RULES, findingsOf, judgeRound, paymentChanges } from "../../src/index.ts";
+import { live, play } from "../rounds.ts";
 
 const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
 const judge = (tools, protocolVersion = "2025-11-25") =>
@@ -21,11 +22,8 @@ const nested = (levels) => (levels === 0 ? {} : { type: "object", properties: { 
 const header = { type: "string", "x-mcp-header": "Region" };
 const tuple = { type: "array", items: [{}] };
 
-test("each rule has an id of its own", () => {
-  expect(new Set(idsOf(RULES)).size).toBe(RULES.length);
-});
-
-test.each([
+// The ids that a tool, or a list of them, gets. Each rule needs a row that names it.
+const ROWS = [
   ["", taking({ type: "string", default: { type: 5 } })],
   ["invalid_tool", tool("a", "A.", { title: null })],
   ["invalid_tool", tool("a", "A.", { annotations: { readOnlyHint: "yes" } })],
@@ -59,8 +57,35 @@ test.each([
   ["ref_to_defs", taking({ $ref: "#/$defs/x" }, { $defs: { x: {} } })],
   ["unusual_tool_name separator_in_tool_name", tool("a/b")],
   ["long_tool_name", tool("a".repeat(54))],
-])("%#: a tool gets [%s]", (ids, definition, version = undefined) => {
-  expect(idsOf(judge([definition], version)).join(" ")).toBe(ids);
+  ["invalid_tool malformed_tool_definitions", tool("a", "A.", { inputSchema: { type: "string" } })],
+  ["duplicate_tool_names", [tool("a"), tool("a")]],
+  ["", [tool("a"), tool("A")]],
+  ["no_tool_description", tool("a", " ")],
+];
+
+test.each(ROWS)("%#: a tool gets [%s]", (ids, tools, version = undefined) => {
+  expect(idsOf(judge([tools].flat(), version)).join(" ")).toBe(ids);
+});
+
+test("each rule has a row", () => {
+  const named = ROWS.flatMap(([ids]) => ids.split(" "));
+  expect(idsOf(DEFINITION_RULES).filter((id) => !named.includes(id))).toEqual(["tool_list_size"]);
+});
+
+test("every list is told its size", () => {
+  expect(findingsOf(DEFINITION_RULES, { tools: [{ name: "a" }], complete: true })).toContainEqual(
+    expect.objectContaining({ id: "tool_list_size", message: "1 tool in 14 bytes, about 4 tokens." }),
+  );
+});
+
+test.each([
+  ["pass", [tool("a")], true],
+  ["not_applicable", [], true],
+  ["unknown", [tool("a")], false],
+  ["fail", [tool("a"), tool("a")], false],
+])("a rule on tools can be %s", (status, tools, complete) => {
+  const rule = DEFINITION_RULES.find(({ id }) => id === "duplicate_tool_names");
+  expect(runRule(rule, { tools, complete }).status).toBe(status);
 });
 
 const ajv = new Ajv2020({ strict: false, validateFormats: false });
@@ -91,7 +116,7 @@ test.each(oracles)("%#: schemas are judged as the official meta-schema does", (o
   fc.assert(fc.property(schema, agrees), { numRuns: 3000 });
 });
 
-const SCHEMAS = new URL("../../../../shared/schemas/", import.meta.url);
+const SCHEMAS = new URL("../../../../../shared/schemas/", import.meta.url);
 
 test.skipIf(!hasRecordings || !existsSync(SCHEMAS)).each(["2025-06-18", "2025-11-25", "2026-07-28"])(
   "a recorded tool is invalid exactly where the official schema of %s rejects it",
