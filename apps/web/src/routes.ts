@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { agentRoutes } from "./a2a/routes.ts";
-import { assetRoutes } from "./assets/routes.ts";
 import { atomRoutes } from "./feeds/atom.ts";
 import { endpointRoutes } from "./feeds/endpoint-routes.ts";
 import { eventRoutes } from "./feeds/event-feeds.ts";
 import { openApi } from "./feeds/openapi.ts";
 import { SHAPES } from "./feeds/shapes.ts";
+import { assetRoutes } from "./pages/assets.ts";
 import { botRoute } from "./pages/bot.ts";
 import { censusRoutes } from "./pages/census.ts";
 import { changesRoutes } from "./pages/changes.ts";

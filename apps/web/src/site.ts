@@ -41,7 +41,7 @@ export interface Route {
 /** The answer is 400, with this message. */
 export class BadParameter extends Error {}
 
-export const JSON_TYPE = "application/json; charset=utf-8";
+const JSON_TYPE = "application/json; charset=utf-8";
 
 export function json(value: unknown): Document {
   return { type: JSON_TYPE, body: `${JSON.stringify(value)}\n` };
@@ -55,7 +55,7 @@ export function jsonList<Item>(
   present: (item: Item) => unknown,
 ): Document {
   async function* body(): AsyncGenerator<string> {
-    yield `${JSON.stringify(head).slice(0, -1)},"${key}":[`;
+    yield JSON.stringify({ ...head, [key]: [] }).slice(0, -"]}".length);
     let separator = "\n";
     for await (const item of items) {
       yield separator + JSON.stringify(present(item));

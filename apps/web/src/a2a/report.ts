@@ -40,7 +40,7 @@ function skills(card: JsonObject): Content {
   return section(
     "skills",
     `Skills (${count(all.length)})`,
-    html`<ul class="cards">${cards}</ul>${rest(all)}`,
+    html`<ul class="boxes">${cards}</ul>${rest(all)}`,
   );
 }
 

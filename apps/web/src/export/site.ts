@@ -6,6 +6,7 @@ import { fingerprint } from "@mcp-trust/store/site";
 import { FRESH_MS } from "../feeds/badge.ts";
 import { noticesOf } from "../html/notices.ts";
 import { remembering } from "../http/caches.ts";
+import { assetTexts } from "../pages/assets.ts";
 import { ROUTES } from "../routes.ts";
 import type { Site } from "../site.ts";
 import { type Exported, ExportFolder, filesStamped } from "./folder.ts";
@@ -14,7 +15,7 @@ import { type Exported, ExportFolder, filesStamped } from "./folder.ts";
 async function stampOf(site: Site, erasure: string | null): Promise<string> {
   const { db, now, settings } = site;
   const cutoffs = [FRESH_MS, GRADE_LIFETIME_MS].map((age) => new Date(now.getTime() - age));
-  const program = [VERSION, readFileSync(new URL(import.meta.url), "utf8")];
+  const program = [VERSION, readFileSync(new URL(import.meta.url), "utf8"), assetTexts()];
   const index = [
     await readState(db, "epoch"),
     erasure,

@@ -24,5 +24,5 @@ export function flagSection(flags: readonly Flag[]): Content {
   const caution = quiet(
     "A flag is a pattern match, never a verdict. Read the marked words and judge for yourself.",
   );
-  return section("flags", "Flags", html`${caution}<ul class="cards">${cards}</ul>`);
+  return section("flags", "Flags", html`${caution}<ul class="boxes">${cards}</ul>`);
 }

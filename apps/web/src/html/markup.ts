@@ -49,12 +49,16 @@ export function utc(time: Date | string): string {
   return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
 
+/** In its largest unit. A negative age is a time still to come. */
+export function age(ms: number): string {
+  const [amount] = formatDuration(Math.max(1000, Math.abs(ms))).split(" ");
+  return ms < -1000 ? `in ${amount}` : `${amount} ago`;
+}
+
 /** An age when served. An export gives the date, and its script makes that an age when it is read. */
-export function when({ now, isExport }: Site, time: Date | string): Markup {
+export function when({ now, isExport }: Pick<Site, "now" | "isExport">, time: Date | string): Markup {
   const date = new Date(time);
-  const ageMs = now.getTime() - date.getTime();
-  const [amount] = formatDuration(Math.max(1000, Math.abs(ageMs))).split(" ");
-  const shown = isExport ? utc(date) : ageMs < -1000 ? `in ${amount}` : `${amount} ago`;
+  const shown = isExport ? utc(date) : age(now.getTime() - date.getTime());
   return html`<time datetime="${date.toISOString()}" title="${utc(date)}">${shown}</time>`;
 }
 

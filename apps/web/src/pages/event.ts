@@ -37,7 +37,7 @@ function diff({ allChanges, changes }: StoredEvent): Content {
   return section(
     "diff",
     "What changed",
-    html`<ul class="cards">${all.slice(0, CHANGES_SHOWN).map(changeCard)}</ul>${more}`,
+    html`<ul class="boxes">${all.slice(0, CHANGES_SHOWN).map(changeCard)}</ul>${more}`,
   );
 }
 

@@ -1,19 +1,18 @@
 import { plural } from "@mcp-trust/core";
 import { type Cohort, MAX_MATCHES, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
-import { isFresh } from "../feeds/badge.ts";
-import { indexRow } from "../feeds/endpoints.ts";
 import { groupList } from "../html/changes.ts";
 import { splitBar } from "../html/charts.ts";
-import { captionOf, endpointTable } from "../html/endpoint-table.ts";
 import { page } from "../html/layout.ts";
 import { type Content, count, type Here, html, line } from "../html/markup.ts";
 import { noticesOf } from "../html/notices.ts";
 import { intro, PAGE_ROWS, pager, quiet, section } from "../html/parts.ts";
-import { searchBox, searchForm } from "../html/search-form.ts";
 import { gradeShares, stateShares } from "../html/shares.ts";
 import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../queries/census.ts";
 import { type Group, newestGroups } from "../queries/groups.ts";
-import { type Found, find, type Search, searchQuery } from "../queries/search.ts";
+import { searchBox, searchForm } from "../search/form.ts";
+import { type Found, find, type Search, searchQuery } from "../search/in-database.ts";
+import { endpointTable, listedRow } from "../search/table.ts";
+import { NO_MATCH } from "../search/table-row.ts";
 import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
 
 const TITLE = "Remote MCP servers, measured";
@@ -48,7 +47,7 @@ function pageLink({ root, isExport }: Here, search: Search, number: number): str
 }
 
 function tally({ host, page: number = 1 }: Search, { total, isByWords }: Found): string {
-  if (total === 0) return number > 1 ? "This page is past the last one." : "No endpoint matches.";
+  if (total === 0) return number > 1 ? "This page is past the last one." : NO_MATCH;
   if (isByWords && total >= MAX_MATCHES)
     return `The first ${MAX_MATCHES} matches. Add a word or a filter for the rest.`;
   return `${plural(total, "endpoint")}${host ? ` on ${line(host, 100)}` : ""}`;
@@ -118,11 +117,7 @@ const laterPages: Route = {
 
 /** What an export's search script reads. It is no feed, and its fields may change. */
 async function searchData({ db, now }: Site): Promise<Document> {
-  return jsonList({ pageRows: PAGE_ROWS }, "rows", searchableRows(db), (titled) => {
-    const row = indexRow(titled, now);
-    const { names: _names, toolsHash: _hash, gradedAt: _graded, ...shown } = row;
-    return { ...shown, ...captionOf(titled), isFresh: isFresh(row, now), words: titled.words };
-  });
+  return jsonList({}, "rows", searchableRows(db), (row) => ({ ...listedRow(row, now), words: row.words }));
 }
 
 export const homeRoutes: Route[] = [

@@ -1,11 +1,11 @@
 import { plural } from "@mcp-trust/core";
 import { type HostSummary, hostSummaries, nameBatches } from "@mcp-trust/store/site";
-import { endpointTable } from "../html/endpoint-table.ts";
 import { page } from "../html/layout.ts";
 import { type Content, count, type Here, html, line } from "../html/markup.ts";
 import { intro, PAGE_ROWS, section } from "../html/parts.ts";
 import { KEY, keyOf, namesFor } from "../keys.ts";
 import { paths } from "../paths.ts";
+import { endpointTable } from "../search/table.ts";
 import { family, type Route } from "../site.ts";
 
 function content(here: Here, { host, listed, left, hasAgent, rows }: HostSummary): Content {

@@ -2,13 +2,13 @@ import { namespaceMatches } from "@mcp-trust/sources";
 import { findListings, type ListingWithRows, nameBatches } from "@mcp-trust/store/site";
 import { BADGE_TYPE, badge } from "../feeds/badge.ts";
 import { indexRow } from "../feeds/endpoints.ts";
-import { endpointTable } from "../html/endpoint-table.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
 import { badgeToCopy, bullets, facts, intro, PAGE_ROWS, quiet, section } from "../html/parts.ts";
 import { KEY, keyOf, namesFor } from "../keys.ts";
 import { paths } from "../paths.ts";
 import { claimsOf, namespaceTag } from "../report/details.ts";
+import { endpointTable } from "../search/table.ts";
 import { family, type Route, type Site } from "../site.ts";
 
 const HOSTS_SHOWN = 10;

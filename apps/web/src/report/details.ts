@@ -88,7 +88,7 @@ export function listings({ root }: Here, { row, listings: all }: ReportView): Co
     "listings",
     "Listed as",
     html`${quiet("Anyone can list any URL. A listing speaks for the operator only if its namespace matches.")}
-<ul class="cards">${cards}</ul>
+<ul class="boxes">${cards}</ul>
 ${all.length > cards.length && quiet(`${count(all.length - cards.length)} more are in the JSON report.`)}`,
   );
 }

@@ -20,7 +20,7 @@ export function deductions({ root }: Here, { report }: ReportView): Content {
   return section(
     "why",
     `Why ${/[AF]/.test(grade) ? "an" : "a"} ${grade}`,
-    html`${cards.length > 0 ? html`<ul class="cards">${cards}</ul>` : html`<p>No line of the rubric applies.</p>`}
+    html`${cards.length > 0 ? html`<ul class="boxes">${cards}</ul>` : html`<p>No line of the rubric applies.</p>`}
 ${grade !== "A" && html`<h3>Between it and an A</h3>${bullets(lacking)}`}
 ${quiet(html`Scored from 100 by <a href="${root}method/#rubric">rubric version ${rubricVersion}</a>.`)}`,
   );
@@ -33,7 +33,7 @@ ${quiet(html`<code>${id}</code> · ${outsideLink(source)}${owasp.length > 0 && `
 
 export function findings({ report }: ReportView): Content {
   if (report.findings.length === 0) return null;
-  const cards = html`<ul class="cards">${report.findings.map(findingCard)}</ul>`;
+  const cards = html`<ul class="boxes">${report.findings.map(findingCard)}</ul>`;
   return section("findings", "Findings", [quiet("These cost no points."), cards]);
 }
 

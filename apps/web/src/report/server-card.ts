@@ -36,7 +36,7 @@ export function cardResults({ results, cards, notChecked }: DiscoveryReport): Co
       "Found at": url ? outsideLink(url) : "Inline in the catalog",
     }),
   );
-  return html`${claims}${faults.length > 0 && html`<ul class="cards">${faults.map(fault)}</ul>`}
+  return html`${claims}${faults.length > 0 && html`<ul class="boxes">${faults.map(fault)}</ul>`}
 ${notChecked.map((what) => quiet(`Not checked: ${line(what)}.`))}
 ${folded("passed", having("pass"))}${folded("skipped", having("skip"))}`;
 }

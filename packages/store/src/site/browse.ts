@@ -6,11 +6,9 @@ import { endpoints } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
+import { EXACT_FILTERS, type SearchField, SORT_KEYS, type Sort } from "./search-terms.ts";
 
 export type TitledRow = EndpointRow & { title: string | null };
-
-export const SORTS = ["best", "worst", "url", "tools", "checked"] as const;
-export type Sort = (typeof SORTS)[number];
 
 export interface Selection {
   /** Each must begin a word of the URL, a name, a title or a tool's name. */
@@ -27,36 +25,39 @@ export interface Selection {
 /** A search stops at this many matches, so that a common word costs no more in a large index. */
 export const MAX_MATCHES = 500;
 
+/** Each field as the feeds publish it. */
+function fieldsAt(now: Date): Record<SearchField, SQL> {
+  return {
+    url: sql`url`,
+    host: sql`host`,
+    state: sql`state`,
+    score: whileGraded("score", now),
+    grade: whileGraded("grade", now),
+    transport: sql`coalesce(transport, listed_transport)`,
+    protocolVersion: sql`protocol_version`,
+    toolCount: sql`tool_count`,
+    checkedAt: sql`checked_at`,
+  };
+}
+
 export function orderOf(sort: Sort, now: Date): SQL {
-  const score = whileGraded("score", now);
-  const first = {
-    best: sql`${score} desc nulls last, grade,`,
-    worst: sql`${score} nulls last,`,
-    url: sql`host collate "C",`,
-    tools: sql`tool_count desc nulls last,`,
-    checked: sql`checked_at desc nulls last,`,
-  }[sort];
-  return sql`${first} url collate "C", id`;
+  // By code point, as a browser compares them, whatever the database's locale.
+  const fields = { ...fieldsAt(now), url: sql`url collate "C"`, host: sql`host collate "C"` };
+  const keys = SORT_KEYS[sort].map(([field, way]) => sql`${fields[field]} ${sql.raw(way)} nulls last`);
+  return sql.join([...keys, sql`id`], sql`, `);
 }
 
 function flagCondition(flag: NonNullable<Selection["flag"]>): SQL {
-  return flag === "any"
-    ? sql`flags <> '{}'`
-    : flag === "none"
-      ? sql`flags = '{}'`
-      : sql`${flag} = any(flags)`;
+  if (flag === "any") return sql`flags <> '{}'`;
+  return flag === "none" ? sql`flags = '{}'` : sql`${flag} = any(flags)`;
 }
 
-function conditionOf({ host, grade, state, flag, transport, protocol }: Selection, now: Date) {
-  return and(
-    sql`left_at is null`,
-    host === undefined ? undefined : sql`host = ${host}`,
-    grade && sql`coalesce(${whileGraded("grade", now)}, 'none') = ${grade}`,
-    state && sql`state = ${state}`,
-    flag && flagCondition(flag),
-    transport && sql`coalesce(transport, listed_transport) = ${transport}`,
-    protocol === undefined ? undefined : sql`protocol_version = ${protocol}`,
+function conditionOf(selection: Selection, now: Date): SQL | undefined {
+  const fields = { ...fieldsAt(now), grade: sql`coalesce(${whileGraded("grade", now)}, 'none')` };
+  const equalities = EXACT_FILTERS.flatMap(([name, field]) =>
+    selection[name] === undefined ? [] : sql`${fields[field]} = ${selection[name]}`,
   );
+  return and(sql`left_at is null`, selection.flag && flagCondition(selection.flag), ...equalities);
 }
 
 function candidates(selection: Selection, now: Date): SQL {

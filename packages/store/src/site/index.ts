@@ -5,4 +5,3 @@ export * from "./fingerprint.ts";
 export * from "./hosts.ts";
 export * from "./listings.ts";
 export * from "./timeline.ts";
-export { wordsOf } from "./words.ts";

@@ -5,7 +5,7 @@ import type { Queries } from "../db/database.ts";
 import { listedUrls, listings } from "../db/schema.ts";
 import { loadTexts } from "../rounds/texts.ts";
 import { grouped } from "./reading.ts";
-import { indexWords } from "./words.ts";
+import { indexWords } from "./search-terms.ts";
 
 /** After the listings of these endpoints have changed. */
 export async function indexListings({ orm }: Queries, touched: { id: string; url: string }[]): Promise<void> {

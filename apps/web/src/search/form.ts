@@ -1,10 +1,10 @@
 import { FLAG_KINDS, FLAG_MEANINGS, GRADES, STATES } from "@mcp-trust/judge";
-import type { Sort } from "@mcp-trust/store/site";
+import type { Sort } from "@mcp-trust/store/search-terms";
 import type { Spread } from "../feeds/shapes.ts";
-import type { Search } from "../queries/search.ts";
-import { type Content, type Here, html } from "./markup.ts";
-import { select } from "./parts.ts";
-import { STATE_WORDS, TRANSPORT_WORDS } from "./vocabulary.ts";
+import { type Content, type Here, html } from "../html/markup.ts";
+import { select } from "../html/parts.ts";
+import { STATE_WORDS, TRANSPORT_WORDS } from "../html/vocabulary.ts";
+import type { Search } from "./in-database.ts";
 
 type Options = [value: string, label: string][];
 

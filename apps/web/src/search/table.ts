@@ -1,0 +1,32 @@
+import { FLAG_MEANINGS } from "@mcp-trust/judge";
+import type { TitledRow } from "@mcp-trust/store/site";
+import { isFresh } from "../feeds/badge.ts";
+import { indexRow } from "../feeds/endpoints.ts";
+import { type Content, count, type Here, html, line } from "../html/markup.ts";
+import { paths } from "../paths.ts";
+import type { SearchRow } from "./in-memory.ts";
+import { tableRow } from "./table-row.ts";
+
+/** All that a list shows, filters and sorts by. The title is only its listing's claim, so it is quoted. */
+export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, "words"> {
+  const row = indexRow(titled, now);
+  const { url, host, names, state, score, grade, flags, toolCount, transport, protocolVersion, checkedAt } =
+    row;
+  const others = names.length > 1 && `${count(names.length - 1)} more`;
+  const claims = [titled.title && `“${line(titled.title, 60)}”`, names[0] && line(names[0], 70), others];
+  return {
+    ...{ url, host, state, score, grade, flags, toolCount, transport, protocolVersion, checkedAt },
+    path: paths.endpoint(row.id),
+    address: line(url.replace(/^https:\/\//, ""), 100),
+    listedAs: claims.filter(Boolean).join(" · "),
+    flagTitles: flags.map((kind) => FLAG_MEANINGS[kind].title),
+    isFresh: isFresh(row, now),
+    hasLeft: titled.leftAt ? true : undefined,
+  };
+}
+
+export function endpointTable(here: Here, rows: TitledRow[]): Content {
+  return html`<table class="endpoints"${rows.length === 0 && " hidden"}>
+<thead><tr><th>Grade</th><th>Endpoint</th><th>State</th><th>Tools</th><th>Checked</th></tr></thead>
+<tbody>${rows.map((row) => tableRow(here, listedRow(row, here.now)))}</tbody></table>`;
+}
