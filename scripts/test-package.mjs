@@ -26,8 +26,10 @@ async function demoShowsDrift(command) {
   const [printed] = await Promise.race([once(demo.stdout, "data"), exited]);
   const [site] = /http\S+/.exec(printed) ?? assert.fail("the demo printed no URL");
   const { events } = await (await fetch(`${site}api/drift.json`)).json();
+  const assets = ["style.css", "site.js", "search.js", "icon.svg"];
+  const statuses = await Promise.all(assets.map(async (name) => (await fetch(site + name)).status));
   demo.kill("SIGINT");
-  assert.deepEqual([events.length > 0, (await exited)[0]], [true, 0]);
+  assert.deepEqual([events.length > 0, statuses, (await exited)[0]], [true, [200, 200, 200, 200], 0]);
 }
 
 function crawlRuns(command, cwd) {
@@ -76,7 +78,7 @@ async function installed(name, source) {
 async function fromTarball() {
   const packed = await npm(root, "pack", "--pack-destination", scratch);
   await demoShowsDrift(await installed("tarball", join(scratch, packed.split("\n").at(-1))));
-  console.log("ok   the installed demo shows a change");
+  console.log("ok   the installed demo shows a change, and serves its styles and scripts");
 }
 
 await Promise.all([fromTarball(), installed("git", `git+${pathToFileURL(root).href}`)]);
