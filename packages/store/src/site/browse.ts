@@ -61,8 +61,7 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
 }
 
 function candidates(selection: Selection, now: Date): SQL {
-  const columns = sql`id, url, host, score, grade, graded_at, tool_count, checked_at`;
-  const rows = sql`select ${columns} from endpoints where ${conditionOf(selection, now)}`;
+  const rows = sql`select * from endpoints where ${conditionOf(selection, now)}`;
   if (!selection.words) return rows;
   const query = selection.words.map((word) => `'${word}':*`).join(" & ");
   // Planned apart from the limit, which would tempt the planner to scan the table for a rare word.
