@@ -67,6 +67,18 @@ const portable = await build({
   minify: true,
 });
 
+// What the site sends to browsers. pages/assets.ts reads these.
+const assets = await build({
+  ...shared,
+  entryPoints: ["style.css", "site.ts", "search.ts", "icon.svg"].map((name) => `apps/web/src/assets/${name}`),
+  entryNames: "asset-[name]",
+  loader: { ".svg": "copy" },
+  platform: "browser",
+  format: "iife",
+  target: "es2023",
+  minify: true,
+});
+
 function declarations(name, packages, exported) {
   const types = packages.map((one) => readFileSync(join(root, "packages", one, "src/report.ts"), "utf8"));
   const constants = exported.map((one) => `export declare const ${one};\n`);
@@ -82,6 +94,7 @@ const files = [
   ...launcher.outputFiles,
   ...checker.outputFiles,
   ...portable.outputFiles,
+  ...assets.outputFiles,
   declarations("index", ["engine", "card"], ["check: Check", ...DISCOVER]),
   declarations("browser", ["card"], DISCOVER),
   declarations("validate", ["card"], [VALIDATE, "cardValidator: () => ValidateCard"]),
