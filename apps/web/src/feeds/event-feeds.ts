@@ -27,7 +27,7 @@ const FEEDS: Feed[] = [
   { name: "changes", about: "events of every kind", kinds: EVENT_KINDS },
 ];
 
-export function publicEvent(event: StoredEvent): PublicEvent {
+function publicEvent(event: StoredEvent): PublicEvent {
   const { id, kind, severity, sentence, host, url, names, allChanges, changes } = event;
   return {
     id,

@@ -44,7 +44,7 @@ export function barList(shares: Share[], whole: number): Markup {
   return html`<table class="bars">${rows}</table>`;
 }
 
-export interface Column {
+interface Column {
   /** Null for no measurement, which is drawn as a grey stub. */
   value: number | null;
   tone: string;
