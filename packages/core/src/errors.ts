@@ -15,3 +15,9 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && error.errors.length > 0) return messageOf(error.errors[0]);
   return error.cause instanceof Error ? messageOf(error.cause) : error.message;
 }
+
+const FILE_CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
+
+export function whyUnreadable(error: unknown): string {
+  return FILE_CAUSES[codeOf(error)] ?? messageOf(error);
+}

@@ -9,7 +9,7 @@ export const OBSERVATION_VERSION: Observation["schemaVersion"] = 1;
 export const TRANSPORTS = ["streamable_http", "sse"] as const;
 export type Transport = (typeof TRANSPORTS)[number];
 
-export type CardObservation =
+export type AgentCardObservation =
   | { outcome: "found"; cardUrl: string; card: JsonObject }
   | { outcome: "absent" } // 404 on both paths
   | { outcome: "unknown" };

@@ -1,24 +1,24 @@
 import { asArray, asObject, type Json, type JsonObject } from "./json.ts";
 import { clip } from "./text.ts";
 
-type Term = string | number | null;
+type PaymentTerm = string | number | null;
 
 /** One way to pay. The order of the keys is part of a baseline's fingerprint. */
 export type PaymentOption = {
-  scheme: Term;
-  network: Term;
-  asset: Term;
-  amount: Term;
-  payTo: Term;
-  maxTimeoutSeconds: Term;
+  scheme: PaymentTerm;
+  network: PaymentTerm;
+  asset: PaymentTerm;
+  amount: PaymentTerm;
+  payTo: PaymentTerm;
+  maxTimeoutSeconds: PaymentTerm;
 };
 
 /** What an x402 challenge asks for, less what may differ from one request to the next. */
-export type PaymentTerms = { version: Term; accepts: PaymentOption[] };
+export type PaymentTerms = { version: PaymentTerm; accepts: PaymentOption[] };
 
 export const MAX_PAYMENT_OPTIONS = 1024;
 
-function term(value: Json | undefined): Term {
+function term(value: Json | undefined): PaymentTerm {
   if (value === undefined || value === null) return null;
   if (typeof value === "number") return value;
   return clip(typeof value === "string" ? value : JSON.stringify(value), 300);

@@ -1,6 +1,6 @@
 import type { SharedReads } from "@mcp-trust/card";
 import {
-  type CardObservation,
+  type AgentCardObservation,
   DAY,
   deadline,
   type OAuthObservation,
@@ -10,9 +10,9 @@ import {
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
 import { type Audit, countsAs, type ServerCardAudit, type State, standingOf } from "@mcp-trust/judge";
 import {
-  type CardTarget,
+  type AgentCardTarget,
+  CLOSE_TIMEOUT_MS,
   type DocumentCache,
-  FAREWELL_MS,
   type McpProbe,
   type McpTarget,
   namedMetadataUrl,
@@ -26,7 +26,7 @@ import { lookForServerCard, type ServerCardTarget } from "./card/round.ts";
 
 export interface ProbeTarget extends McpTarget {
   /** Where to look for the host's agent card too. */
-  card?: CardTarget | null;
+  card?: AgentCardTarget | null;
   /** Set to look for its Server Card too. */
   serverCard?: ServerCardTarget;
   /** What the last audit read. */
@@ -43,7 +43,7 @@ export interface ObserveOptions extends ProbeLimits {
 }
 
 export interface Observed extends McpProbe {
-  card: CardObservation;
+  card: AgentCardObservation;
   /** Null unless it was audited in this round. */
   serverCard: ServerCardAudit | null;
   audit: Audit | null;
@@ -53,7 +53,7 @@ export interface Observed extends McpProbe {
 
 /** The longest that `observe` can take: the conversation, its farewell and the side documents. */
 export function longestProbeMs(timeoutMs: number): number {
-  return 2 * timeoutMs + FAREWELL_MS;
+  return 2 * timeoutMs + CLOSE_TIMEOUT_MS;
 }
 
 /** Over plain http a captive portal can answer anything; over https it can only break things. */
@@ -121,7 +121,7 @@ async function sideDocuments(
   const { signal, clear } = deadline(options.timeoutMs, options.signal);
   try {
     // The card goes first: the audit asks other hosts, and a slow one must not cost us the card.
-    const card: CardObservation =
+    const card: AgentCardObservation =
       target.card && welcomesMore(visit, probe.observation, target.card.origin)
         ? await probeAgentCard(visit, target.card, signal)
         : { outcome: "unknown" };

@@ -1,8 +1,8 @@
-export { type CardTarget, probeAgentCard } from "./documents/a2a.ts";
+export { type AgentCardTarget, probeAgentCard } from "./documents/a2a.ts";
 export { cardClient } from "./documents/card-client.ts";
 export { probeLive } from "./documents/card-live.ts";
-export type { DocumentCache, Fetched } from "./documents/documents.ts";
+export type { DocumentCache, FetchedDocument } from "./documents/documents.ts";
 export { namedMetadataUrl, probeOAuth } from "./documents/oauth.ts";
 export { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "./documents/x402.ts";
 export { speaksModern } from "./mcp/handshake.ts";
-export { FAREWELL_MS, type McpProbe, type McpTarget, type ProbeLimits, probeMcp } from "./mcp/mcp.ts";
+export { CLOSE_TIMEOUT_MS, type McpProbe, type McpTarget, type ProbeLimits, probeMcp } from "./mcp/mcp.ts";

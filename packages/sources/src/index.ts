@@ -4,4 +4,4 @@ export { namespaceMatches } from "./namespace.ts";
 export { OFFICIAL_OSV, OSV_BATCH, Osv, type OsvAnswer } from "./osv.ts";
 export { packageQuery } from "./packages.ts";
 export { OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
-export { type Batch, walkFile, walkNames, walkRegistry } from "./walk.ts";
+export { type ListingBatch, walkFile, walkNames, walkRegistry } from "./walk.ts";

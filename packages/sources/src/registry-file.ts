@@ -3,20 +3,19 @@ import { readFile, stat } from "node:fs/promises";
 import { gunzipSync } from "node:zlib";
 import {
   clip,
-  codeOf,
   decodeText,
   isObject,
   type Json,
-  messageOf,
   normaliseUrl,
   UserError,
+  whyUnreadable,
 } from "@mcp-trust/core";
 import { parseJsonFile } from "./json-file.ts";
 import { type Listing, type OddEntry, readEntry } from "./listing.ts";
 
 const MAX_BYTES = 256 * 1024 * 1024;
 
-type Entry = Listing | OddEntry;
+type FileEntry = Listing | OddEntry;
 
 async function readText(path: string): Promise<string> {
   try {
@@ -25,8 +24,7 @@ async function readText(path: string): Promise<string> {
     const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
     return decodeText(isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_BYTES }) : bytes);
   } catch (error) {
-    const cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
-    throw new UserError(`the registry file ${path} cannot be read: ${cause}`);
+    throw new UserError(`the registry file ${path} cannot be read: ${whyUnreadable(error)}`);
   }
 }
 
@@ -38,7 +36,7 @@ function strictJson(text: string): Json | undefined {
   }
 }
 
-function fromUrl(text: string): Entry {
+function fromUrl(text: string): FileEntry {
   const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
   const isBareHost = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:\/|$)/.test(text);
   const url = hasScheme || !isBareHost ? text : `https://${text}`;
@@ -56,7 +54,7 @@ function fromUrl(text: string): Entry {
   };
 }
 
-function fromJson(value: Json): Entry[] {
+function fromJson(value: Json): FileEntry[] {
   const rows = isObject(value) && Array.isArray(value.servers) ? value.servers : [value].flat();
   return rows.flatMap((row) => {
     if (typeof row === "string") return fromUrl(row.trim());
@@ -64,7 +62,7 @@ function fromJson(value: Json): Entry[] {
   });
 }
 
-function fromLines(lines: { text: string; number: number }[]): Entry[] {
+function fromLines(lines: { text: string; number: number }[]): FileEntry[] {
   return lines.flatMap(({ text, number }) => {
     const isJson = /^[{[]/.test(text);
     const value = isJson ? strictJson(text) : text.replace(/\s#.*/, "").replace(/^["'<]|["'>]?[,;]?$/g, "");
@@ -75,7 +73,7 @@ function fromLines(lines: { text: string; number: number }[]): Entry[] {
   });
 }
 
-function parseText(text: string): Entry[] {
+function parseText(text: string): FileEntry[] {
   const whole = strictJson(text);
   if (whole !== undefined) return fromJson(whole);
   const lines = text
@@ -89,9 +87,9 @@ function parseText(text: string): Entry[] {
 }
 
 /** Reads a saved listing (JSON or JSON Lines), a `server.json` or a list of URLs, gzipped or not. */
-export async function readRegistryFile(path: string): Promise<Entry[]> {
+export async function readRegistryFile(path: string): Promise<FileEntry[]> {
   const text = await readText(path);
-  let entries: Entry[];
+  let entries: FileEntry[];
   try {
     entries = parseText(text);
   } catch (error) {

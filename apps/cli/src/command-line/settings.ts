@@ -15,21 +15,21 @@ interface Setting<Value> {
   parse(text: string): Value | undefined;
 }
 
-type Reader<Value> = Pick<Setting<Value>, "expects" | "parse" | "isList" | "isSecret">;
+type SettingParser<Value> = Pick<Setting<Value>, "expects" | "parse" | "isList" | "isSecret">;
 
 function setting<Value, Fallback extends Value | null>(
   flag: string,
   fallback: Fallback,
-  reader: Reader<Value>,
+  reader: SettingParser<Value>,
   help: string,
   variable?: string,
 ): Setting<Value | Fallback> {
   return { flag, fallback, help, variable, ...reader };
 }
 
-const text: Reader<string> = { expects: "some text", parse: (value) => value };
+const text: SettingParser<string> = { expects: "some text", parse: (value) => value };
 
-function duration(least: number, most: number): Reader<number> {
+function duration(least: number, most: number): SettingParser<number> {
   return {
     expects: `a duration such as 150ms, 5s or 6h, from ${formatDuration(least)} to ${formatDuration(most)}`,
     parse(value) {
@@ -39,7 +39,7 @@ function duration(least: number, most: number): Reader<number> {
   };
 }
 
-function integer(least: number, most: number): Reader<number> {
+function integer(least: number, most: number): SettingParser<number> {
   return {
     expects: `a whole number from ${least} to ${most}`,
     parse: (value) => (/^\d+$/.test(value) && +value >= least && +value <= most ? +value : undefined),
@@ -50,20 +50,20 @@ function isWebUrl(value: string): boolean {
   return /^https?:\/\/[^/@]+(?:\/|$)/i.test(value) && URL.canParse(value);
 }
 
-const webUrl: Reader<string> = {
+const webUrl: SettingParser<string> = {
   expects: "an http or https URL with no login in it",
   isSecret: true,
   parse: (value) => (isWebUrl(value) ? new URL(value).href : undefined),
 };
 
-function serviceUrl(...schemes: string[]): Reader<string> {
+function serviceUrl(...schemes: string[]): SettingParser<string> {
   const parse = (value: string): string | undefined =>
     schemes.some((scheme) => value.startsWith(`${scheme}://`)) ? value : undefined;
   return { expects: `a ${schemes[0]}:// URL`, isSecret: true, parse };
 }
 
 /** A bare `#`, `/` or `?` in a password would move part of it into the host or the path, and so into a log. */
-function mailServerUrl(protocol: string): Reader<string> {
+function mailServerUrl(protocol: string): SettingParser<string> {
   const shape = new RegExp(`^${protocol}s?://(?:[^/?#]+@)?[^/?#@]+(?:/[^?#@]*)?$`);
   return {
     expects: `a URL like ${protocol}s://USER:PASSWORD@HOST, with any / ? or # in the password percent-encoded`,
@@ -72,7 +72,7 @@ function mailServerUrl(protocol: string): Reader<string> {
   };
 }
 
-const mailAddress: Reader<string> = {
+const mailAddress: SettingParser<string> = {
   expects: "one mail address",
   parse: (value) => (/^[\w.+'-]+@[a-z\d-]+(?:\.[a-z\d-]+)*$/i.test(value) ? value : undefined),
 };
@@ -81,7 +81,7 @@ function items(value: string): string[] {
   return value.split(/[\s,]+/).filter(Boolean);
 }
 
-const networks: Reader<Network[]> = {
+const networks: SettingParser<Network[]> = {
   expects: "CIDRs such as 127.0.0.1/32, with commas between them",
   isList: true,
   parse(value) {
@@ -90,20 +90,20 @@ const networks: Reader<Network[]> = {
   },
 };
 
-const registry: Reader<string> = {
+const registry: SettingParser<string> = {
   expects: "an http or https URL with no login in it, or the path of a file",
   isSecret: true,
   parse: (value) => (isWebUrl(value) || !value.includes("://") ? value : undefined),
 };
 
 // It goes into a header, so it is held to plain characters.
-const contact: Reader<string> = {
+const contact: SettingParser<string> = {
   expects: "a mail address or an http(s) URL",
   parse: (value) =>
     /^(?:(?:mailto:)?[\w.+'-]+@[\w.-]+|https?:\/\/[!#-'*-:=?-~]+)$/.test(value) ? value : undefined,
 };
 
-const publicUrl: Reader<string> = {
+const publicUrl: SettingParser<string> = {
   ...webUrl,
   parse: (value) =>
     webUrl
@@ -112,19 +112,19 @@ const publicUrl: Reader<string> = {
       .replace(/(?:\/trust)?\/*$/, ""),
 };
 
-const controlUrl: Reader<string> = {
+const controlUrl: SettingParser<string> = {
   ...webUrl,
   parse: (value) => (value === "none" ? value : webUrl.parse(value)),
 };
-const globs: Reader<string[]> = { expects: "globs", isList: true, parse: items };
-const onOrOff: Reader<boolean> = {
+const globs: SettingParser<string[]> = { expects: "globs", isList: true, parse: items };
+const onOrOff: SettingParser<boolean> = {
   expects: "on or off",
   parse: (value) =>
     /^(?:on|true|1)$/i.test(value) ? true : /^(?:off|false|0)$/i.test(value) ? false : undefined,
 };
 const quota = integer(1, 1_000_000);
 const LEVELS = ["debug", "info", "warn", "error", "silent"];
-const level: Reader<string> = {
+const level: SettingParser<string> = {
   expects: LEVELS.join(", "),
   parse: (value) => LEVELS.find((one) => one === value),
 };
@@ -185,9 +185,9 @@ export const SETTINGS = {
 };
 
 export type SettingName = keyof typeof SETTINGS;
-type Values = { [Name in SettingName]: (typeof SETTINGS)[Name]["fallback"] };
+type SettingValues = { [Name in SettingName]: (typeof SETTINGS)[Name]["fallback"] };
 
-export interface Settings extends Values {
+export interface Settings extends SettingValues {
   /** The ones that were set, as opposed to left at their defaults. */
   given: ReadonlySet<SettingName>;
 }
@@ -196,7 +196,7 @@ export function variableOf({ flag, variable }: Pick<Setting<unknown>, "flag" | "
   return variable ?? `MCP_TRUST_${flag.toUpperCase().replaceAll("-", "_")}`;
 }
 
-function refuseImpoliteness(settings: Values): void {
+function refuseImpoliteness(settings: SettingValues): void {
   if (holdsNoPublicAddress(settings.onlyNet)) return;
   const impolite = [
     settings.intervalMs < SETTINGS.intervalMs.fallback && "an interval under 6h",
@@ -220,7 +220,7 @@ export function readSettings(flags: ReadonlyMap<string, string>, env: NodeJS.Pro
     given.add(name as SettingName);
     return [name, value];
   });
-  const values: Values = Object.fromEntries(entries);
+  const values: SettingValues = Object.fromEntries(entries);
   refuseImpoliteness(values);
   if (values.redisUrl && !values.databaseUrl) throw new UsageError("REDIS_URL needs DATABASE_URL too");
   return { ...values, given };

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { RegistryEntry } from "@mcp-trust/card";
 import { messageOf } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
-import { type Batch, RegistryApi, walkFile, walkNames } from "@mcp-trust/sources";
+import { type ListingBatch, RegistryApi, walkFile, walkNames } from "@mcp-trust/sources";
 
 /** The current entry of each name, from a registry's API or a saved file. */
 export async function lookUpNames(
@@ -12,7 +12,7 @@ export async function lookUpNames(
 ): Promise<(name: string) => RegistryEntry> {
   const isApi = /^https?:\/\//i.test(registry);
   const api = isApi ? new RegistryApi(registry, egress, new AbortController().signal) : null;
-  const found: Batch["listings"] = [];
+  const found: ListingBatch["listings"] = [];
   try {
     // Any other text is no registry name, and could climb out of the API's path.
     const asked = names.filter((name) => /^[\w.-]{1,200}\/[\w.-]{1,200}$/.test(name));

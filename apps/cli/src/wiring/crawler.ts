@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { userAgent } from "@mcp-trust/core";
 import { type Crawler, isRegistryUrl } from "@mcp-trust/crawler";
 import { holdsNoPublicAddress } from "@mcp-trust/egress";
 import { OFFICIAL_REGISTRY, serversUrl } from "@mcp-trust/sources";
@@ -15,6 +14,7 @@ import {
 import type { Logger } from "pino";
 import type { Settings } from "../command-line/settings.ts";
 import { osvOf } from "../lookups/osv.ts";
+import { probeOptions } from "./probe-options.ts";
 
 export const QUERY_TIMEOUT_MS = 15_000;
 
@@ -63,7 +63,7 @@ function controlUrlOf({ controlUrl, onlyNet }: Settings, registry: string): stri
 export function crawlerFor(db: Database, settings: Settings, log: Logger, signal: AbortSignal): Crawler {
   const given = settings.registry ?? OFFICIAL_REGISTRY;
   const registry = isRegistryUrl(given) ? given : resolve(given);
-  const { match, timeoutMs, redisUrl, onlyNet } = settings;
+  const { match, timeoutMs, redisUrl } = settings;
   const operation = operationOf(settings);
   if (operation.sampleOnly) {
     log.warn(
@@ -85,7 +85,7 @@ export function crawlerFor(db: Database, settings: Settings, log: Logger, signal
       redisUrl,
       controlUrl: controlUrlOf(settings, registry),
     },
-    egress: { onlyNet, userAgent: userAgent(settings) },
+    egress: probeOptions(settings).egress,
   };
 }
 

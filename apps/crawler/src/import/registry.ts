@@ -1,5 +1,5 @@
 import { DAY, formatDuration, HOUR, MINUTE, messageOf, pause, plural, SECOND } from "@mcp-trust/core";
-import { type Batch, RegistryApi, walkFile, walkRegistry } from "@mcp-trust/sources";
+import { type ListingBatch, RegistryApi, walkFile, walkRegistry } from "@mcp-trust/sources";
 import {
   databaseNow,
   type ImportState,
@@ -68,7 +68,7 @@ async function planImport(crawler: Crawler): Promise<Plan> {
 async function* batchesFor(
   { settings, egress, signal }: Crawler,
   { isWhole, state }: Plan,
-): AsyncGenerator<Batch> {
+): AsyncGenerator<ListingBatch> {
   if (!isRegistryUrl(settings.registry)) return yield* walkFile(settings.registry);
   const since = isWhole ? null : new Date(Date.parse(state.startedAt ?? "") - OVERLAP_MS).toISOString();
   const api = new RegistryApi(settings.registry, egress, signal);

@@ -4,7 +4,7 @@ import { examine } from "../check/examine.ts";
 import { mapByHost } from "../check/measure.ts";
 import { type Skipped, type Target, urlOf } from "../targets/target.ts";
 import { type PinOptions, readChallenge } from "./challenge.ts";
-import { type Lock, writeLock } from "./lock-file.ts";
+import { type LockFile, writeLock } from "./lock-file.ts";
 import { mcpreflightBaselineFields } from "./mcpreflight-baseline.ts";
 import { type Challenge, type LockEntry, type Pin, pinOf } from "./pin.ts";
 
@@ -74,7 +74,7 @@ async function pinTarget(
 /** Measures each target and makes its pin. It writes nothing. */
 export function pinTargets(
   targets: (Target | Skipped)[],
-  lock: Lock,
+  lock: LockFile,
   options: PinOptions,
 ): Promise<PinResult[]> {
   return mapByHost(targets, urlOf, async (target): Promise<PinResult> => {
@@ -87,7 +87,7 @@ export function pinTargets(
 }
 
 /** Adds the new pins to the lock file. False when there was nothing to write. */
-export function savePins({ path, servers: earlier, isMcpreflight }: Lock, results: PinResult[]): boolean {
+export function savePins({ path, servers: earlier, isMcpreflight }: LockFile, results: PinResult[]): boolean {
   const fresh = results.flatMap(({ pin }) => pin ?? []);
   // mcpreflight writes its file even for an answer that is no challenge.
   const asked = isMcpreflight ? results.find(({ challenge }) => challenge) : undefined;

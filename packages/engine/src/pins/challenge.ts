@@ -2,7 +2,7 @@ import { masked, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
 import { paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
 import { type MeasureOptions, trustingOrigin } from "../check/measure.ts";
-import type { Challenge, Comparison } from "./pin.ts";
+import type { Challenge, PinComparison } from "./pin.ts";
 
 export type { ChallengeAnswer, ChallengeMethod };
 
@@ -35,7 +35,7 @@ export async function readChallenge(
   return { method, httpStatus: status, ...paymentTermsOf(payment?.document ?? {}) };
 }
 
-export function challengeChanges(before: Challenge, after: Challenge): Comparison["changes"] {
+export function challengeChanges(before: Challenge, after: Challenge): PinComparison["changes"] {
   if (before.httpStatus === after.httpStatus) return paymentChanges(before, after);
   const sentence = `${after.method} now gets HTTP ${after.httpStatus} instead of ${before.httpStatus}`;
   return [{ sentence, severity: "breaking" }];

@@ -5,17 +5,17 @@ import { mapByHost } from "../check/measure.ts";
 import { readTargets } from "../targets/read-targets.ts";
 import { type Target, urlOf, urlTarget, type Warn } from "../targets/target.ts";
 import { challengeChanges, type PinOptions, readChallenge } from "./challenge.ts";
-import type { Lock } from "./lock-file.ts";
+import type { LockFile } from "./lock-file.ts";
 import {
   type Challenge,
-  type Comparison,
   compareWithPin,
   comparisonOf,
   type LockEntry,
+  type PinComparison,
   unmeasured,
 } from "./pin.ts";
 
-export interface DriftResult extends Comparison {
+export interface DriftResult extends PinComparison {
   url: string;
   /** The x402 challenge as it was pinned, and as it was just read. */
   pinned?: Challenge;
@@ -27,7 +27,7 @@ async function compareTarget(
   pin: LockEntry,
   options: PinOptions,
 ): Promise<Omit<DriftResult, "url">> {
-  const mcp: Comparison =
+  const mcp: PinComparison =
     pin.state === "not_mcp" ? comparisonOf([], false) : compareWithPin(pin, await examine(subject, options));
   const pinned = pin.challenge;
   if (!pinned || mcp.notMeasured !== null) return mcp;
@@ -55,7 +55,7 @@ export async function pinnedTarget({ id, url }: LockEntry, warn: Warn): Promise<
 /** Measures each target and compares it with its pin. A result from `pinnedTarget` passes through. */
 export function compareTargets(
   targets: (Target | DriftResult)[],
-  lock: Lock,
+  lock: LockFile,
   options: PinOptions,
 ): Promise<DriftResult[]> {
   return mapByHost(

@@ -25,7 +25,7 @@ const LOCK_FILE = "mcp-trust.lock.json";
 const LOCK_VERSION = 1;
 const MAX_BYTES = 128 * 1024 * 1024;
 
-export interface Lock {
+export interface LockFile {
   path: string;
   exists: boolean;
   servers: LockEntry[];
@@ -76,7 +76,7 @@ function defaultPath(): string {
 }
 
 /** A file that does not exist reads as one with no servers. */
-export function readLock(path: string = defaultPath()): Lock {
+export function readLock(path: string = defaultPath()): LockFile {
   const hasItsName = basename(path) === MCPREFLIGHT_BASELINE;
   try {
     if (statSync(path).size > MAX_BYTES) throw new Error("it is over 128 MiB");

@@ -12,13 +12,13 @@ import type { Challenge, LockEntry } from "./pin.ts";
 
 export const MCPREFLIGHT_BASELINE = "mcpreflight-baseline.json";
 
-type Shape = Omit<Challenge, "method">;
+type ChallengeShape = Omit<Challenge, "method">;
 
-export function shapeOf({ httpStatus, version, accepts }: Shape): Shape {
+export function shapeOf({ httpStatus, version, accepts }: ChallengeShape): ChallengeShape {
   return { httpStatus, version, accepts };
 }
 
-export function fingerprintOf(shape: Shape): string {
+export function fingerprintOf(shape: ChallengeShape): string {
   return sha256(JSON.stringify(shapeOf(shape)));
 }
 

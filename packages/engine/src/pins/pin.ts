@@ -39,7 +39,7 @@ export interface LockEntry extends Pin {
   url: string;
 }
 
-export interface Comparison {
+export interface PinComparison {
   /** Why nothing can be said; null when it was measured. */
   notMeasured: string | null;
   /** Null when nothing changed. */
@@ -97,17 +97,17 @@ function textChanges(pin: Pin, { observation, list, confirmingList }: Measuremen
   ];
 }
 
-export function comparisonOf(found: Comparison["changes"], toolsSeen: boolean): Comparison {
+export function comparisonOf(found: PinComparison["changes"], toolsSeen: boolean): PinComparison {
   const changes = found.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   return { notMeasured: null, severity: changes[0]?.severity ?? null, toolsSeen, changes };
 }
 
-export function unmeasured(notMeasured: string): Comparison {
+export function unmeasured(notMeasured: string): PinComparison {
   return { notMeasured, severity: null, toolsSeen: false, changes: [] };
 }
 
 /** Compares all but the pin's `challenge`, which takes a request of its own. */
-export function compareWithPin(pin: Pin, measurement: Measurement): Comparison {
+export function compareWithPin(pin: Pin, measurement: Measurement): PinComparison {
   const { state } = measurement.verdict;
   const { oauth } = measurement.observation;
   const payment = paymentOf(measurement.observation);
@@ -121,7 +121,7 @@ export function compareWithPin(pin: Pin, measurement: Measurement): Comparison {
   const { authorizationServers = null } = pin;
   const pinned = { access: pin.state, authorizationServers, payment: pin.payment, grade: null };
   const { events } = followMilestones(pinned, { state, oauth, payment, grade: null, previousGrade: null });
-  const milestones = events.flatMap(({ sentence, severity, changes }): Comparison["changes"] =>
+  const milestones = events.flatMap(({ sentence, severity, changes }): PinComparison["changes"] =>
     changes.length > 0 ? changes : [{ sentence, severity }],
   );
   const isLive = state === "live";

@@ -1,11 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
-import { codeOf, decodeText, messageOf, UsageError } from "@mcp-trust/core";
-
-const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
+import { decodeText, UsageError, whyUnreadable } from "@mcp-trust/core";
 
 export function unreadable(path: string, error: unknown): UsageError {
-  return new UsageError(`${path} cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}`);
+  return new UsageError(`${path} cannot be read: ${whyUnreadable(error)}`);
 }
 
 /** `-` is standard input. */

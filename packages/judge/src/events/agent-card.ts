@@ -1,4 +1,4 @@
-import type { CardObservation, JsonObject } from "@mcp-trust/core";
+import type { AgentCardObservation, JsonObject } from "@mcp-trust/core";
 import { type Hashed, hashValue, shortHash } from "@mcp-trust/drift";
 import { cardChanges } from "../changes/index.ts";
 import { type Flag, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
@@ -13,7 +13,7 @@ export interface CardUpdate {
 /** Null when nothing was learnt. A first or returning card is a baseline. */
 export function followCard(
   known: JsonObject | null,
-  seen: CardObservation,
+  seen: AgentCardObservation,
   waivers: readonly Waiver[],
 ): CardUpdate | null {
   if (seen.outcome === "unknown") return null;

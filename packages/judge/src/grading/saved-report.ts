@@ -8,23 +8,23 @@ import { gradeOf } from "./grade.ts";
 import type { Round } from "./rubric.ts";
 import { countsAs, standingOf } from "./state.ts";
 
-interface Sighting {
+interface RoundEvidence {
   observation: Observation;
   flagMatches: Flag[];
 }
 
 /** The parts of a report that its grade was computed from. Its own score is not among them. */
-export interface Published extends Sighting {
+export interface Published extends RoundEvidence {
   /** The round behind the grade, when the latest one did not count. */
-  graded: Sighting | null;
+  graded: RoundEvidence | null;
   history: Round[];
   findings: Pick<Finding, "id" | "message" | "tools">[];
   excusePlainHttp: boolean;
 }
 
 /** The texts are matched afresh. The report adds its waivers, and flags from texts read in earlier rounds. */
-function judgeSighting(
-  { observation, flagMatches: kept }: Sighting,
+function judgeEvidence(
+  { observation, flagMatches: kept }: RoundEvidence,
   more: { excusePlainHttp: boolean; ignored?: Ignored },
 ): Judged {
   const waivers = kept.flatMap(({ kind, toolHash, waived }) =>
@@ -54,9 +54,9 @@ function carriedFindings({ findings }: Published, fresh: Finding[], ignored?: Ig
 /** Judges a saved report again, with no network. */
 export function judgeSavedReport(report: Published, ignored?: Ignored): Judged {
   const { excusePlainHttp, history } = report;
-  const judged = judgeSighting(report, { excusePlainHttp, ignored });
+  const judged = judgeEvidence(report, { excusePlainHttp, ignored });
   const { observation } = report.graded ?? report;
-  const { flags } = (report.graded ? judgeSighting(report.graded, { excusePlainHttp }) : judged).verdict;
+  const { flags } = (report.graded ? judgeEvidence(report.graded, { excusePlainHttp }) : judged).verdict;
   const standing = standingOf(observation);
   const rounds = history.length > 0 ? history : judged.verdict.rounds;
   const grading =

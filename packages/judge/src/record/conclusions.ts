@@ -1,4 +1,10 @@
-import { asObject, type CardObservation, type Dialect, type Json, type Observation } from "@mcp-trust/core";
+import {
+  type AgentCardObservation,
+  asObject,
+  type Dialect,
+  type Json,
+  type Observation,
+} from "@mcp-trust/core";
 import { type HashedList, hashTools } from "@mcp-trust/drift";
 import { type CardUpdate, followCard } from "../events/agent-card.ts";
 import type { EventDraft } from "../events/event.ts";
@@ -16,7 +22,7 @@ export interface RoundFacts {
   observation: Observation;
   dialect: Dialect | null;
   audit: Audit | null;
-  card: CardObservation;
+  card: AgentCardObservation;
   serverCard: Omit<ServerCardSighting, "observation" | "known"> | null;
   record: EndpointRecord | null;
   knownCardDigest: string | null;

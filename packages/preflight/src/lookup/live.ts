@@ -14,7 +14,7 @@ import { AUDIT_REQUESTS, observe } from "@mcp-trust/engine";
 import { followPin, type Judgement, judgeProbe, noChange, type PinNews, type Probed } from "@mcp-trust/judge";
 import { INLINE_LENGTH, offThread } from "@mcp-trust/judge/off-thread";
 import { withoutTexts } from "@mcp-trust/judge/record";
-import { cardClient, FAREWELL_MS } from "@mcp-trust/probe";
+import { CLOSE_TIMEOUT_MS, cardClient } from "@mcp-trust/probe";
 import type { EndpointView } from "../answer/endpoint-view.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Limits } from "../ledger/limits.ts";
@@ -53,7 +53,7 @@ async function inTurn<Result>(
   url: string,
   work: (leftMs: number, signal: AbortSignal) => Promise<[Result, { ms: number | null } | null]>,
 ): Promise<Result> {
-  const stopAt = dueAt - FAREWELL_MS - TIME_TO_JUDGE_MS;
+  const stopAt = dueAt - CLOSE_TIMEOUT_MS - TIME_TO_JUDGE_MS;
   const turn = await limits.takeTurn(
     caller,
     hostOf(new URL(url)),

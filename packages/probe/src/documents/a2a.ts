@@ -1,11 +1,11 @@
-import { type CardObservation, isObject, type JsonObject } from "@mcp-trust/core";
+import { type AgentCardObservation, isObject, type JsonObject } from "@mcp-trust/core";
 import type { Visit } from "@mcp-trust/egress";
 import { fetchDocument } from "./documents.ts";
 
 const CARD_PATH = "/.well-known/agent-card.json";
 const OLD_CARD_PATH = "/.well-known/agent.json";
 
-export interface CardTarget {
+export interface AgentCardTarget {
   origin: string;
   /** Where the card was last found. */
   knownCardUrl: string | null;
@@ -21,9 +21,9 @@ function isAgentCard(value: JsonObject): boolean {
 /** Looks for a host's A2A agent card, at the old path only if the present one gave none. */
 export async function probeAgentCard(
   visit: Visit,
-  target: CardTarget,
+  target: AgentCardTarget,
   signal: AbortSignal,
-): Promise<CardObservation> {
+): Promise<AgentCardObservation> {
   let missing = 0;
   for (const path of [CARD_PATH, OLD_CARD_PATH]) {
     const url = new URL(path, target.origin);

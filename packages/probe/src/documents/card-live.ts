@@ -9,7 +9,7 @@ import {
 import { deadline, isLoopback, type JsonObject, type Obstacle, refusalOf } from "@mcp-trust/core";
 import type { Visit } from "@mcp-trust/egress";
 import { type Attempt, type Conversation, greet, MODERN_PARAMS, withShortTimer } from "../mcp/handshake.ts";
-import { FAREWELL_MS, type ProbeLimits } from "../mcp/mcp.ts";
+import { closeSession, type ProbeLimits } from "../mcp/mcp.ts";
 import { negotiate } from "../mcp/negotiate.ts";
 
 const REFUSALS = {
@@ -47,14 +47,9 @@ async function tryWith(
   return status === 429 || status >= 500 ? { skipped: `the request got HTTP ${status}` } : status;
 }
 
-async function close({ channel }: Attempt): Promise<void> {
-  const farewell = deadline(FAREWELL_MS);
-  await channel.close(farewell.signal).finally(farewell.clear);
-}
-
 async function takesInitialize(talk: Conversation): Promise<boolean | undefined> {
   const attempt = await greet(talk, "legacy");
-  await close(attempt);
+  await closeSession(attempt);
   const { handshake, obstacle } = attempt;
   if (handshake) return true;
   return obstacle?.type === "answer" && obstacle.status < 500 && !refusalOf(obstacle) ? false : undefined;
@@ -89,6 +84,6 @@ export async function probeLive(
     };
   } finally {
     clear();
-    await close(attempt);
+    await closeSession(attempt);
   }
 }

@@ -2,16 +2,16 @@ import { isObject, type JsonObject, tryParseJson } from "@mcp-trust/core";
 import { DOCUMENT_CAP, EgressError, type Visit } from "@mcp-trust/egress";
 
 /** After `stop` the host is down or wants peace, so no other path is tried. `unanswered` proves nothing. */
-export type Fetched = JsonObject | "not_found" | "unusable" | "unanswered" | "stop";
+export type FetchedDocument = JsonObject | "not_found" | "unusable" | "unanswered" | "stop";
 
 /** Lets a document that many endpoints name be fetched once. */
 export interface DocumentCache {
-  get(url: URL): Promise<Fetched | undefined>;
-  set(url: URL, fetched: Fetched): Promise<void>;
+  get(url: URL): Promise<FetchedDocument | undefined>;
+  set(url: URL, fetched: FetchedDocument): Promise<void>;
 }
 
 /** GETs a public JSON object. */
-export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal): Promise<Fetched> {
+export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal): Promise<FetchedDocument> {
   if (visit.wasAskedToWait) return "stop";
   try {
     const response = await visit.request(url, {
@@ -39,7 +39,7 @@ export async function fetchShared(
   url: URL,
   signal: AbortSignal,
   cache?: DocumentCache,
-): Promise<Fetched> {
+): Promise<FetchedDocument> {
   const known = await cache?.get(url);
   if (known !== undefined) return known;
   const fetched = await fetchDocument(visit, url, signal);

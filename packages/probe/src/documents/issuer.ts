@@ -1,5 +1,5 @@
 import { asArray, asString, clip, type IssuerFacts, isLoopback, type JsonObject } from "@mcp-trust/core";
-import type { Fetched } from "./documents.ts";
+import type { FetchedDocument } from "./documents.ts";
 
 const ENDPOINTS = ["issuer", "authorization_endpoint", "token_endpoint", "registration_endpoint"];
 
@@ -36,7 +36,7 @@ function describe(url: string, metadata: JsonObject): IssuerFacts["metadata"] {
 export async function readIssuer(
   issuer: string,
   urls: string[],
-  fetch: (url: string) => Promise<Fetched>,
+  fetch: (url: string) => Promise<FetchedDocument>,
 ): Promise<IssuerFacts> {
   let wasAsked = true;
   for (const url of urls) {

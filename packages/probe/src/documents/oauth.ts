@@ -7,7 +7,7 @@ import {
   type Observation,
 } from "@mcp-trust/core";
 import type { Visit } from "@mcp-trust/egress";
-import { type DocumentCache, type Fetched, fetchShared } from "./documents.ts";
+import { type DocumentCache, type FetchedDocument, fetchShared } from "./documents.ts";
 import { issuerMetadataUrls, readIssuer } from "./issuer.ts";
 
 const WELL_KNOWN = "/.well-known/oauth-protected-resource";
@@ -26,7 +26,7 @@ type ResourceFacts = Pick<OAuthObservation, "metadataUrl" | "authorizationServer
 
 async function readResource(
   urls: string[],
-  fetch: (url: string) => Promise<Fetched>,
+  fetch: (url: string) => Promise<FetchedDocument>,
 ): Promise<ResourceFacts> {
   const facts: ResourceFacts = {
     metadataUrl: null,
@@ -56,7 +56,7 @@ export async function probeOAuth(
   cache?: DocumentCache,
 ): Promise<OAuthObservation> {
   const { origin, pathname } = new URL(observation.url);
-  const fetch = (url: string): Promise<Fetched> => fetchShared(visit, new URL(url), signal, cache);
+  const fetch = (url: string): Promise<FetchedDocument> => fetchShared(visit, new URL(url), signal, cache);
   const namedUrl = namedMetadataUrl(observation);
   const wellKnown = [origin + WELL_KNOWN + pathname.replace(/^\/$/, ""), origin + WELL_KNOWN];
   const facts = await readResource(namedUrl ? [namedUrl] : wellKnown, fetch);

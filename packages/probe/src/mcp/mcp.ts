@@ -37,8 +37,13 @@ export interface McpProbe {
 }
 
 /** A session is closed even after the deadline, or it would stay in the server's memory. */
-export const FAREWELL_MS = SECOND;
+export const CLOSE_TIMEOUT_MS = SECOND;
 const TOLERATED_STALL_MS = SECOND;
+
+export async function closeSession({ channel }: Attempt): Promise<void> {
+  const { signal, clear } = deadline(CLOSE_TIMEOUT_MS);
+  await channel.close(signal).finally(clear);
+}
 
 function lostSession({ channel }: Attempt, { obstacle }: ListAttempt): boolean {
   const hadSession = channel instanceof HttpChannel && channel.sessionId !== null;
@@ -81,8 +86,7 @@ export async function probeMcp(visit: Visit, target: McpTarget, limits: ProbeLim
     const isNews = list?.complete && list.pages > 0 && hashed?.digest !== target.toolsDigest;
     const confirmingList = isNews ? (await read(attempt)).list : null;
 
-    const farewell = deadline(FAREWELL_MS);
-    await attempt.channel.close(farewell.signal).finally(farewell.clear);
+    await closeSession(attempt);
 
     const observation: Observation = {
       schemaVersion: OBSERVATION_VERSION,

@@ -12,7 +12,7 @@ export interface CallOptions {
   budget?: ByteBudget;
 }
 
-export interface Request extends JsonObject {
+export interface RpcRequest extends JsonObject {
   id: number;
   method: string;
 }
@@ -46,7 +46,11 @@ export abstract class Channel {
   }
 
   protected abstract post(message: JsonObject, signal: AbortSignal): Promise<Inbox>;
-  protected abstract exchange(request: Request, budget: ByteBudget, signal: AbortSignal): Promise<CallResult>;
+  protected abstract exchange(
+    request: RpcRequest,
+    budget: ByteBudget,
+    signal: AbortSignal,
+  ): Promise<CallResult>;
   abstract close(signal: AbortSignal): Promise<void>;
 
   call(method: string, params: JsonObject, { signal, budget }: CallOptions): Promise<CallResult> {

@@ -1,7 +1,7 @@
 import { type JsonObject, pause } from "@mcp-trust/core";
 import { type ByteBudget, EgressError, type Visit } from "@mcp-trust/egress";
 import { isModern } from "../mcp/versions.ts";
-import { type CallResult, Channel, isSuccess, type Request } from "./channel.ts";
+import { type CallResult, Channel, isSuccess, type RpcRequest } from "./channel.ts";
 import type { Inbox } from "./inbox.ts";
 
 const MAX_RESUMPTIONS = 3;
@@ -48,7 +48,11 @@ export class HttpChannel extends Channel {
     return inbox;
   }
 
-  protected async exchange(request: Request, budget: ByteBudget, signal: AbortSignal): Promise<CallResult> {
+  protected async exchange(
+    request: RpcRequest,
+    budget: ByteBudget,
+    signal: AbortSignal,
+  ): Promise<CallResult> {
     let inbox = await this.post(request, signal);
     try {
       for (let resumed = 0; ; resumed++) {

@@ -1,6 +1,6 @@
 import type { JsonObject } from "@mcp-trust/core";
 import { ByteBudget, DOCUMENT_CAP, type Visit } from "@mcp-trust/egress";
-import { type CallResult, Channel, failed, isSuccess, type Request } from "./channel.ts";
+import { type CallResult, Channel, failed, isSuccess, type RpcRequest } from "./channel.ts";
 import type { Inbox } from "./inbox.ts";
 
 /** The deprecated HTTP+SSE transport: requests go by POST, replies come on one open GET. */
@@ -53,7 +53,11 @@ export class SseChannel extends Channel {
     return this.open(this.#postUrl ?? this.#url, { method: "POST", headers, body, signal });
   }
 
-  protected async exchange(request: Request, budget: ByteBudget, signal: AbortSignal): Promise<CallResult> {
+  protected async exchange(
+    request: RpcRequest,
+    budget: ByteBudget,
+    signal: AbortSignal,
+  ): Promise<CallResult> {
     const receipt = await this.post(request, signal);
     if (!isSuccess(receipt.response.status) || this.#stream === null) return this.refusal(receipt);
     // Some servers reply in the POST's own body instead of on the stream.

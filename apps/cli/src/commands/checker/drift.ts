@@ -4,7 +4,7 @@ import {
   type DriftResult,
   driftStatus,
   fingerprintOf,
-  type Lock,
+  type LockFile,
   pinnedTarget,
   readLock,
   readTargets,
@@ -30,7 +30,11 @@ async function givenTargets(inputs: string[]): Promise<Target[]> {
   });
 }
 
-function jsonReport(results: DriftResult[], finalStatus: string, { path: file, createdAt }: Lock): object {
+function jsonReport(
+  results: DriftResult[],
+  finalStatus: string,
+  { path: file, createdAt }: LockFile,
+): object {
   const sole = results.length === 1 ? results[0] : undefined;
   const { pinned, current } = sole ?? {};
   return {

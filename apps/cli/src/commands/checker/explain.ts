@@ -3,14 +3,14 @@ import { UsageError } from "@mcp-trust/core";
 import { FLAG_KINDS, FLAG_MEANINGS, OWASP_TITLES, RUBRIC, RULES } from "@mcp-trust/judge";
 import { LEVEL_WORDS } from "../../formats/card.ts";
 
-type Rule = (typeof RULES)[number];
+type ExplainedRule = (typeof RULES)[number];
 
-function factsOf({ why, fix, source, owasp }: Rule): [string, string][] {
+function factsOf({ why, fix, source, owasp }: ExplainedRule): [string, string][] {
   const risks = owasp.map((id) => `${id} ${OWASP_TITLES[id]}`).join("; ");
   return Object.entries({ Why: why, Fix: fix, Source: source, ...(risks && { OWASP: risks }) });
 }
 
-function byTopic(render: (topic: string, rules: Rule[]) => string): string {
+function byTopic(render: (topic: string, rules: ExplainedRule[]) => string): string {
   const topics = [...new Set(RULES.map(({ topic }) => topic))];
   return topics
     .map((topic) =>
@@ -36,7 +36,7 @@ function cardTable(): string {
 
 /** docs/rules.md, which a test keeps current. */
 function rulesPage(): string {
-  const entry = (rule: Rule): string => {
+  const entry = (rule: ExplainedRule): string => {
     const facts = factsOf(rule).map(([label, text]) => `- ${label}: ${text.replaceAll("$", "\\$")}`);
     return `### ${rule.id}\n\n**${rule.level}**: ${rule.title.replaceAll("$", "\\$")}\n\n${facts.join("\n")}`;
   };

@@ -1,4 +1,4 @@
-import { UsageError, userAgent } from "@mcp-trust/core";
+import { UsageError } from "@mcp-trust/core";
 import {
   isMailAddress,
   type MailSettings,
@@ -9,6 +9,7 @@ import {
 import type { Database } from "@mcp-trust/store";
 import type { Logger } from "pino";
 import type { Settings } from "../../command-line/settings.ts";
+import { probeOptions } from "../../wiring/probe-options.ts";
 
 /** Refuses a set-up whose replies could not be sent, or could not be withdrawn. */
 export function mailSettingsOf(settings: Settings): MailSettings {
@@ -38,7 +39,7 @@ export function optOutContextFor(
     mail: mailSettingsOf(settings),
     publicUrl: settings.publicUrl,
     dailyCap: settings.suspensionsPerDay,
-    egress: { onlyNet: settings.onlyNet, userAgent: userAgent(settings) },
+    egress: probeOptions(settings).egress,
     resolveTxt: resolveTxtInDns,
     now: () => new Date(),
   };
