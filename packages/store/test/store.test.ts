@@ -352,19 +352,14 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         expect([version, verdict.rounds.length, await count("events")]).toEqual([1, 2, 0]);
       });
 
-      test("of a later version is refused, kept as it is, and holds up no other endpoint", async () => {
+      test("of a later version is refused, and stays due for a worker that can read it", async () => {
         const NEWER = /record was written by a newer mcp-trust \(version 2, ours is 1\): upgrade/;
         await setVersion('"version":2,');
         await expect(read()).rejects.toThrow(NEWER);
         await age(7);
         await expect(claim(db, "a.test", POLITE)).rejects.toThrow(NEWER);
-        expect([await ready(), await count("slots where token is not null")]).toEqual([[], 0]);
+        expect([await ready(), await count("slots where token is not null")]).toEqual([["a.test"], 0]);
         expect((await storedRecord()).version).toBe(2);
-        for (const prepare of [() => {}, suspend]) {
-          await prepare();
-          await store.backup(db, file());
-          await expect(store.verifyBackup(file())).rejects.toThrow(NEWER);
-        }
       });
 
       test("leaves the row its last tool count, transport and protocol through a failed round", async () => {

@@ -1,11 +1,11 @@
 import { messageOf } from "@mcp-trust/core";
 import { type Finding, findingsOf, LISTING_RULES } from "@mcp-trust/judge";
 import { listingFacts, OSV_BATCH, Osv, queriesFor } from "@mcp-trust/sources";
+import { writeState } from "@mcp-trust/store";
 import {
   dropStaleAdvisories,
   endpointsWithListings,
   entriesWithPackages,
-  markAudited,
   readAdvisories,
   saveAdvisories,
   saveListingFindings,
@@ -49,7 +49,7 @@ async function judgeListings({ db, signal }: Crawler): Promise<void> {
     });
     await saveListingFindings(db, new Map(found));
   }
-  await markAudited(db, fingerprint);
+  await db.write((tx) => writeState(tx, "listingAudit", fingerprint));
 }
 
 /** Runs after an import, beside the probes. A failure of OSV is logged, and shows as "not checked". */

@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, pause, SECOND } from "@mcp-trust/core";
 import { longestProbeMs, type Observed, observe } from "@mcp-trust/engine";
-import { NewerRecordError } from "@mcp-trust/judge/record";
 import { type Claim, claimHost, endClaim, recordRound } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler, Job } from "../context.ts";
@@ -40,8 +39,6 @@ export class Prober {
   /** It never rejects. */
   readonly handle = async (job: Job): Promise<void> => {
     const work = this.#claimAndProbe(job).catch(async (error: unknown) => {
-      // A record from a newer version uses up the endpoint's turn. After any other error it stays due.
-      if (error instanceof NewerRecordError) this.lostRounds++;
       this.#crawler.log.error({ host: job.host }, `a probe could not be claimed: ${messageOf(error)}`);
       await pause(SECOND, this.#crawler.signal);
     });

@@ -3,7 +3,6 @@ import {
   backlog,
   type Database,
   type ImportState,
-  listOptOuts,
   type Operation,
   type Outage,
   ongoingOutages,
@@ -15,6 +14,7 @@ import {
   tally,
 } from "@mcp-trust/store";
 import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
+import { optOutCount } from "@mcp-trust/store/site";
 
 export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
   intervalMs: number;
@@ -52,7 +52,7 @@ export async function statusOf(db: Database, operation: Operation, redisUrl: str
       failure: imported.failure,
     },
     outages: await ongoingOutages(db),
-    optedOutHosts: (await listOptOuts(db)).length,
+    optedOutHosts: await optOutCount(db),
     optOut: await optOutStanding(db),
     ...(redisUrl && { queue: { depth: await (await import("../schedule/queue.ts")).queueDepth(redisUrl) } }),
   };

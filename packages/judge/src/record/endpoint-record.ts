@@ -6,7 +6,7 @@ import { type Audit, countsAs } from "../grading/state.ts";
 import { instructionsDigest, type Judged, type Verdict } from "../round.ts";
 import { instructionsOf, listKey, type Texts, textsOfList, toolsOf } from "./texts.ts";
 
-/** Raise it when older code would misread a record, and have `readRecord` convert the earlier shape. */
+/** Raise it when older code would misread a record. "The record" in docs/architecture.md has the steps. */
 const RECORD_VERSION = 1;
 
 /** An observation with its large parts taken out and named by digest. */
@@ -31,13 +31,11 @@ export interface EndpointRecord {
   graded: StoredObservation | null;
 }
 
-export class NewerRecordError extends UserError {}
-
 /** Reads a stored record. One without a version has the shape of version 1. */
 export function readRecord(text: string): EndpointRecord {
   const record = { version: 1, ...JSON.parse(text) };
   if (record.version === RECORD_VERSION) return record;
-  throw new NewerRecordError(
+  throw new UserError(
     `an endpoint's record was written by a newer mcp-trust (version ${record.version}, ours is ${RECORD_VERSION}): upgrade`,
   );
 }

@@ -2,7 +2,6 @@ import type { PinStore } from "@mcp-trust/engine/pins-file";
 import pLimit from "p-limit";
 import { type CounterTransaction, type Counts, type Ledger, MAX_PINS } from "./ledger.ts";
 
-/** Pins by the SHA-256 of their URL. A Map will do, for as long as the process lives. */
 /** For one process with no index: nothing is known to be listed, or to have opted out. */
 export function memoryLedger(pins: PinStore = new Map()): Ledger {
   const ends = new Map<string, { count: number; endsAt: number }>();

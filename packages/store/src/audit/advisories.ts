@@ -1,28 +1,24 @@
 import type { JsonObject } from "@mcp-trust/core";
-import { and, gt, ne, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { listings } from "../db/schema.ts";
+import { inPages } from "../site/reading.ts";
 import { packageAdvisories } from "./schema.ts";
 
 /** Null when OSV refused the query. */
 type Answer = { id: string; modified: string; aliases: string[] | null }[] | null;
 
-const PAGE = 1000;
-
 /** The entries that declare packages, a page at a time. */
 export async function* entriesWithPackages({ orm }: Queries): AsyncGenerator<JsonObject[]> {
-  for (let last: string | undefined = ""; last !== undefined; ) {
-    const rows: Pick<typeof listings.$inferSelect, "name" | "entry">[] = await orm
-      .select({ name: listings.name, entry: listings.entry })
+  const hasPackages = sql`status <> 'deleted' and strpos(entry, '"packages":[{') > 0`;
+  const read = (after: string) =>
+    orm
+      .select()
       .from(listings)
-      .where(
-        and(gt(listings.name, last), ne(listings.status, "deleted"), sql`strpos(entry, '"packages":[{') > 0`),
-      )
+      .where(sql`name > ${after} and ${hasPackages}`)
       .orderBy(listings.name)
-      .limit(PAGE);
-    yield rows.map(({ entry }) => entry.server);
-    last = rows.length === PAGE ? rows.at(-1)?.name : undefined;
-  }
+      .limit(1000);
+  for await (const rows of inPages(read, (row) => row.name)) yield rows.map(({ entry }) => entry.server);
 }
 
 export async function readAdvisories(

@@ -1,13 +1,12 @@
 import { type Finding, LISTING_RULES, RULES_VERSION, withFindings } from "@mcp-trust/judge";
 import { readRecord } from "@mcp-trust/judge/record";
-import { eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { indexState, type StoredEntry } from "../db/schema.ts";
+import type { StoredEntry } from "../db/schema.ts";
+import { readState } from "../db/state.ts";
 import { saveRecord } from "../rounds/save-record.ts";
 import { NOW } from "../schedule/schedule.ts";
-
-const PAGE = 500;
-const AUDITED = "listingAudit";
+import { inPages } from "../site/reading.ts";
 
 export interface ListedEndpoint {
   id: string;
@@ -16,41 +15,32 @@ export interface ListedEndpoint {
 }
 
 /** A hash of all that listing findings are made from. Null when they were last made from just that. */
-export async function unauditedFingerprint({ orm }: Queries): Promise<string | null> {
-  const { rows } = await orm.execute<{ hash: string }>(sql`
+export async function unauditedFingerprint(db: Queries): Promise<string | null> {
+  const { rows } = await db.orm.execute<{ hash: string }>(sql`
     select md5(concat(
       (select concat(count(*), ':', sum(hashtextextended(name || status || digest, 0))) from listings), ':',
       (select sum(hashtextextended(key || answer, 0)) from package_advisories))) as hash`);
   const fingerprint = `${RULES_VERSION}:${rows[0]?.hash}`;
-  const [audited] = await orm.select().from(indexState).where(eq(indexState.key, AUDITED));
-  return audited?.value === fingerprint ? null : fingerprint;
-}
-
-export async function markAudited(db: Database, value: string): Promise<void> {
-  await db.write(({ orm }) =>
-    orm
-      .insert(indexState)
-      .values({ key: AUDITED, value })
-      .onConflictDoUpdate({ target: indexState.key, set: { value } }),
-  );
+  return (await readState(db, "listingAudit")) === fingerprint ? null : fingerprint;
 }
 
 /** Every endpoint with its listings, deleted ones too, a page at a time. */
 export async function* endpointsWithListings({ orm }: Queries): AsyncGenerator<ListedEndpoint[]> {
   type Row = { id: string; host: string; listings: [name: string, status: string, entry: string][] | null };
-  for (let last: string | undefined = ""; last !== undefined; ) {
-    const { rows }: { rows: Row[] } = await orm.execute<Row>(sql`
+  const read = async (after: string): Promise<Row[]> => {
+    const { rows } = await orm.execute<Row>(sql`
       select id, host, (
         select json_agg(array[name, status, entry] order by name) from listed_urls join listings using (name)
         where endpoint_id = id and not is_bare_url
-      ) as listings from endpoints where id > ${last} order by id limit ${PAGE}`);
+      ) as listings from endpoints where id > ${after} order by id limit 500`);
+    return rows;
+  };
+  for await (const rows of inPages(read, (row) => row.id))
     yield rows.map(({ id, host, listings }) => ({
       id,
       host,
       listings: listings?.map(([name, status, entry]) => ({ name, status, entry: JSON.parse(entry) })) ?? [],
     }));
-    last = rows.length === PAGE ? rows.at(-1)?.id : undefined;
-  }
 }
 
 /** Writes only those that differ. An endpoint that was never attempted will get them with its first claim. */

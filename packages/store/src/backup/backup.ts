@@ -1,5 +1,4 @@
 import { UserError } from "@mcp-trust/core";
-import { readRecord } from "@mcp-trust/judge/record";
 import { type SQL, sql } from "drizzle-orm";
 import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
 import type { Database, Queries } from "../db/database.ts";
@@ -71,21 +70,11 @@ async function load({ orm }: Queries, path: string, signal?: AbortSignal): Promi
   await flush();
 }
 
-/** Throws for a record that only a newer version can read, whether it is live or in the opt-out archive. */
-function checkRecordVersion({ table, json }: BackupRow): void {
-  if (table === "records") readRecord(JSON.parse(json).record);
-  if (table !== "opt_out_archive") return;
-  const archived = JSON.parse(json);
-  checkRecordVersion({ table: archived.table_name, json: archived.content });
-}
-
 /** Reads the whole file, so that a damaged one is refused before any database is touched. */
 export async function verifyBackup(path: string): Promise<Verified> {
   const header = await readBackup(path);
   if (header.schemaVersion > migrations().length)
     throw new UserError(`${path} is from a newer mcp-trust: upgrade`);
-  // A second reading, since rows are safe to parse only once the checksum has matched.
-  await readBackup(path, async (row) => checkRecordVersion(row));
   return { path, ...header };
 }
 

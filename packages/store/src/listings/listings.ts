@@ -5,6 +5,7 @@ import type { Database, Queries } from "../db/database.ts";
 import { endpoints, listedUrls, listings, optOuts } from "../db/schema.ts";
 import { optedOutAmong } from "../optout/suspensions.ts";
 import { refreshHosts } from "../schedule/schedule.ts";
+import { inPages } from "../site/reading.ts";
 import { indexListings } from "../site/search-entries.ts";
 import { announceStatuses, type Link, noteMoves } from "./listing-events.ts";
 
@@ -166,16 +167,15 @@ export async function removeListings(
 /** The names imported before `startedAt` that a whole walk begun then did not meet. */
 export async function namesNotAmong({ orm }: Queries, seen: Set<string>, startedAt: Date): Promise<string[]> {
   const missing: string[] = [];
-  for (let last: string | undefined = ""; last !== undefined; ) {
-    const rows: { name: string }[] = await orm
+  const read = (after: string): Promise<{ name: string }[]> =>
+    orm
       .select({ name: listings.name })
       .from(listings)
-      .where(and(gt(listings.name, last), lt(listings.importedAt, startedAt)))
+      .where(and(gt(listings.name, after), lt(listings.importedAt, startedAt)))
       .orderBy(listings.name)
       .limit(5000);
+  for await (const rows of inPages(read, (row) => row.name))
     missing.push(...rows.map(({ name }) => name).filter((name) => !seen.has(name)));
-    last = rows.at(-1)?.name;
-  }
   return missing;
 }
 

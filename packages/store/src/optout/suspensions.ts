@@ -2,6 +2,7 @@ import { and, eq, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { optOuts } from "../db/schema.ts";
 import { erase, moveToArchive } from "./archive.ts";
+import { isOptedOut } from "./exclusions.ts";
 import { textArray } from "./live-rows.ts";
 import { closeRequests, type OptOutRequest, openRequests } from "./requests.ts";
 import { type NamedUrl, optedOutUrls, type RequestEnding, suspendedHosts } from "./schema.ts";
@@ -74,7 +75,7 @@ export async function dropRequests(
 export async function readmit(tx: Queries, host: string, endpointIds: string[]): Promise<boolean> {
   const { orm } = tx;
   const named = await optedOutAmong(tx, endpointIds);
-  const wasOut = (await orm.$count(optOuts, eq(optOuts.host, host))) > 0 || named.size > 0;
+  const wasOut = (await isOptedOut(tx, host)) || named.size > 0;
   const overruled = (await openRequests(tx, host)).filter(
     ({ direction, reach, urls }) =>
       direction === "out" &&

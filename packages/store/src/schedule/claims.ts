@@ -107,13 +107,8 @@ interface Started {
  * Claims the host's longest-due endpoint. Null when nothing is due or a limit says wait. The attempt
  * stands from here on, whatever becomes of the worker.
  */
-export async function claimHost(
-  db: Database,
-  host: string,
-  pace: Pace,
-  leaseMs: number,
-): Promise<Claim | null> {
-  const claim = await db.write(async (tx) => {
+export function claimHost(db: Database, host: string, pace: Pace, leaseMs: number): Promise<Claim | null> {
+  return db.write(async (tx) => {
     const token = randomUUID();
     const values = [...paceValues(pace), host, pace.concurrency, token, leaseMs];
     const [claimed] = await tx.prepared<Claimed>(
@@ -128,7 +123,7 @@ export async function claimHost(
       endpointId: claimed.id,
       url: claimed.url,
       listedTransport: claimed.listed_transport,
-      record: claimed.record,
+      record: claimed.record === null ? null : readRecord(claimed.record),
       waivers: claimed.waivers,
       listingFindings: JSON.parse(claimed.findings ?? "[]"),
       isShared: started?.is_shared ?? true,
@@ -142,13 +137,6 @@ export async function claimHost(
         : null,
     };
   });
-  try {
-    // Read after the commit, so that a record we cannot read does not stay due and hold up its host.
-    return claim && { ...claim, record: claim.record === null ? null : readRecord(claim.record) };
-  } catch (error) {
-    if (claim) await db.write((tx) => endClaim(tx, claim));
-    throw error;
-  }
 }
 
 /** For a probe that is over, but whose result is still being judged. An expired claim stays expired. */
@@ -163,7 +151,7 @@ export async function extendClaim(db: Database, { token }: Claim, byMs: number):
 }
 
 /** Ends a claim. False when it had expired or its host has opted out: its result must be dropped. */
-export async function endClaim(tx: Queries, { token }: Pick<Claim, "token">): Promise<boolean> {
+export async function endClaim(tx: Queries, { token }: Claim): Promise<boolean> {
   const [slot] = await tx.prepared<{ stands: boolean }>(
     `with held as (select slot, host is not null and expires_at > ${NOW} as stands from slots where token = $1)
      update slots set token = null, host = null, expires_at = 'epoch' from held

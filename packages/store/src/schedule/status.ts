@@ -1,7 +1,7 @@
 import type { Grade, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
-import { whileGraded } from "../rounds/grade-expiry.ts";
+import { cohorts } from "../site/census.ts";
 import { BACK_OFF_FACTOR, BACK_OFF_SHIFT, DUE_BEFORE, IS_DUE, NOW, type Pace } from "./schedule.ts";
 
 export interface Tally {
@@ -10,12 +10,9 @@ export interface Tally {
   byGrade: Partial<Record<Grade, number>>;
 }
 
-export async function tally({ orm }: Queries): Promise<Tally> {
-  const { rows } = await orm.execute<{ state: State; grade: Grade | null; count: number }>(sql`
-    select state, ${whileGraded("grade", new Date())} as grade, count(*)::int
-    from endpoints where left_at is null group by 1, 2`);
+export async function tally(db: Queries): Promise<Tally> {
   const total: Tally = { endpoints: 0, byState: {}, byGrade: {} };
-  for (const { state, grade, count } of rows) {
+  for (const { state, grade, count } of await cohorts(db, new Date())) {
     total.endpoints += count;
     total.byState[state] = (total.byState[state] ?? 0) + count;
     if (grade) total.byGrade[grade] = (total.byGrade[grade] ?? 0) + count;

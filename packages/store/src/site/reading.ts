@@ -1,6 +1,6 @@
 import type { Measured } from "@mcp-trust/judge";
 import { keysOf, measuredOf } from "@mcp-trust/judge/record";
-import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
 import { historyErasedAt } from "../optout/archive.ts";
@@ -21,20 +21,16 @@ export async function* inPages<Row>(read: (after: string) => Promise<Row[]>, key
   }
 }
 
-function endpointPages({ orm }: Queries, condition?: SQL): AsyncGenerator<EndpointRow[]> {
+export async function* listedEndpoints({ orm }: Queries): AsyncGenerator<EndpointRow> {
   const read = (after: string): Promise<EndpointRow[]> =>
     orm
       .select()
       .from(endpoints)
-      .where(and(gt(endpoints.id, after), condition))
+      .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
       .orderBy(endpoints.id)
       // Small, since reading a page holds up the probes that this process is timing.
       .limit(250);
-  return inPages(read, (row) => row.id);
-}
-
-export async function* listedEndpoints(db: Queries): AsyncGenerator<EndpointRow> {
-  for await (const rows of endpointPages(db, isNull(endpoints.leftAt))) yield* rows;
+  for await (const rows of inPages(read, (row) => row.id)) yield* rows;
 }
 
 /** Hosts that have a card, and still have an endpoint in the index. */
@@ -84,7 +80,7 @@ export function dossiers(db: Database, ids: string[]): Promise<Dossier[]> {
   return db.snapshot((tx) => readDossiers(tx, ids));
 }
 
-export async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
+async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
   const { orm } = tx;
   const rows = await orm.select().from(endpoints).where(inArray(endpoints.id, ids));
   const stored = await orm.select().from(records).where(inArray(records.endpointId, ids));
