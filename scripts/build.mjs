@@ -95,7 +95,7 @@ const files = [
   ...checker.outputFiles,
   ...portable.outputFiles,
   ...assets.outputFiles,
-  declarations("index", ["engine", "card"], ["check: Check", ...DISCOVER]),
+  declarations("index", ["core", "card"], ["check: Check", ...DISCOVER]),
   declarations("browser", ["card"], DISCOVER),
   declarations("validate", ["card"], [VALIDATE, "cardValidator: () => ValidateCard"]),
 ];

@@ -5,6 +5,7 @@ export * from "./json.ts";
 export * from "./observation.ts";
 export * from "./payment.ts";
 export * from "./refusal.ts";
+export type * from "./report.ts";
 export * from "./rule.ts";
 export * from "./text.ts";
 export * from "./time.ts";

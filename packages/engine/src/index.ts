@@ -1,3 +1,4 @@
+export type { CheckReport, Status } from "@mcp-trust/core";
 export * from "./card/check.ts";
 export * from "./card/round.ts";
 export * from "./check/check.ts";
@@ -11,7 +12,6 @@ export * from "./pins/drift.ts";
 export * from "./pins/lock-file.ts";
 export { fingerprintOf, shapeOf } from "./pins/mcpreflight-baseline.ts";
 export * from "./pins/pin.ts";
-export type { CheckReport, Status } from "./report.ts";
 export * from "./targets/card-file.ts";
 export * from "./targets/read-targets.ts";
 export * from "./targets/target.ts";

@@ -1,11 +1,10 @@
 import type { CheckDiscovery } from "@mcp-trust/card";
-import { asArray, SECOND, tryParseJson, typedUrl, UserError, userAgent } from "@mcp-trust/core";
+import { asArray, type Check, SECOND, tryParseJson, typedUrl, UserError, userAgent } from "@mcp-trust/core";
 import { type EgressOptions, parseNetwork } from "@mcp-trust/egress";
 import { checkCards } from "./card/check.ts";
 import { reportOn } from "./check/check.ts";
 import { examine, type Subject } from "./check/examine.ts";
 import { readPolicy } from "./check/policy.ts";
-import type { Check } from "./report.ts";
 
 function subjectOf(target: Parameters<Check>[0]): Subject {
   if (typeof target === "string") {

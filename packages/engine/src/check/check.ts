@@ -1,5 +1,5 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
-import { transportOf } from "@mcp-trust/core";
+import { type CheckReport, type ServerCardSummary, type Status, transportOf } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import {
   type Finding,
@@ -18,7 +18,6 @@ import {
   withFindings,
 } from "@mcp-trust/judge";
 import { compareWithPin, type Pin } from "../pins/pin.ts";
-import type { CheckReport, ServerCardSummary, Status } from "../report.ts";
 import type { Subject } from "./examine.ts";
 import type { Measurement } from "./measure.ts";
 import type { Policy } from "./policy.ts";

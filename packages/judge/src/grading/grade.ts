@@ -1,20 +1,13 @@
+import type { Deduction, Grade } from "@mcp-trust/core";
 import { raisedKinds } from "../flags/flagging.ts";
 import { daysLeft, describeExpiry, type Evidence, RUBRIC, RUBRIC_VERSION } from "./rubric.ts";
 
 export const GRADES = ["A", "B", "C", "D", "F"] as const;
-export type Grade = (typeof GRADES)[number];
+export type { Grade };
 
 export const GRADE_FLOORS: Record<Grade, number> = { A: 90, B: 75, C: 60, D: 40, F: 0 };
 const A_DAYS_LEFT = 30;
 const A_MEDIAN_LATENCY_MS = 800;
-
-export interface Deduction {
-  id: string;
-  points: number;
-  title: string;
-  evidence: string;
-  fix: string;
-}
 
 export interface Grading {
   rubricVersion: number;

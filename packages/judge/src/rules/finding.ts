@@ -1,13 +1,16 @@
-import { clip, type Evidence, LEVELS, type Level, type Rule, runRule, visible } from "@mcp-trust/core";
+import {
+  clip,
+  type Evidence,
+  type Finding,
+  LEVELS,
+  type Level,
+  type Rule,
+  runRule,
+  visible,
+} from "@mcp-trust/core";
 import { type FindingRule, type RuleInfo, someNames } from "./rule.ts";
 
-export interface Finding extends Omit<RuleInfo, "title" | "why"> {
-  message: string;
-  /** The first few tools that it is about. */
-  tools?: string[];
-  /** Set on `rule_not_checked`: the id of the rule that crashed. */
-  rule?: string;
-}
+export type { Finding };
 
 export type Ignored = (id: string, tool: string | null) => boolean;
 
