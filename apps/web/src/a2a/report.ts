@@ -1,5 +1,6 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
+import { AGENT_CARD_RULES, cardVersionOf, interfacesOf, remarksOf } from "@mcp-trust/judge";
 import type { AgentDossier } from "@mcp-trust/store/site";
 import { history } from "../html/changes.ts";
 import { flagSection } from "../html/flags.ts";
@@ -18,7 +19,6 @@ import {
 import { bullets, facts, intro, quiet, section, table, tag } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
-import { cardVersionOf, faultsOf, interfacesOf } from "./card.ts";
 
 const MOST_SHOWN = 200;
 
@@ -54,8 +54,8 @@ function interfaces(card: JsonObject): Content {
 }
 
 function faults(card: JsonObject): Content {
-  const all = faultsOf(card);
-  const list = bullets(all.slice(0, MOST_SHOWN).map((fault) => sentence(fault)));
+  const all = remarksOf(AGENT_CARD_RULES, card);
+  const list = bullets(all.slice(0, MOST_SHOWN).map(({ message }) => sentence(message)));
   return section(
     "faults",
     "Faults in the card",

@@ -31,7 +31,7 @@ export const DEFINITION_RULES: FindingRule<Definitions>[] = [
 export const PIN_RULES = pinRules;
 export const LISTING_RULES = listingRules;
 
-const TOPICS: Record<string, RuleInfo[]> = {
+const TOPICS: Record<string, (RuleInfo & { judge?: unknown })[]> = {
   Connection: connectionRules,
   "Tool definitions": [...toolRules, ...schemaRules],
   "What tools say and do": [instructionLikeToolText, ...powerRules],
@@ -45,17 +45,7 @@ const TOPICS: Record<string, RuleInfo[]> = {
 
 /** Every rule, as plain data, in the order of the documentation. */
 export const RULES: readonly (RuleInfo & { topic: string })[] = Object.entries(TOPICS).flatMap(
-  ([topic, rules]) =>
-    rules.map(({ id, level, title, why, fix, source, owasp }) => ({
-      id,
-      level,
-      topic,
-      title,
-      why,
-      fix,
-      source,
-      owasp,
-    })),
+  ([topic, rules]) => rules.map(({ judge: _, ...info }) => ({ ...info, topic })),
 );
 
 /** From the OWASP MCP Top 10 (2025, beta). */
