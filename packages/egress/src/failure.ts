@@ -44,6 +44,9 @@ export function toEgressError(error: unknown): EgressError {
   if (error instanceof EgressError) return error;
   const code = codeOf(error);
   if (OUR_MACHINE.has(code)) return new EgressError("ours", `our machine failed (${code})`);
+  if (code === "UND_ERR_INVALID_ARG") {
+    return new EgressError("ours", `we could not form the request (${messageOf(error)})`);
+  }
   if (code === "UND_ERR_HEADERS_OVERFLOW") return new EgressError("cap", "the headers are too large");
   if (code.startsWith("Z_") || code.startsWith("ERR__ERROR_")) {
     return new EgressError("not_http", "the body is not compressed as its header says");

@@ -38,7 +38,10 @@ function relabelContinue(this: Socket): void {
   this.unshift(chunk);
 }
 
-/** Once it has seen a Content-Length, undici calls any parse error a mismatch. A status under 100 fails an assertion. */
+/**
+ * Once it has seen a Content-Length, undici calls any parse error a mismatch. A status under 100
+ * fails one of its assertions.
+ */
 function isParseError(error: Error): boolean {
   const codes = ["UND_ERR_RES_CONTENT_LENGTH_MISMATCH", "ERR_ASSERTION", "ERR_HTTP2_ERROR"];
   return error.name === "HTTPParserError" || codes.includes(codeOf(error));

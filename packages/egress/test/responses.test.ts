@@ -14,14 +14,14 @@ const sends = (bytes) => (socket) => socket.write(bytes);
 const sendsAndCloses = (bytes) => (socket) => socket.end(bytes);
 
 /** A server that gives every request the same raw answer, and a way to ask it within one visit. */
-async function rawServer(answer) {
+async function rawServer(answer, userAgent = "test") {
   const sockets = [];
   const server = createServer((socket) => {
     sockets.push(socket);
     socket.on("error", () => {}).on("data", () => answer(socket));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const visit = new Visit({ userAgent: "test", onlyNet: [parseNetwork("127.0.0.1")] });
+  const visit = new Visit({ userAgent, onlyNet: [parseNetwork("127.0.0.1")] });
   onTestFinished(() => [visit, server].map((one) => one.close()));
   const url = new URL(`http://127.0.0.1:${server.address().port}/`);
   const get = async (timeoutMs = 5000) => {
@@ -100,4 +100,8 @@ test.each([
 
 test("a body that our deadline cuts short is never taken for whole", async () => {
   await expect((await rawServer(sends(`${OK}\r\nhi`))).get(200)).rejects.toMatchObject({ kind: "timeout" });
+});
+
+test("a header that cannot be sent is our failure", async () => {
+  await expect((await rawServer(sends(OK + HI), "two\nlines")).get()).rejects.toMatchObject({ kind: "ours" });
 });
