@@ -3,8 +3,9 @@ import { parseNetwork } from "@mcp-trust/egress";
 import { judgeRound } from "@mcp-trust/judge";
 import { createAuthority } from "@mcp-trust/testkit/authority";
 import { errorFor, plainMcp, plainReply } from "@mcp-trust/testkit/mcp";
-import { type Handler, send, sendJson, serve } from "@mcp-trust/testkit/server";
-import { expect, onTestFinished } from "vitest";
+import { type Handler, send, sendJson } from "@mcp-trust/testkit/server";
+import { serveInTest } from "@mcp-trust/testkit/test-server";
+import { expect } from "vitest";
 import { observe } from "../src/index.ts";
 
 export const authority = await createAuthority();
@@ -17,11 +18,7 @@ export const egress = {
 export const STREAM = { "content-type": "text/event-stream" };
 export const PAGE = { "content-type": "text/html" };
 
-export async function start(handler: Handler, options = { certificate }) {
-  const server = await serve(handler, options);
-  onTestFinished(server.close);
-  return server;
-}
+export const start = (handler: Handler, options = { certificate }) => serveInTest(handler, options);
 
 export async function probeUrl(url, { target = {}, options = {}, previous = null } = {}) {
   const seen = await observe({ url, ...target }, { egress, timeoutMs: 5000, ...options });
