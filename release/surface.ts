@@ -47,7 +47,7 @@ export function packageExports(root): string[] {
 }
 
 /** Each operation of an OpenAPI document, with its parameters, statuses and fields. */
-export function apiOperations({ paths }): string[] {
+function apiOperations({ paths }): string[] {
   const bodyFields = (body, name) => schemaFields(body?.content?.["application/json"]?.schema, name);
   return Object.entries(paths).flatMap(([path, operations]) =>
     Object.entries(operations).flatMap(([verb, { parameters = [], requestBody, responses }]) =>

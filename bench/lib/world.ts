@@ -31,7 +31,7 @@ export function toolsFor(seed: string, count: number): JsonObject[] {
 }
 
 /** As in the registry: a few gateways hold a quarter of the endpoints, and most hosts hold one. */
-export function hostOf(n: number, endpoints: number): string {
+function hostOf(n: number, endpoints: number): string {
   const gateways = Math.ceil(endpoints / 4 / 500);
   return `${n % 4 === 0 ? `gateway-${(n / 4) % gateways}` : `host-${n}`}.bench.localhost`;
 }

@@ -8,7 +8,7 @@ import { declaredPackages, type PackageQuery } from "./packages.ts";
 /** By `packageKey`. A package that is missing was not checked. */
 export type OsvAnswers = ReadonlyMap<string, OsvAnswer>;
 
-export function packageKey(query: PackageQuery): string {
+function packageKey(query: PackageQuery): string {
   return hashValue(query).digest.slice(0, 32);
 }
 

@@ -14,7 +14,7 @@ const ENDPOINTS_COUNTED_PER_MS = 20;
 /** The pace is taken over this many readings: the end of a crawl is its largest host, and slower. */
 const READINGS = 30;
 
-export function progressLine({ done, left, isGrowing }: Progress, leftMs: number | null): string {
+function progressLine({ done, left, isGrowing }: Progress, leftMs: number | null): string {
   const filled = Math.floor((BAR_WIDTH * done) / Math.max(1, done + left));
   const bar = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
   const time = leftMs === null ? "" : `, ${formatDuration(Math.max(SECOND, leftMs))} left`;

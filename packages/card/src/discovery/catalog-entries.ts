@@ -3,8 +3,8 @@ import { type Body, type CatalogSeen, type EntrySeen, objectIn } from "../seen.t
 import { CATALOG_TYPE, mediaTypeOf } from "../standard.ts";
 import { resolved } from "./find-catalog.ts";
 
-export const MAX_DEPTH = 4;
-export const MAX_CATALOGS = 20;
+const MAX_DEPTH = 4;
+const MAX_CATALOGS = 20;
 export const MAX_CARDS = 50;
 
 /** One entry of a catalog, and the place for what is learnt of it. */
@@ -24,7 +24,7 @@ export function entriesIn(catalog: JsonObject | null): Json[] {
 }
 
 /** Reads a catalog's entries, and gives each its place in `catalog.entries`. */
-export function openEntries(catalog: CatalogSeen, unasked: string): Entry[] {
+function openEntries(catalog: CatalogSeen, unasked: string): Entry[] {
   const leaks = new Set(catalog.body.kind === "json" ? catalog.body.leaks.map(({ pointer }) => pointer) : []);
   return entriesIn(objectIn(catalog.body)).map((item, at) => {
     const { identifier, type, url: written, data } = asObject(item);

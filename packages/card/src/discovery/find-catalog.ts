@@ -17,14 +17,14 @@ function attributesOf(text: string): Map<string, string> {
   return new Map([...pairs].reverse().map(([, name = "", ...value]) => [name.toLowerCase(), value.join("")]));
 }
 
-export function linkInHeader(header: string): string | null {
+function linkInHeader(header: string): string | null {
   for (const [, target = "", parameters = ""] of header.matchAll(/<([^<>]*)>([^<]*)/g)) {
     if (namesCatalog(attributesOf(parameters).get("rel"))) return target;
   }
   return null;
 }
 
-export function linkInPage(page: string): string | null {
+function linkInPage(page: string): string | null {
   // Comments and scripts are matched whole, so that a link inside one is passed over.
   const parts = /<!--[\s\S]*?(?:-->|$)|<script\b[\s\S]*?(?:<\/script|$)|<link\s([^<>]*)/gi;
   for (const [, inside] of page.matchAll(parts)) {

@@ -10,7 +10,7 @@ export interface Outgoing {
 }
 
 /** An answer whose body is still to be read. */
-export interface Incoming extends Omit<Head, "headers"> {
+interface Incoming extends Omit<Head, "headers"> {
   /** Repeated headers are joined with commas. */
   header(name: string): string | null;
   /** The next piece, or null at the end. */

@@ -39,7 +39,7 @@ function ofHandshake(judge: (card: JsonObject, handshake: Handshake, live: Live)
 }
 
 /** The versions that a card claims and `server/discover` leaves out. */
-export function unlistedVersions(card: JsonObject | null, endpoint: string, handshake: Handshake): string[] {
+function unlistedVersions(card: JsonObject | null, endpoint: string, handshake: Handshake): string[] {
   return versionsOf(remotesFor(card, endpoint)).filter((one) => !handshake.supportedVersions?.includes(one));
 }
 

@@ -4,7 +4,7 @@ import { isObject, type Json } from "@mcp-trust/core";
 // may take, and compares the items of an array pairwise, which a hostile schema could exploit.
 
 /** Oldest first. */
-export const DIALECTS = ["draft-04", "draft-06", "draft-07", "2019-09", "2020-12"] as const;
+const DIALECTS = ["draft-04", "draft-06", "draft-07", "2019-09", "2020-12"] as const;
 export type SchemaDialect = (typeof DIALECTS)[number];
 
 /** Undefined for a `$schema` that we do not know. */

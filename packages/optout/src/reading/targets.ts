@@ -51,7 +51,7 @@ function looksLikeHost(host: string, text: string): boolean {
 }
 
 /** Works out which hosts and endpoints the addresses in one text stand for. */
-export class Directory {
+class Directory {
   readonly #db: Queries;
   readonly #ownHost: string | null;
   readonly #listed = new Map<string, KnownEndpoint[]>();

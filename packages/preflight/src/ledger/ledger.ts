@@ -8,7 +8,7 @@ export const MAX_PINS = 20_000;
 export const PIN_LIFETIME_MS = 90 * DAY;
 
 /** A count that ends after a time. */
-export interface Count {
+interface Count {
   count: number;
   leftMs: number;
 }

@@ -10,7 +10,7 @@ export function migrations(): string[][] {
   return readMigrationFiles({ migrationsFolder: packageFile("migrations") }).map((file) => file.sql);
 }
 
-export async function schemaVersion({ orm }: Queries): Promise<number> {
+async function schemaVersion({ orm }: Queries): Promise<number> {
   // to_regclass would answer from a cache, and miss the table that another process has just made.
   const tables = await orm.execute(
     sql`select from pg_tables where tablename = 'schema_version' and schemaname = current_schema()`,
