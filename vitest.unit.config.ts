@@ -1,15 +1,15 @@
 // The unit tests of the workspace in the current folder: those that need no build and start no other process.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { defineConfig } from "vitest/config";
+
+const root = import.meta.dirname;
 
 /** How a test reaches the built product, a database, a browser or a mail server. */
 const NEEDS_MORE = /testkit\/(?:product|empty-index|services|browser|mail)|child_process|\.\.\/dist\//;
 
 /** These reach `dist` through the source, which starts the built judging thread. */
-const NEED_THE_THREAD = ["packages/preflight/test/preflight.test.ts"].map((path) =>
-  join(import.meta.dirname, path),
-);
+const NEED_THE_THREAD = ["packages/preflight/test/preflight.test.ts"].map((path) => join(root, path));
 
 /** Looks at the file, and at the test helpers that it imports. */
 function needsMore(file: string): boolean {
@@ -20,14 +20,20 @@ function needsMore(file: string): boolean {
   return NEED_THE_THREAD.includes(file) || NEEDS_MORE.test(text) || helpers.some(needsMore);
 }
 
-const files = existsSync("test") ? readdirSync("test", { recursive: true, encoding: "utf8" }) : [];
-const tests = files
-  .filter((name) => name.endsWith(".test.ts"))
-  .map((name) => `test/${name.replaceAll("\\", "/")}`);
+const folder = resolve("test");
+const tests = (existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [])
+  // A recorded.test.ts runs over a whole recorded corpus, which takes too long here.
+  .filter((name) => name.endsWith(".test.ts") && !name.endsWith("recorded.test.ts"))
+  .map((name) => join(folder, name))
+  .filter((file) => !needsMore(file));
+
+// Tests name files from the repository's root, as under `npm test`.
+process.chdir(root);
 
 export default defineConfig({
   test: {
-    include: tests.filter((path) => !needsMore(resolve(path))),
+    root,
+    include: tests.map((file) => relative(root, file).replaceAll(sep, "/")),
     passWithNoTests: true,
     // Many tests wait on timers, so two workers pay off. Each loads the modules once.
     maxWorkers: 2,
