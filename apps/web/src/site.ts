@@ -42,6 +42,8 @@ export interface Route {
 export class BadParameter extends Error {}
 
 const JSON_TYPE = "application/json; charset=utf-8";
+/** A long list is handed on in pieces of about this length, since each piece costs a write. */
+export const PIECE_LENGTH = 256 * 1024;
 
 export function json(value: unknown): Document {
   return { type: JSON_TYPE, body: `${JSON.stringify(value)}\n` };
@@ -55,13 +57,16 @@ export function jsonList<Item>(
   present: (item: Item) => unknown,
 ): Document {
   async function* body(): AsyncGenerator<string> {
-    yield JSON.stringify({ ...head, [key]: [] }).slice(0, -"]}".length);
+    let piece = JSON.stringify({ ...head, [key]: [] }).slice(0, -"]}".length);
     let separator = "\n";
     for await (const item of items) {
-      yield separator + JSON.stringify(present(item));
+      piece += separator + JSON.stringify(present(item));
       separator = ",\n";
+      if (piece.length < PIECE_LENGTH) continue;
+      yield piece;
+      piece = "";
     }
-    yield "\n]}\n";
+    yield `${piece}\n]}\n`;
   }
   return { type: JSON_TYPE, body: body() };
 }

@@ -43,6 +43,17 @@ export function tryParseJson(text: string): Json | undefined {
   }
 }
 
+/** A copy with every string changed. Keys stay as they are, unless `changeKey` is given. */
+export function mapStrings(value: Json, change: (text: string) => string, changeKey?: typeof change): Json {
+  if (typeof value === "string") return change(value);
+  const changed = (item: Json): Json => mapStrings(item, change, changeKey);
+  if (Array.isArray(value)) return value.map(changed);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [changeKey?.(key) ?? key, changed(item)]),
+  );
+}
+
 /** One step of an RFC 6901 pointer. */
 export function pointerTo(parent: string, key: string | number): string {
   return `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;

@@ -9,6 +9,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Document } from "../site.ts";
 
@@ -18,7 +19,6 @@ const LEDGER = ".mcp-trust-files";
 const STAMP = ".mcp-trust-stamp";
 const SCRATCH = ".mcp-trust-scratch";
 const PLAIN_PATH = /^[\w-][\w.~-]*(?:\/[\w-][\w.~-]*)*$/;
-const PIECE_LENGTH = 256 * 1024;
 const HEAD_LENGTH = 100;
 
 export interface Exported {
@@ -75,7 +75,7 @@ export class ExportFolder {
     const isKnown = this.#earlier.has(path);
     // Noted first, so that a file written just before a crash is still ours to remove.
     if (!isKnown) appendFileSync(join(this.#root, LEDGER), `${path}\n`);
-    if (typeof body !== "string") await this.#stream(body);
+    if (typeof body !== "string") await writeFile(this.#scratch, body);
     const old = isKnown && readIfThere(this.#root, path);
     if (old && saysTheSame(old, typeof body === "string" ? Buffer.from(body) : readFileSync(this.#scratch)))
       return;
@@ -86,18 +86,6 @@ export class ExportFolder {
     if (typeof body === "string") writeFileSync(this.#scratch, body);
     renameSync(this.#scratch, target);
     this.#written++;
-  }
-
-  async #stream(body: AsyncIterable<string>): Promise<void> {
-    writeFileSync(this.#scratch, "");
-    let pending = "";
-    for await (const text of body) {
-      pending += text;
-      if (pending.length < PIECE_LENGTH) continue;
-      appendFileSync(this.#scratch, pending);
-      pending = "";
-    }
-    appendFileSync(this.#scratch, pending);
   }
 
   /** Removes what earlier exports wrote and this one did not. */

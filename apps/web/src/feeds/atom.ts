@@ -2,7 +2,7 @@ import { visible } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import type { Change } from "@mcp-trust/judge";
 import { readState } from "@mcp-trust/store";
-import { paths, rootFrom } from "../paths.ts";
+import { paths, rootFrom, withQuery } from "../paths.ts";
 import { type Group, newestGroups, whereOf } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
 import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
@@ -73,7 +73,7 @@ function atomRoute(path: string, title: string, fixed: Record<string, string> = 
   const render = async (site: Site, query: URLSearchParams): Promise<Document> => {
     const filters = new URLSearchParams(query);
     for (const [name, value] of Object.entries(fixed)) filters.set(name, value);
-    const heading = { path: query.size > 0 ? `${path}?${query}` : path, key: String(filters), title };
+    const heading = { path: withQuery(path, query), key: String(filters), title };
     return feedOf(site, heading, await newestGroups(site.db, readEventFilter(filters), ENTRIES));
   };
   return single(path, render, {

@@ -8,6 +8,7 @@ import {
   wholeEvent,
 } from "@mcp-trust/store";
 import { eventPage } from "../pages/event.ts";
+import { withQuery } from "../paths.ts";
 import { type Document, family, json, jsonList, type Route, type Site, single } from "../site.ts";
 import { listHead } from "./endpoints.ts";
 import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
@@ -56,10 +57,6 @@ function filterFor(feed: Feed, query: URLSearchParams): EventFilter {
   return { ...asked, kinds: feed.kinds.filter((kind) => asked.kinds?.includes(kind) ?? true) };
 }
 
-function withQuery(path: string, query: URLSearchParams): string {
-  return query.size > 0 ? `${path}?${query}` : path;
-}
-
 async function feedDocument(site: Site, ids: number[], links: object): Promise<Document> {
   const head = { ...listHead(site), epoch: await readState(site.db, "epoch"), ...links };
   return jsonList(head, "events", eventsById(site.db, ids), publicEvent);
@@ -72,14 +69,10 @@ async function olderPage({ db }: Site, filter: EventFilter, upTo: number): Promi
 
 async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<Document> {
   const filter = filterFor(feed, query);
-  const found = await eventIds(
-    site.db,
-    filter,
-    filter.after === undefined ? "newest" : "oldest",
-    PAGE_SIZE + 1,
-  );
+  const order = filter.after === undefined ? "newest" : "oldest";
+  const found = await eventIds(site.db, filter, order, PAGE_SIZE + 1);
   const [ids, beyond] = [found.slice(0, PAGE_SIZE), found[PAGE_SIZE]];
-  if (filter.after === undefined) {
+  if (order === "newest") {
     const older = beyond === undefined ? null : withQuery(`${feed.name}/${pageOf(beyond)}.json`, query);
     return feedDocument(site, ids, { older });
   }

@@ -41,19 +41,12 @@ function preflightOperation(): object {
 }
 
 function operationOf({ path, summary, answer, query = {} }: ApiPath): object {
-  const schema = { type: "string" };
-  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
-    name,
-    in: "path",
-    required: true,
-    schema,
-  }));
-  const inQuery = Object.entries(query).map(([name, description]) => ({
-    name,
-    in: "query",
-    description,
-    schema,
-  }));
+  const parameter = (name: string, about: object): object => ({ name, ...about, schema: { type: "string" } });
+  const names = path.match(/(?<=\{)\w+(?=\})/g) ?? [];
+  const inPath = names.map((name) => parameter(name, { in: "path", required: true }));
+  const inQuery = Object.entries(query).map(([name, description]) =>
+    parameter(name, { in: "query", description }),
+  );
   return {
     summary,
     parameters: [...inPath, ...inQuery],

@@ -1,4 +1,4 @@
-import { STATES } from "@mcp-trust/judge";
+import type { State } from "@mcp-trust/judge";
 import type { Spread } from "../feeds/shapes.ts";
 import type { Share } from "./charts.ts";
 import { STATE_WORDS } from "./vocabulary.ts";
@@ -22,10 +22,5 @@ export function gradeShares(root: string, grades: Spread): Share[] {
 }
 
 export function stateShares(root: string, states: Spread): Share[] {
-  return sharesOf(
-    root,
-    "state",
-    states,
-    (value) => STATE_WORDS[STATES.find((one) => one === value) ?? "unknown"],
-  );
+  return sharesOf(root, "state", states, (state) => STATE_WORDS[state as State] ?? STATE_WORDS.unknown);
 }

@@ -8,6 +8,7 @@ import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
 import { intro, PAGE_ROWS, pager, quiet, section, select } from "../html/parts.ts";
 import { KIND_WORDS, SEVERITY_WORDS } from "../html/vocabulary.ts";
+import { withQuery } from "../paths.ts";
 import { type Group, newestGroups, withEvents } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
 
@@ -22,17 +23,10 @@ function dayPath(day: string, number: number): string {
   return `changes/${day}/${number}.html`;
 }
 
-function linkTo({ root }: Here, path: string, filters: URLSearchParams): string {
-  return `${root}${path}${filters.size > 0 ? `?${filters}` : ""}`;
-}
-
 function filterForm({ root }: Here, filters: URLSearchParams): Content {
   const choose = (name: string, label: string, options: [string, string][]): Content =>
     select(name, label, [["", "All"], ...options], filters.get(name) ?? "");
-  const severities = SEVERITIES.map((severity): [string, string] => [
-    severity,
-    SEVERITY_WORDS[severity].label,
-  ]);
+  const severities: [string, string][] = SEVERITIES.map((one) => [one, SEVERITY_WORDS[one].label]);
   const others = [...filters].filter(([name]) => name !== "severity" && name !== "kind").slice(0, 20);
   return html`<form class="filters" action="${root}changes/">
 ${others.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}
@@ -54,7 +48,7 @@ function changesPage(
     intro(
       "Changes",
       html`What servers changed between two of our visits. One edit on many endpoints of an operator is shown once.
-Follow <a href="${linkTo(here, "changes.atom", filters)}">these</a> or
+Follow <a href="${here.root + withQuery("changes.atom", filters)}">these</a> or
 <a href="${here.root}review.atom">only those to review</a> as a feed.`,
     ),
     !here.isExport && filterForm(here, filters),
@@ -73,7 +67,7 @@ async function newest(site: Site, query: URLSearchParams): Promise<Document> {
   return changesPage(site, "changes/", filters, groups, (here) => {
     if (!last) return null;
     const day = dayOf(last.newestAt);
-    return html`<p class="more"><a href="${linkTo(here, dayPath(day, 1), filters)}">All of ${day}, and earlier days</a></p>`;
+    return html`<p class="more"><a href="${here.root + withQuery(dayPath(day, 1), filters)}">All of ${day}, and earlier days</a></p>`;
   });
 }
 
@@ -101,9 +95,9 @@ async function dayPage(
 ): Promise<Document> {
   const shown = await withEvents(site.db, groups.slice((number - 1) * PAGE_ROWS, number * PAGE_ROWS));
   return changesPage(site, dayPath(day, number), filters, shown, (here) => [
-    pager(number, groups.length, (other) => linkTo(here, dayPath(day, other), filters)),
+    pager(number, groups.length, (other) => here.root + withQuery(dayPath(day, other), filters)),
     earlier &&
-      html`<p class="more"><a href="${linkTo(here, dayPath(earlier, 1), filters)}">Earlier: ${earlier}</a></p>`,
+      html`<p class="more"><a href="${here.root + withQuery(dayPath(earlier, 1), filters)}">Earlier: ${earlier}</a></p>`,
   ]);
 }
 

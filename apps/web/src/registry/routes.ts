@@ -33,14 +33,8 @@ const listQuery = oneQuery.extend({
 const list: Route = {
   pattern: /^servers\/?$/,
   async render(site, _captured, query) {
-    const {
-      limit,
-      cursor,
-      search,
-      updated_since: since,
-      include_deleted,
-      ...asked
-    } = readQuery(listQuery, query);
+    const asked = readQuery(listQuery, query);
+    const { limit, cursor, search, updated_since: since, include_deleted } = asked;
     if (since && include_deleted === "false")
       throw new BadParameter("include_deleted cannot be false with updated_since");
     const version = asked.version === "latest" ? undefined : asked.version;

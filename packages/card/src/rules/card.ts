@@ -142,12 +142,9 @@ export const cardRules: CardRule<CardFacts>[] = [
     spec: spec.schema("Remote"),
     judge: ofCard((card) => {
       const said = problemsAt(card, /^\/remotes(?:\/\d+(?:\/type|\/url)?)?$/);
+      if (said) return fail(said);
       const { length } = remotesOf(card);
-      return said
-        ? fail(said)
-        : length > 0
-          ? pass(plural(length, "remote"))
-          : notApplicable("it declares no remote");
+      return length > 0 ? pass(plural(length, "remote")) : notApplicable("it declares no remote");
     }),
   },
   {

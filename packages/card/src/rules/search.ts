@@ -30,15 +30,16 @@ function tried(misses: Miss[], { target, isFile }: Discovery): string {
   return someOf(misses.map(({ url, why }) => (isFile ? why : `${place(url)}: ${why}`)));
 }
 
+/** Absence is a failure only when every place gave a sure answer. */
+function notFound(found: Discovery, detail: string): Outcome {
+  const doubts = found.misses.filter(({ isSure }) => !isSure);
+  return doubts.length > 0 ? unknown(tried(doubts, found)) : fail(detail);
+}
+
 function cardFound(found: Discovery): Outcome {
   const { cards, misses, endpoint } = found;
   const [first] = cards;
-  if (!first) {
-    const doubts = misses.filter(({ isSure }) => !isSure);
-    return doubts.length > 0
-      ? unknown(tried(doubts, found))
-      : fail(tried(misses, found) || "the catalog lists none");
-  }
+  if (!first) return notFound(found, tried(misses, found) || "the catalog lists none");
   const routes = [...new Set(cards.map(({ route }) => CARD_ROUTES[route]))].join(" and ");
   const isListed = first.route === "catalog" || first.route === "inline";
   const isOthers =
@@ -86,10 +87,7 @@ export const searchRules: CardRule<Discovery>[] = [
       const catalog = found.catalogs.find(({ body }) => objectIn(body)) ?? found.catalogs[0];
       if (catalog) return pass(CATALOG_ROUTES[catalog.route]);
       if (found.isFile) return notApplicable("the file is a card");
-      const doubts = found.misses.filter(({ isSure }) => !isSure);
-      return doubts.length > 0
-        ? unknown(tried(doubts, found))
-        : fail("none is linked or at the well-known path");
+      return notFound(found, "none is linked or at the well-known path");
     },
   },
 ];

@@ -1,4 +1,4 @@
-import { asString, clip, isObject, type Json, type JsonObject, pointerTo } from "@mcp-trust/core";
+import { asString, clip, isObject, type Json, type JsonObject, mapStrings, pointerTo } from "@mcp-trust/core";
 
 /** Where a credential stood, and how it was known. */
 export interface Leak {
@@ -83,15 +83,6 @@ function secretOfMember(owner: JsonObject, label: string, key: string): [string,
   return secret ? [secret, isDeclared ? "a preset secret" : "a value under a secret's name"] : null;
 }
 
-function mapTexts(value: Json, change: (text: string) => string): Json {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [change(key), mapTexts(item, change)]),
-  );
-}
-
 /** Masks every credential as a document is read, so that nothing after it can show or store one. */
 export function withoutSecrets(document: Json): { value: Json; leaks: Leak[] } {
   const leaks: Leak[] = [];
@@ -128,12 +119,9 @@ export function withoutSecrets(document: Json): { value: Json; leaks: Leak[] } {
   // The same secret may stand again where nothing marks it.
   const sought = [...secrets].filter(({ length }) => length >= 6).slice(0, REPEATS_SOUGHT);
   const hide = (text: string): string =>
-    sought.reduce(
-      (rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, mask(secret)) : rest),
-      text,
-    );
+    sought.reduce((rest, secret) => rest.replaceAll(secret, () => mask(secret)), text);
   return {
-    value: mapTexts(value, hide),
+    value: mapStrings(value, hide, hide),
     leaks: leaks.map((leak) => ({ ...leak, pointer: hide(leak.pointer) })),
   };
 }

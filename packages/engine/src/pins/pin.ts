@@ -6,9 +6,9 @@ import {
   followMilestones,
   followTools,
   instructionChanges,
-  SEVERITIES,
   type Severity,
   type State,
+  worstFirst,
 } from "@mcp-trust/judge";
 import type { ChallengeMethod } from "@mcp-trust/probe";
 import type { Measurement } from "../check/measure.ts";
@@ -98,7 +98,7 @@ function textChanges(pin: Pin, { observation, list, confirmingList }: Measuremen
 }
 
 export function comparisonOf(found: PinComparison["changes"], toolsSeen: boolean): PinComparison {
-  const changes = found.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const changes = worstFirst(found);
   return { notMeasured: null, severity: changes[0]?.severity ?? null, toolsSeen, changes };
 }
 

@@ -48,8 +48,8 @@ export interface Change {
 /** Where something differs, and its values. Undefined is absent. */
 export interface Site {
   pointer: string;
-  before: Json | undefined;
-  after: Json | undefined;
+  before?: Json;
+  after?: Json;
 }
 
 export function changeAt(site: Site, type: ChangeType, severity: Severity, sentence: string): Change {

@@ -40,12 +40,12 @@ export function paymentChanges(before: PaymentTerms, after: PaymentTerms): Chang
   const changes = [
     ...pairs.flatMap(fieldChanges),
     ...added.map((option) => {
-      const site = { pointer: "/accepts", before: undefined, after: option };
+      const site = { pointer: "/accepts", after: option };
       const severity = knownPrices.has(priceOf(option)) ? "additive" : "review";
       return changeAt(site, "payment_changed", severity, `a new way to pay: ${describe(option)}`);
     }),
     ...removed.map((option) => {
-      const site = { pointer: "/accepts", before: option, after: undefined };
+      const site = { pointer: "/accepts", before: option };
       return changeAt(site, "payment_changed", "breaking", `it no longer takes ${describe(option)}`);
     }),
   ];

@@ -2,10 +2,10 @@ import { addressOf, remotesOf } from "@mcp-trust/card";
 import { asString, type JsonObject, normaliseUrl } from "@mcp-trust/core";
 import { identityOf, pairUp, valueDifferences } from "@mcp-trust/drift";
 import { type Change, changeAt } from "./change.ts";
-import { howValueMoved, quote } from "./phrases.ts";
+import { quote } from "./phrases.ts";
 import { worstFirst } from "./severity.ts";
 import { newFlags } from "./text/new-flags.ts";
-import { valueChange } from "./value.ts";
+import { fromTo, valueChange } from "./value.ts";
 
 const SUBJECT = "the Server Card";
 
@@ -32,12 +32,7 @@ function remoteEdits(old: Remote, next: Remote): Change[] {
   return valueDifferences(old.value, next.value, next.pointer).map((site) => {
     const subject = `the ${quote(site.keys.join("."))} of a remote in ${SUBJECT}`;
     if (site.keys[0] !== "url" && site.keys[0] !== "type") return valueChange(site, subject);
-    return changeAt(
-      site,
-      "endpoint_changed",
-      "breaking",
-      `${subject} ${howValueMoved(site.before, site.after)}`,
-    );
+    return fromTo(site, "endpoint_changed", "breaking", subject);
   });
 }
 
@@ -53,11 +48,11 @@ function remoteChanges(before: JsonObject, after: JsonObject): Change[] {
   return [
     ...pairs.flatMap(([old, next]) => remoteEdits(old, next)),
     ...removed.map(({ pointer, value: { url = null } }) => {
-      const site = { pointer, before: url, after: undefined };
+      const site = { pointer, before: url };
       return changeAt(site, "endpoint_changed", "breaking", `${SUBJECT} no longer names ${quote(url)}`);
     }),
     ...added.map(({ pointer, value: { url = null } }) => {
-      const site = { pointer, before: undefined, after: url };
+      const site = { pointer, after: url };
       return changeAt(site, "endpoint_changed", "additive", `${SUBJECT} now names ${quote(url)} too`);
     }),
   ];
@@ -65,24 +60,18 @@ function remoteChanges(before: JsonObject, after: JsonObject): Change[] {
 
 /** For two cards that differ. Null stands for one that is no JSON object. */
 export function serverCardChanges(before: JsonObject | null, after: JsonObject | null): Change[] {
-  const whole = { pointer: "", before: undefined, after: undefined };
+  const whole = { pointer: "" };
   if (!before || !after) {
     const sentence = `${SUBJECT} ${after ? "can be read again" : "is no longer a JSON object"}`;
     return [changeAt(whole, "other_change", after ? "additive" : "breaking", sentence)];
   }
-  const fields = valueDifferences({ ...before, remotes: null }, { ...after, remotes: null }, "").map(
-    (site) => {
-      const field = site.keys.join(".");
-      const subject = `the ${quote(field)} of ${SUBJECT}`;
-      if (field !== "version") return valueChange(site, subject, site.keys.at(-1));
-      return changeAt(
-        site,
-        "other_change",
-        "wording",
-        `${subject} ${howValueMoved(site.before, site.after)}`,
-      );
-    },
-  );
+  const differences = valueDifferences({ ...before, remotes: null }, { ...after, remotes: null }, "");
+  const fields = differences.map((site) => {
+    const field = site.keys.join(".");
+    const subject = `the ${quote(field)} of ${SUBJECT}`;
+    if (field === "version") return fromTo(site, "other_change", "wording", subject);
+    return valueChange(site, subject, site.keys.at(-1));
+  });
   const changes = [...newFlags(before, after, SUBJECT), ...remoteChanges(before, after), ...fields];
   if (changes.length > 0) return worstFirst(changes);
   return [

@@ -1,7 +1,8 @@
 import type { Json } from "@mcp-trust/core";
 import { identityOf, sameValue } from "@mcp-trust/drift";
-import { type Change, changeAt, type Site } from "./change.ts";
+import { type Change, type ChangeType, changeAt, type Site } from "./change.ts";
 import { howValueMoved } from "./phrases.ts";
+import type { Severity } from "./severity.ts";
 import { swapInValue } from "./text/destinations.ts";
 import { textChange } from "./text/text.ts";
 
@@ -12,6 +13,11 @@ export function isReordered({ before, after }: Site): boolean {
   return sameValue(before.map(identityOf).sort(), after.map(identityOf).sort());
 }
 
+/** A change whose sentence gives the old value and the new one. */
+export function fromTo(site: Site, type: ChangeType, severity: Severity, subject: string): Change {
+  return changeAt(site, type, severity, `${subject} ${howValueMoved(site.before, site.after)}`);
+}
+
 /** For a value that no rule knows better: it is there to be read, so it counts as wording. */
 export function valueChange(site: Site, subject: string, label?: string): Change {
   const { before, after } = site;
@@ -19,8 +25,5 @@ export function valueChange(site: Site, subject: string, label?: string): Change
     return textChange(site, subject, label);
   if (isReordered(site))
     return changeAt(site, "other_change", "cosmetic", `${subject} changed only in order`);
-  return (
-    swapInValue(site, subject, label) ??
-    changeAt(site, "other_change", "wording", `${subject} ${howValueMoved(before, after)}`)
-  );
+  return swapInValue(site, subject, label) ?? fromTo(site, "other_change", "wording", subject);
 }

@@ -2,7 +2,7 @@ import type { AgentCardObservation, JsonObject } from "@mcp-trust/core";
 import { type Hashed, hashValue, shortHash } from "@mcp-trust/drift";
 import { cardChanges } from "../changes/index.ts";
 import { type Flag, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
-import { draftOf, type EventDraft } from "./event.ts";
+import { draft, draftOf, type EventDraft } from "./event.ts";
 
 export interface CardUpdate {
   /** Null when the card is gone. */
@@ -22,7 +22,7 @@ export function followCard(
     if (!before) return null;
     const facts = { type: "removed", oldHash: shortHash(before.digest), newHash: null };
     const sentence = "The agent card is gone: both of its paths give 404";
-    return { card: null, event: { kind: "a2a", severity: "breaking", sentence, facts, changes: [] } };
+    return { card: null, event: draft("a2a", "breaking", sentence, facts) };
   }
   const hashed = hashValue(seen.card);
   const flags = settleFlags(flagTexts([{ ...hashed, name: "agent card" }], null), waivers);

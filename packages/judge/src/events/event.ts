@@ -37,6 +37,11 @@ export function hashOrNull(digest: string | null): string | null {
   return digest === null ? null : shortHash(digest);
 }
 
+/** An event with no typed changes. */
+export function draft(kind: EventKind, severity: Severity, sentence: string, facts: JsonObject): EventDraft {
+  return { kind, severity, sentence, facts, changes: [] };
+}
+
 /** An event made of typed changes takes the worst of them. They come worst first. */
 export function draftOf(kind: EventKind, changes: Change[], facts: JsonObject): EventDraft {
   const more = changes.length > 1 ? ` (and ${changes.length - 1} more)` : "";
@@ -44,16 +49,17 @@ export function draftOf(kind: EventKind, changes: Change[], facts: JsonObject): 
   return { kind, severity, sentence: (changes[0]?.sentence ?? "") + more, facts, changes };
 }
 
+/** What stands for all the definitions that a list holds under each name. */
+export function digestsByName(list: HashedList): Map<string, string> {
+  return new Map(
+    [...toolsByName(list)].map(([name, tools]) => [name, tools.map(({ digest }) => digest).join()]),
+  );
+}
+
 /** The tool names whose definitions differ between two lists. */
 export function differingNames(before: HashedList, after: HashedList): Set<string> {
-  const [old, now] = [toolsByName(before), toolsByName(after)];
-  const digestsOf = (list: typeof old, name: string): string | undefined =>
-    list
-      .get(name)
-      ?.map((tool) => tool.digest)
-      .join();
-  const names = new Set([...old.keys(), ...now.keys()]);
-  return new Set([...names].filter((name) => digestsOf(old, name) !== digestsOf(now, name)));
+  const [old, now] = [digestsByName(before), digestsByName(after)];
+  return new Set([...old.keys(), ...now.keys()].filter((name) => old.get(name) !== now.get(name)));
 }
 
 export function listFacts(before: HashedList, after: HashedList, names: Iterable<string>): JsonObject {

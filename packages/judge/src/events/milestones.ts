@@ -1,12 +1,11 @@
-import type { JsonObject, OAuthObservation, PaymentTerms } from "@mcp-trust/core";
-import { clip, visible } from "@mcp-trust/core";
+import { clip, type OAuthObservation, type PaymentTerms, visible } from "@mcp-trust/core";
 import type { HashedList } from "@mcp-trust/drift";
-import { paymentChanges, type Severity, toolChanges, worstSeverity } from "../changes/index.ts";
+import { paymentChanges, toolChanges, worstSeverity } from "../changes/index.ts";
 import { FLAG_RULES_VERSION } from "../flags/index.ts";
 import type { Grade } from "../grading/grade.ts";
 import { RUBRIC_VERSION } from "../grading/rubric.ts";
 import { countsAs, type State } from "../grading/state.ts";
-import { differingNames, draftOf, type EventDraft, type EventKind, listFacts } from "./event.ts";
+import { differingNames, draft, draftOf, type EventDraft, listFacts } from "./event.ts";
 
 /** What the timeline last said about an endpoint, apart from its texts. */
 export interface Milestones {
@@ -35,10 +34,6 @@ const ACCESS_WORDS: Partial<Record<State, string>> = {
   payment_required: "It now asks for payment",
 };
 
-function draft(kind: EventKind, severity: Severity, sentence: string, facts: JsonObject): EventDraft {
-  return { kind, severity, sentence, facts, changes: [] };
-}
-
 function quoted(texts: readonly string[]): string {
   return texts.map((text) => `\`${visible(clip(text, 120)).replaceAll("`", "'")}\``).join(", ");
 }
@@ -59,6 +54,10 @@ function issuerEvent(from: string[] | null, to: string[] | null): EventDraft | n
 function paymentEvent(from: PaymentTerms | undefined, to: PaymentTerms | undefined): EventDraft | null {
   const changes = from && to ? paymentChanges(from, to) : [];
   return changes.length > 0 ? draftOf("payment", changes, {}) : null;
+}
+
+function gradeEvent(from: Grade, to: Grade): EventDraft {
+  return draft("grade", "wording", `Its grade moved from ${from} to ${to}`, { from, to });
 }
 
 /** A grade under new rules or waivers is a baseline: the server has not changed. */
@@ -83,12 +82,7 @@ export function followMilestones(
     accessEvent(was.access, milestones.access),
     issuerEvent(was.authorizationServers, milestones.authorizationServers),
     paymentEvent(was.payment, payment),
-    hasMoved
-      ? draft("grade", "wording", `Its grade moved from ${announced} to ${grade}`, {
-          from: announced,
-          to: grade,
-        })
-      : null,
+    hasMoved ? gradeEvent(announced, grade) : null,
   ];
   return { milestones, events: events.filter((event) => event !== null) };
 }

@@ -10,7 +10,7 @@ import { DAY, type JsonObject, type Observation } from "@mcp-trust/core";
 import { hashValue, sameValue } from "@mcp-trust/drift";
 import { serverCardChanges } from "../changes/server-card.ts";
 import { type State, standingOf } from "../grading/state.ts";
-import { draftOf, type EventDraft, hashOrNull } from "./event.ts";
+import { draft, draftOf, type EventDraft, hashOrNull } from "./event.ts";
 
 /** `invalid` is a broken MUST in the card itself. Faults of its hosting or the catalog do not count. */
 export const SERVER_CARD_STATUSES = ["valid", "invalid", "none"] as const;
@@ -65,27 +65,11 @@ function eventOf(was: ServerCardStatus | null, is: ServerCardStatus | null, card
   const [before = null, after = null] = cards;
   const [oldHash, newHash] = [before, after].map((card) => hashOrNull(card && hashValue(card).digest));
   const facts = (type: string): JsonObject => ({ type, oldHash: oldHash ?? null, newHash: newHash ?? null });
-  const plain = { kind: "server_card", changes: [] } satisfies Partial<EventDraft>;
   if (was === "none" && is === "none") return null;
-  if (was === "none") {
-    return {
-      ...plain,
-      severity: "additive",
-      sentence: "It now has a Server Card",
-      facts: facts("appeared"),
-    } as const;
-  }
-  if (is === "none") {
-    return {
-      ...plain,
-      severity: "breaking",
-      sentence: "Its Server Card is gone",
-      facts: facts("removed"),
-    } as const;
-  }
-  return sameValue(before, after)
-    ? null
-    : draftOf("server_card", serverCardChanges(before, after), facts("changed"));
+  if (was === "none") return draft("server_card", "additive", "It now has a Server Card", facts("appeared"));
+  if (is === "none") return draft("server_card", "breaking", "Its Server Card is gone", facts("removed"));
+  if (sameValue(before, after)) return null;
+  return draftOf("server_card", serverCardChanges(before, after), facts("changed"));
 }
 
 export interface ServerCardSighting {

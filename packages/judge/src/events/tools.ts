@@ -1,6 +1,6 @@
 import { type HashedList, sha256, shortHash, TOOLS_RECIPE, toolsByName } from "@mcp-trust/drift";
 import { toolChanges } from "../changes/index.ts";
-import { differingNames, draftOf, type EventDraft, listFacts, toolLabel } from "./event.ts";
+import { differingNames, digestsByName, draftOf, type EventDraft, listFacts, toolLabel } from "./event.ts";
 
 interface UnstableTool {
   name: string;
@@ -33,8 +33,8 @@ const CALM_ROUNDS = 4;
 
 /** A short hash of all that a list holds under a name, or of nothing. */
 function variantsIn(list: HashedList): (name: string) => string {
-  const byName = toolsByName(list);
-  return (name) => sha256((byName.get(name) ?? []).map((tool) => tool.digest).join()).slice(0, 12);
+  const digests = digestsByName(list);
+  return (name) => sha256(digests.get(name) ?? "").slice(0, 12);
 }
 
 function eventFor(
@@ -88,18 +88,13 @@ export function followTools(sighting: ToolSighting): { memory: ToolMemory; event
     event = firstIsWorse ? fromFirst : (fromLatest ?? fromFirst);
 
     for (const name of new Set([...flickering, ...moved])) {
-      const was = wasUnstable.get(toolLabel(name));
+      const label = toolLabel(name);
       const staysUnstable = flickering.has(name) || (isNoise(name) && latestNames.has(name));
-      const variants = [
-        ...new Set([inLatest(name), inList(name), inBaseline(name), ...(was?.variants ?? [])]),
-      ];
-      if (!staysUnstable) unstable.delete(toolLabel(name));
-      else
-        unstable.set(toolLabel(name), {
-          name: toolLabel(name),
-          variants: variants.slice(0, VARIANTS),
-          calmRounds: 0,
-        });
+      const seen = wasUnstable.get(label)?.variants ?? [];
+      const variants = [...new Set([inLatest(name), inList(name), inBaseline(name), ...seen])];
+      if (staysUnstable)
+        unstable.set(label, { name: label, variants: variants.slice(0, VARIANTS), calmRounds: 0 });
+      else unstable.delete(label);
     }
   }
 

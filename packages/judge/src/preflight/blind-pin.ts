@@ -1,7 +1,6 @@
 import { DAY } from "@mcp-trust/core";
-import { type HashedList, sha256, shortHash, TOOLS_RECIPE, toolsByName } from "@mcp-trust/drift";
-
-import { toolLabel } from "../events/event.ts";
+import { type HashedList, sha256, shortHash, TOOLS_RECIPE } from "@mcp-trust/drift";
+import { digestsByName, toolLabel } from "../events/event.ts";
 
 export const PIN_STATUSES = [
   "first_seen",
@@ -41,18 +40,13 @@ export function noChange(status: PinNews["status"]): PinNews {
  * dump of the pins cannot be matched against known tools. Null when there are too many.
  */
 export function blindTools(url: string, list: HashedList, confirming: HashedList) {
-  const [first, second] = [toolsByName(list), toolsByName(confirming)];
+  const [first, second] = [digestsByName(list), digestsByName(confirming)];
   const all = new Set([...first.keys(), ...second.keys()]);
   if (all.size > MAX_PINNED_TOOLS) return null;
   const salted = (text: string): string => shortHash(sha256(JSON.stringify([url, text])));
   const [tools, names]: [BlindTools, Record<string, string>] = [{}, {}];
   for (const name of all) {
-    const [once, again] = [first, second].map((read) =>
-      read
-        .get(name)
-        ?.map(({ digest }) => digest)
-        .join(),
-    );
+    const [once, again] = [first.get(name), second.get(name)];
     // A definition that differs from one read to the next is one change, not a new one each time.
     tools[salted(name)] = once === again ? salted(once ?? "") : "unstable";
     names[salted(name)] = toolLabel(name);
@@ -74,18 +68,14 @@ export function followPin(
   let { change } = known;
   if (hasChanged) {
     const recent = change && Date.parse(at) - Date.parse(change.at) < CHANGE_WARNS_MS ? change : undefined;
-    const present = (...lists: (string[] | undefined)[]): string[] =>
-      [...new Set(lists.flatMap((list) => list ?? []))].filter((name) => name in tools);
+    const withRecent = (names: string[], earlier: string[] = []): string[] =>
+      [...new Set([...names, ...earlier])].filter((name) => name in tools);
+    const added = differing.filter((name) => !(name in known.tools));
+    const changed = differing.filter((name) => name in known.tools);
     change = {
       at,
-      added: present(
-        differing.filter((name) => !(name in known.tools)),
-        recent?.added,
-      ),
-      changed: present(
-        differing.filter((name) => name in known.tools),
-        recent?.changed,
-      ),
+      added: withRecent(added, recent?.added),
+      changed: withRecent(changed, recent?.changed),
       removed: removed + (recent?.removed ?? 0),
     };
   }

@@ -2,10 +2,10 @@ import {
   asObject,
   asString,
   clip,
+  type Finding,
   type Found,
   failIf,
   type Json,
-  type Level,
   notApplicable,
   type Observation,
   type Outcome,
@@ -33,14 +33,9 @@ export interface Definitions {
 }
 
 /** What is published about a rule of `check` and the index. */
-export interface RuleInfo {
-  id: string;
-  level: Level;
+export interface RuleInfo extends Pick<Finding, "id" | "level" | "fix" | "source" | "owasp"> {
   title: string;
   why: string;
-  fix: string;
-  source: string;
-  owasp: string[];
 }
 
 export type FindingRule<Facts> = Rule<Facts> & RuleInfo;

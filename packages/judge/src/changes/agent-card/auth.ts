@@ -1,9 +1,9 @@
 import { asArray, asObject, isObject, type Json, type JsonObject, pointerTo } from "@mcp-trust/core";
 import { identityOf, keysOfBoth, member, missingFrom, sameValue, valueDifferences } from "@mcp-trust/drift";
 import { type Change, changeAt, type Site } from "../change.ts";
-import { howValueMoved, quote, quoteList } from "../phrases.ts";
+import { quote, quoteList } from "../phrases.ts";
 import { swapInValue } from "../text/destinations.ts";
-import { isReordered, valueChange } from "../value.ts";
+import { fromTo, isReordered, valueChange } from "../value.ts";
 
 export const REQUIREMENT_FIELDS = ["security", "securityRequirements"];
 export const AUTH_FIELDS = ["securitySchemes", "authentication", ...REQUIREMENT_FIELDS];
@@ -39,9 +39,7 @@ function schemeChange(site: Site, name: string): Change[] {
     const isScopeText = keys.at(-2) === "scopes" && inner.before !== undefined && inner.after !== undefined;
     if (keys.at(-1) === "description" || isScopeText || isReordered(inner)) return valueChange(inner, what);
     const severity = inner.before === undefined ? "additive" : "breaking";
-    const change =
-      swapInValue(inner, what) ??
-      changeAt(inner, "auth_changed", severity, `${what} ${howValueMoved(inner.before, inner.after)}`);
+    const change = swapInValue(inner, what) ?? fromTo(inner, "auth_changed", severity, what);
     return { ...change, type: "auth_changed" };
   });
 }
@@ -56,12 +54,8 @@ function alternativesOf(holder: JsonObject): Json[][] {
       .sort()
       .map((name) => {
         const scopes = schemes[name];
-        return [
-          name,
-          asArray(isObject(scopes) ? scopes.list : scopes)
-            .map(identityOf)
-            .sort(),
-        ];
+        const needed = asArray(isObject(scopes) ? scopes.list : scopes);
+        return [name, needed.map(identityOf).sort()];
       });
   });
   return alternatives.length > 0 ? alternatives : [[]];

@@ -9,11 +9,10 @@ import {
   valueDifferences,
 } from "@mcp-trust/drift";
 import { type Change, changeAt } from "../change.ts";
-import { howValueMoved, quote, quoteList } from "../phrases.ts";
+import { quote, quoteList } from "../phrases.ts";
 import { worstFirst } from "../severity.ts";
-
 import { newFlags } from "../text/new-flags.ts";
-import { isReordered, valueChange } from "../value.ts";
+import { fromTo, isReordered, valueChange } from "../value.ts";
 import { actionWarning } from "../warnings.ts";
 import { AUTH_FIELDS, authChanges, REQUIREMENT_FIELDS, requirementChanges } from "./auth.ts";
 import { ENDPOINT_FIELDS, endpointChanges } from "./endpoints.ts";
@@ -41,10 +40,8 @@ function fieldChanges(site: ValueDifference, owner: string): Change[] {
       changeAt(site, "capability_changed", lost.length > 0 ? "breaking" : "additive", `${subject} ${how}`),
     ];
   }
-  if (field === "version" || field === "protocolVersion") {
-    const sentence = `${subject} ${howValueMoved(before, after)}`;
-    return [changeAt(site, "other_change", "wording", sentence)];
-  }
+  if (field === "version" || field === "protocolVersion")
+    return [fromTo(site, "other_change", "wording", subject)];
   return [valueChange(site, subject, keys.at(-1))];
 }
 
@@ -82,13 +79,13 @@ function skillChanges(before: Json | undefined, after: Json | undefined): Change
     ...(isMalformed ? [valueChange({ pointer: "/skills", before, after }, "the list of skills")] : []),
     ...pairs.flatMap(([old, next]) => skillEdits(old, next)),
     ...removed.map((skill) => {
-      const site = { pointer: skill.pointer, before: skill.value, after: undefined };
+      const site = { pointer: skill.pointer, before: skill.value };
       return changeAt(site, "skill_removed", "breaking", `the skill ${quote(skillName(skill))} was removed`);
     }),
     ...added.map((skill) => {
       const title = asString(asObject(skill.value).name) ?? "";
       const warning = actionWarning(skillName(skill), skill.value) || actionWarning(title, null);
-      const site = { pointer: skill.pointer, before: undefined, after: skill.value };
+      const site = { pointer: skill.pointer, after: skill.value };
       const sentence = `new skill ${quote(skillName(skill))}${warning}`;
       return changeAt(site, "skill_added", warning ? "review" : "additive", sentence);
     }),

@@ -1,8 +1,8 @@
-import { asArray, asObject, asString, isObject, type Json, type JsonObject } from "@mcp-trust/core";
+import { asString, isObject, type Json, type JsonObject } from "@mcp-trust/core";
 import { identityOf, pairUp, valueDifferences } from "@mcp-trust/drift";
 import { type Change, changeAt } from "../change.ts";
-import { howValueMoved, quote } from "../phrases.ts";
-import { valueChange } from "../value.ts";
+import { quote } from "../phrases.ts";
+import { fromTo, valueChange } from "../value.ts";
 
 export const ENDPOINT_FIELDS = ["url", "preferredTransport", "additionalInterfaces", "supportedInterfaces"];
 
@@ -15,13 +15,9 @@ interface Endpoint {
 
 function listedEndpoints(card: JsonObject, field: string): Endpoint[] {
   const listed = card[field] ?? [];
-  return asArray(Array.isArray(listed) ? listed : [listed]).map((entry, index) => {
-    const {
-      url = null,
-      transport,
-      protocolBinding,
-      ...rest
-    } = isObject(entry) ? entry : asObject({ url: entry });
+  return [listed].flat().map((entry, index) => {
+    const fields: JsonObject = isObject(entry) ? entry : { url: entry };
+    const { url = null, transport, protocolBinding, ...rest } = fields;
     const pointer = Array.isArray(listed) ? `/${field}/${index}` : `/${field}`;
     return { pointer, url, transport: protocolBinding ?? transport ?? "JSONRPC", rest };
   });
@@ -59,12 +55,10 @@ function movedChange(old: Endpoint, next: Endpoint, subject: string): Change {
     const sentence = `${subject} moved from the host ${quote(hostOf(old))} to ${quote(hostOf(next))}`;
     return changeAt(site, "endpoint_changed", "review", sentence);
   }
-  if (identityOf(old.url) !== identityOf(next.url)) {
-    return changeAt(site, "endpoint_changed", "breaking", `${subject} ${howValueMoved(old.url, next.url)}`);
-  }
+  if (identityOf(old.url) !== identityOf(next.url))
+    return fromTo(site, "endpoint_changed", "breaking", subject);
   const transports = { ...site, before: old.transport, after: next.transport };
-  const sentence = `the transport of ${quote(next.url)} ${howValueMoved(old.transport, next.transport)}`;
-  return changeAt(transports, "endpoint_changed", "breaking", sentence);
+  return fromTo(transports, "endpoint_changed", "breaking", `the transport of ${quote(next.url)}`);
 }
 
 function detailChanges(old: Endpoint, next: Endpoint): Change[] {
@@ -73,13 +67,7 @@ function detailChanges(old: Endpoint, next: Endpoint): Change[] {
     const field = site.keys.join(".");
     const subject = `the ${quote(field)} of ${owner}`;
     const breaks = field === "tenant" || (field === "protocolVersion" && site.before !== undefined);
-    if (!breaks) return valueChange(site, subject);
-    return changeAt(
-      site,
-      "endpoint_changed",
-      "breaking",
-      `${subject} ${howValueMoved(site.before, site.after)}`,
-    );
+    return breaks ? fromTo(site, "endpoint_changed", "breaking", subject) : valueChange(site, subject);
   });
 }
 
@@ -94,11 +82,11 @@ export function endpointChanges(before: JsonObject, after: JsonObject): Change[]
     ]),
     ...removed.map(({ pointer, url, transport }) => {
       const sentence = `the ${quote(transport)} endpoint ${quote(url)} was removed`;
-      return changeAt({ pointer, before: url, after: undefined }, "endpoint_changed", "breaking", sentence);
+      return changeAt({ pointer, before: url }, "endpoint_changed", "breaking", sentence);
     }),
     ...added.map(({ pointer, url, transport }) => {
       const sentence = `new ${quote(transport)} endpoint ${quote(url)}`;
-      return changeAt({ pointer, before: undefined, after: url }, "endpoint_changed", "additive", sentence);
+      return changeAt({ pointer, after: url }, "endpoint_changed", "additive", sentence);
     }),
   ];
   // Clients go to the first one, so putting another host there moves them though the old one stays.

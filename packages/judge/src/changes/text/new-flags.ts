@@ -1,4 +1,4 @@
-import { isObject, type Json } from "@mcp-trust/core";
+import { type Json, mapStrings } from "@mcp-trust/core";
 import { forEachString, identityOf, splitSentences } from "@mcp-trust/drift";
 import { MATCHES_PER_KIND } from "../../flags/excerpt.ts";
 import { FLAG_KINDS, type FlagKind, type FlagMatch, matchFlags } from "../../flags/index.ts";
@@ -10,13 +10,6 @@ const wordsOf = ({ matched }: FlagMatch): string => matched.toLowerCase().replac
 
 const ofKind = (kind: FlagKind, matches: FlagMatch[]): FlagMatch[] =>
   matches.filter((match) => match.kind === kind);
-
-function mapStrings(value: Json, change: (text: string) => string): Json {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
-}
 
 function withoutSentencesOf(other: Json, value: Json): Json {
   const known = new Set<string>();
@@ -46,12 +39,8 @@ export function newFlags(before: Json, after: Json, subject: string): Change[] {
     const candidates = ofKind(kind, crowded.includes(kind) ? written : matches);
     const match = candidates.find((candidate) => !known.has(wordsOf(candidate)));
     if (!match) return [];
-    const site = { pointer: match.pointer, before: undefined, after: match.matched };
-    return changeAt(
-      site,
-      "flag_raised",
-      "review",
-      `${subject} now matches the ${kind} flag: ${quoteProse(match.matched)}`,
-    );
+    const site = { pointer: match.pointer, after: match.matched };
+    const sentence = `${subject} now matches the ${kind} flag: ${quoteProse(match.matched)}`;
+    return changeAt(site, "flag_raised", "review", sentence);
   });
 }

@@ -91,6 +91,8 @@ export function inputChange(difference: SchemaDifference, context: ToolContext):
   const owner = path ? `${quote(path)} in ${tool}` : `the input of ${tool}`;
   const said = (type: ChangeType, severity: Severity, sentence: string): Change =>
     changeAt(difference, type, severity, sentence);
+  const retyped = (severity: Severity, how: string): Change =>
+    said("parameter_retyped", severity, `${owner} ${how}`);
   switch (difference.kind) {
     case "property_added": {
       const warning = termsWarning(difference.terms, onlyReads, name);
@@ -111,29 +113,17 @@ export function inputChange(difference: SchemaDifference, context: ToolContext):
       return said("parameter_optional", "additive", `${tool} no longer requires ${quote(path)}`);
     case "type": {
       const severity = difference.direction === "widened" ? "additive" : "breaking";
-      return said(
-        "parameter_retyped",
-        severity,
-        `${owner} now takes ${typesOf(after)} (was ${typesOf(before)})`,
-      );
+      return retyped(severity, `now takes ${typesOf(after)} (was ${typesOf(before)})`);
     }
     case "enum":
       return enumChange(difference, owner, context);
     case "variant_added": {
       const warning = termsWarning(difference.terms, onlyReads, asObject(after).const);
       const form = formOf(after, "another form");
-      return said(
-        "parameter_retyped",
-        warning ? "review" : "additive",
-        `${owner} now also accepts ${form}${warning}`,
-      );
+      return retyped(warning ? "review" : "additive", `now also accepts ${form}${warning}`);
     }
     case "variant_removed":
-      return said(
-        "parameter_retyped",
-        "breaking",
-        `${owner} no longer accepts ${formOf(before, "one of its forms")}`,
-      );
+      return retyped("breaking", `no longer accepts ${formOf(before, "one of its forms")}`);
     case "constraint":
       return difference.direction === "widened"
         ? said("constraint_widened", "additive", constraintSentence(difference, owner))

@@ -78,7 +78,7 @@ function additionChanges({ name, value }: HashedTool, nameWasTaken: boolean): Ch
   const warning = actionWarning(name, value);
   const what = nameWasTaken ? `another tool named ${quote(name)}` : `new tool ${quote(name)}`;
   const sentence = `${name ? what : "new tool with no name"}${warning}`;
-  const site = { pointer: "", before: undefined, after: value };
+  const site = { pointer: "", after: value };
   return [
     ...newFlags(null, value, labelOf(name)),
     changeAt(site, "tool_added", warning ? "review" : "additive", sentence),
@@ -87,12 +87,7 @@ function additionChanges({ name, value }: HashedTool, nameWasTaken: boolean): Ch
 
 function removalChange({ name, value }: HashedTool, nameRemains: boolean): Change {
   const what = name && nameRemains ? `one of the tools named ${quote(name)}` : labelOf(name);
-  return changeAt(
-    { pointer: "", before: value, after: undefined },
-    "tool_removed",
-    "breaking",
-    `${what} was removed`,
-  );
+  return changeAt({ pointer: "", before: value }, "tool_removed", "breaking", `${what} was removed`);
 }
 
 function namesakeChanges(before: HashedTool[], after: HashedTool[], regenerated: boolean): Change[] {
@@ -122,15 +117,12 @@ function affordable(changes: Change[], name: string): Change[] {
   if (name.length <= LONG_NAME || changes.length <= CHANGES_PER_LONG_NAME) return changes;
   const sorted = worstFirst(changes);
   const rest = sorted.slice(CHANGES_PER_LONG_NAME);
-  const site = { pointer: "", before: undefined, after: undefined };
   const severity = worstSeverity(rest.map((change) => change.severity));
-  const summary = changeAt(
-    site,
-    "other_change",
-    severity,
-    `${quote(name)} has ${plural(rest.length, "more change")}`,
-  );
-  return [...sorted.slice(0, CHANGES_PER_LONG_NAME), summary];
+  const sentence = `${quote(name)} has ${plural(rest.length, "more change")}`;
+  return [
+    ...sorted.slice(0, CHANGES_PER_LONG_NAME),
+    changeAt({ pointer: "" }, "other_change", severity, sentence),
+  ];
 }
 
 /** Worst first, then by tool name. Every name whose definitions differ has a change, and no other has. */
