@@ -11,8 +11,8 @@ export interface ValueDifference {
   pointer: string;
   /** The keys from the compared values down to this one. */
   keys: string[];
-  before: Json | undefined;
-  after: Json | undefined;
+  before?: Json;
+  after?: Json;
 }
 
 /** Each difference repeats its pointer, so below a longer one the values are compared whole. */

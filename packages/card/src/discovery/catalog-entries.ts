@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type Json, type JsonObject, plural } from "@mcp-trust/core";
-import { type Body, type CatalogSeen, type EntrySeen, objectIn } from "../seen.ts";
+import { type Body, type CardSeen, type CatalogSeen, type EntrySeen, objectIn } from "../seen.ts";
 import { CATALOG_TYPE, mediaTypeOf } from "../standard.ts";
 import { resolved } from "./find-catalog.ts";
 
@@ -50,13 +50,17 @@ function openEntries(catalog: CatalogSeen, unasked: string): Entry[] {
 }
 
 /** An entry's `data`, as a document of its own. */
-export function inlineDocument({ catalog, pointer, data = null }: Entry) {
+function inlineDocument({ catalog, pointer, data = null }: Entry) {
   const prefix = `${pointer}/data`;
   const leaks = (catalog.body.kind === "json" ? catalog.body.leaks : [])
     .filter((leak) => leak.pointer.startsWith(prefix))
     .map((leak) => ({ ...leak, pointer: leak.pointer.slice(prefix.length) }));
   const subject = `${catalog.subject}${catalog.head || catalog.route === "file" ? "#" : ""}${prefix}`;
   return { subject, home: catalog.home, body: { kind: "json", value: data, leaks } satisfies Body };
+}
+
+export function inlineCard(entry: Entry): CardSeen {
+  return { ...inlineDocument(entry), route: "inline", hosting: null, listedAs: entry.identifier };
 }
 
 /** Opens catalogs and those nested in them, each once. `fetchNested` is null where nothing may be asked. */

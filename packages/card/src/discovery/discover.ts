@@ -9,7 +9,7 @@ import {
   objectIn,
 } from "../seen.ts";
 import { CARD_TYPE, CATALOG_TYPE, mediaTypeOf, reservedUrl } from "../standard.ts";
-import { type Entry, inlineDocument, MAX_CARDS, openCatalogs } from "./catalog-entries.ts";
+import { type Entry, inlineCard, MAX_CARDS, openCatalogs } from "./catalog-entries.ts";
 import {
   hasDocument,
   holdsCard,
@@ -88,12 +88,10 @@ async function catalogsOf(search: Search, given: string | undefined): Promise<En
 }
 
 async function takeCard(search: Search, entry: Entry): Promise<void> {
-  const listedAs = entry.identifier;
-  if (entry.data !== undefined) {
-    search.found.cards.push({ ...inlineDocument(entry), route: "inline", hosting: null, listedAs });
-  } else if (entry.url !== null) {
+  if (entry.data !== undefined) search.found.cards.push(inlineCard(entry));
+  else if (entry.url !== null) {
     const card = await hostedCard(search, entry.url, "catalog");
-    if (card) card.listedAs ??= listedAs;
+    if (card) card.listedAs ??= entry.identifier;
   }
 }
 

@@ -1,8 +1,8 @@
 import { asObject, type Json } from "@mcp-trust/core";
-import { type Body, type CardSeen, type Discovery, objectIn } from "../seen.ts";
+import { type Body, type Discovery, objectIn } from "../seen.ts";
 import { CARD_TYPE } from "../standard.ts";
 import { withoutSecrets } from "../validation/secrets.ts";
-import { inlineDocument, MAX_CARDS, openCatalogs } from "./catalog-entries.ts";
+import { inlineCard, MAX_CARDS, openCatalogs } from "./catalog-entries.ts";
 import { looksLikeCatalog } from "./documents.ts";
 
 const OFFLINE = "a file is checked with no network";
@@ -22,14 +22,7 @@ export async function discoverInFile(name: string, content: { value: Json } | { 
   const listed = entries.filter(({ type }) => type === CARD_TYPE);
   const inline = listed.filter(({ data }) => data !== undefined);
   for (const { seen, data } of inline) seen.card = asObject(data);
-  const cards = inline.slice(0, MAX_CARDS).map(
-    (entry): CardSeen => ({
-      ...inlineDocument(entry),
-      route: "inline",
-      hosting: null,
-      listedAs: entry.identifier,
-    }),
-  );
+  const cards = inline.slice(0, MAX_CARDS).map(inlineCard);
   const isPartial = inline.length < listed.length;
   if (inline.length > MAX_CARDS) notChecked.push(`the inline cards past our limit of ${MAX_CARDS}`);
   if (isPartial) notChecked.push(`the cards that it lists by URL: ${OFFLINE}`);

@@ -57,21 +57,15 @@ const REDIRECTS = 3;
 const FAILURES_PER_ORIGIN = 2;
 
 async function readUpTo(incoming: Incoming, most: number): Promise<Pick<Exchange, "bytes" | "isCut">> {
-  const pieces: Uint8Array[] = [];
+  const pieces: Uint8Array<ArrayBuffer>[] = [];
   let length = 0;
   while (length <= most) {
     const piece = await incoming.read();
     if (!piece) break;
-    pieces.push(piece);
+    pieces.push(piece as Uint8Array<ArrayBuffer>);
     length += piece.length;
   }
-  const bytes = new Uint8Array(length);
-  let offset = 0;
-  for (const piece of pieces) {
-    bytes.set(piece, offset);
-    offset += piece.length;
-  }
-  return { bytes, isCut: length > most };
+  return { bytes: new Uint8Array(await new Blob(pieces).arrayBuffer()), isCut: length > most };
 }
 
 function headOf({ url, status, tls, isFiltered, header }: Incoming): Head {

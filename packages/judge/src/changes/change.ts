@@ -1,5 +1,5 @@
 import type { Json } from "@mcp-trust/core";
-import type { WordEdit } from "@mcp-trust/drift";
+import type { ValueDifference, WordEdit } from "@mcp-trust/drift";
 import type { Severity } from "./severity.ts";
 
 export const CHANGE_TYPES = [
@@ -46,11 +46,7 @@ export interface Change {
 }
 
 /** Where something differs, and its values. Undefined is absent. */
-export interface Site {
-  pointer: string;
-  before?: Json;
-  after?: Json;
-}
+export type Site = Omit<ValueDifference, "keys">;
 
 export function changeAt(site: Site, type: ChangeType, severity: Severity, sentence: string): Change {
   return {

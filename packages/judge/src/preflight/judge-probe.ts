@@ -1,13 +1,6 @@
-import type { DiscoveryReport } from "@mcp-trust/card";
 import type { Observation } from "@mcp-trust/core";
-import {
-  type ServerCardAudit,
-  type ServerCardStatus,
-  serverCardReport,
-  serverCardStatus,
-} from "../events/server-card.ts";
-import type { State } from "../grading/state.ts";
-import { judgeRound, type Verdict } from "../round.ts";
+import { type ServerCardAudit, serverCardReport, serverCardStatus } from "../events/server-card.ts";
+import { judgeRound } from "../round.ts";
 import { blindTools } from "./blind-pin.ts";
 
 export interface Probed {
@@ -17,16 +10,10 @@ export interface Probed {
   serverCard: ServerCardAudit | null;
 }
 
-export interface Judgement {
-  state: State;
-  verdict: Pick<Verdict, "findings" | "flags" | "tools">;
-  card: { status: ServerCardStatus | null; report: DiscoveryReport | null };
-  /** Null unless a whole list was read. */
-  blind: ReturnType<typeof blindTools>;
-}
+export type Judgement = ReturnType<typeof judgeProbe>;
 
-/** Judges a single probe of a URL that has no record. */
-export function judgeProbe({ url, observation, serverCard }: Probed): Judgement {
+/** Judges a single probe of a URL that has no record. `blind` is null unless a whole list was read. */
+export function judgeProbe({ url, observation, serverCard }: Probed) {
   const { verdict, list, confirmingList } = judgeRound({ observation });
   const { state, findings, flags, tools } = verdict;
   const confirming = observation.confirmingList?.complete ? confirmingList : list;
