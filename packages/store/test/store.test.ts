@@ -414,7 +414,7 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       test("brings back no host that has opted out since", async () => {
         await empty();
         await db.write((tx) => store.excludeHost(tx, "a.test"));
-        await restore(["b.test"]);
+        await restore([{ host: "b.test", url: null, isSuspended: false }]);
         expect([
           (await store.listOptOuts(db)).length,
           await count("endpoints"),

@@ -1,14 +1,9 @@
 import { CARD_RULES, type CheckResult, CORS_HEADERS, type DiscoveryReport } from "@mcp-trust/card";
 import { visible } from "@mcp-trust/core";
 import { codeSpan, type Paint, type Style } from "./output.ts";
-import { type SarifLevel, sarifLog } from "./sarif.ts";
+import { sarifLog } from "./sarif.ts";
 
 export const LEVEL_WORDS = { must: "MUST", should: "SHOULD", info: "note" };
-const SARIF_LEVELS: Record<CheckResult["level"], SarifLevel> = {
-  must: "error",
-  should: "warning",
-  info: "note",
-};
 const ID_WIDTH = Math.max(...CARD_RULES.map(({ id }) => id.length));
 
 function statusOf({ status, noted, level }: CheckResult): [word: string, colour: Style] {
@@ -85,18 +80,16 @@ export function cardMarkdown(report: DiscoveryReport): string {
 }
 
 export function cardSarif(report: DiscoveryReport, file: string | undefined): object {
-  const rules = CARD_RULES.map(({ id, level, title, fix, spec }) => ({
-    id,
-    level: SARIF_LEVELS[level],
-    title,
-    why: `${LEVEL_WORDS[level]}: ${title}.`,
-    help: `${fix} Source: ${spec.label}, ${spec.url}`,
+  const rules = CARD_RULES.map((rule) => ({
+    ...rule,
+    why: `${LEVEL_WORDS[rule.level]}: ${rule.title}.`,
+    help: `${rule.fix} Source: ${rule.spec.label}, ${rule.spec.url}`,
     tags: [],
   }));
   const faults = report.results.flatMap(({ id, level, title, detail, fix, subject }) => {
     const about = subject ?? report.mcpUrl;
     const text = `${about}: Not met: ${title}. Seen: ${detail}. Fix: ${fix}`;
-    return fix === undefined ? [] : [{ id, level: SARIF_LEVELS[level], text, about, file }];
+    return fix === undefined ? [] : [{ id, level, text, about, file }];
   });
   const isUnsure = report.results.some(({ id, status }) => id === "card.found" && status === "skip");
   const unmeasured = [...(isUnsure ? [report.summary] : []), ...report.notChecked];

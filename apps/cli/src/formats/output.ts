@@ -4,7 +4,7 @@ import { messageOf, UsageError, visible } from "@mcp-trust/core";
 
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
-export type Renderers = Record<string, (paint: Paint) => string>;
+type Renderers = Record<string, (paint: Paint) => string>;
 
 export interface OutputOptions {
   format: string;

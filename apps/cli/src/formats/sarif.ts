@@ -1,20 +1,22 @@
 import { VERSION, visible } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 
-export type SarifLevel = "error" | "warning" | "note";
+/** The levels of findings and of card rules, in SARIF's words. */
+const LEVELS = { error: "error", must: "error", warn: "warning", should: "warning", info: "note" };
+type Level = keyof typeof LEVELS;
 
-export interface SarifRule {
+interface SarifRule {
   id: string;
-  level: SarifLevel;
+  level: Level;
   title: string;
   why: string;
   help: string;
   tags: string[];
 }
 
-export interface SarifResult {
+interface SarifResult {
   id: string;
-  level: SarifLevel;
+  level: Level;
   text: string;
   /** The URL or the like that it is about. */
   about: string;
@@ -55,7 +57,7 @@ export function sarifLog(
     shortDescription: { text: title },
     fullDescription: { text: why },
     help: { text: help },
-    defaultConfiguration: { level },
+    defaultConfiguration: { level: LEVELS[level] },
     properties: { tags },
   }));
   const run = {
@@ -68,7 +70,7 @@ export function sarifLog(
     ],
     results: results.map((result) => ({
       ruleId: result.id,
-      level: result.level,
+      level: LEVELS[result.level],
       message: message(result.text),
       locations: [locationOf(result)],
       partialFingerprints: { "targetAndRule/v1": sha256(`${result.about} ${result.id}`) },

@@ -2,16 +2,10 @@ import { asArray, asObject, type JsonObject, paymentTermsOf } from "@mcp-trust/c
 import { inspect as ask, type ChallengeMethod } from "@mcp-trust/engine";
 import { type Remark, remarksOf, X402_RULES } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
-import { emit, type OutputOptions } from "../formats/output.ts";
+import type { OutputOptions } from "../formats/output.ts";
+import type { Line } from "../formats/report-lines.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
-import {
-  EXIT_CODES,
-  mcpreflightRenderers,
-  mcpreflightReport,
-  SEVERITIES,
-  soleUrl,
-  worstOf,
-} from "./report.ts";
+import { emitReport, mcpreflightReport, SEVERITIES, soleUrl, worstOf } from "./report.ts";
 
 const LIMITATIONS = [
   "Nothing was signed or paid.",
@@ -64,12 +58,13 @@ export async function inspect(
     findings,
   };
   const lines = [
-    ...findings.map(({ status, code, message }): [string, string] => [`${status} ${code}`, message]),
-    ...accepts.map(({ scheme, network, asset, amount, payTo }): [string, string] => [
-      "Accepts",
-      `${amount} of ${asset} on ${network} to ${payTo} (${scheme}, x402 version ${version})`,
-    ]),
+    ...findings.map(({ status, code, message }): Line => [`${status} ${code}`, message]),
+    ...accepts.map(
+      ({ scheme, network, asset, amount, payTo }): Line => [
+        "Accepts",
+        `${amount} of ${asset} on ${network} to ${payTo} (${scheme}, x402 version ${version})`,
+      ],
+    ),
   ];
-  emit(options, mcpreflightRenderers(report, lines));
-  process.exitCode = EXIT_CODES[status];
+  emitReport(options, report, lines);
 }

@@ -1,10 +1,11 @@
 import { type TypedUrl, typedUrl, UsageError, VERSION, visibleJson } from "@mcp-trust/core";
 import { warnOfCredential } from "@mcp-trust/engine";
-import { codeSpan, notice, type Renderers } from "../formats/output.ts";
+import { codeSpan, emit, notice, type OutputOptions } from "../formats/output.ts";
+import type { Line } from "../formats/report-lines.ts";
 
 /** Our levels in its words. */
 export const SEVERITIES = { error: "FAIL", warn: "WARN", info: "INFO", unknown: "UNKNOWN" } as const;
-export const EXIT_CODES = { PASS: 0, AUTH_GATED: 0, FAIL: 1, UNKNOWN: 2 };
+const EXIT_CODES = { PASS: 0, AUTH_GATED: 0, FAIL: 1, UNKNOWN: 2 };
 
 /** The status that these severities force on a report, if any. */
 export function worstOf(severities: string[]): "FAIL" | "UNKNOWN" | undefined {
@@ -12,22 +13,12 @@ export function worstOf(severities: string[]): "FAIL" | "UNKNOWN" | undefined {
 }
 
 /** The fields that every report of mcpreflight has. */
-export interface McpreflightReport {
-  reportVersion: 1;
-  inspectorVersion: string;
-  mode: string;
-  checkedAt: string;
-  endpoint: string | null;
-  finalStatus: string;
-  limitations: string[];
-}
-
-export function mcpreflightReport(
+export function mcpreflightReport<Status extends string>(
   mode: string,
   endpoint: string | null,
-  finalStatus: string,
+  finalStatus: Status,
   limitations: string[],
-): McpreflightReport {
+) {
   const checkedAt = new Date().toISOString();
   return { reportVersion: 1, inspectorVersion: VERSION, mode, checkedAt, endpoint, finalStatus, limitations };
 }
@@ -40,14 +31,16 @@ export function soleUrl(inputs: string[]): TypedUrl {
 }
 
 /** `lines` are pairs of our own label and text that may be the server's. */
-export function mcpreflightRenderers(
-  report: McpreflightReport,
-  lines: [label: string, text: string][],
-): Renderers {
+export function emitReport(
+  options: OutputOptions,
+  report: ReturnType<typeof mcpreflightReport<keyof typeof EXIT_CODES>>,
+  lines: Line[],
+): void {
   const markdown = [
     `### ${report.finalStatus}: ${codeSpan(report.endpoint ?? "")}`,
     lines.map(([label, text]) => `- **${label}** ${codeSpan(text)}`).join("\n"),
     report.limitations.join(" "),
   ];
-  return { json: () => visibleJson(report), markdown: () => markdown.join("\n\n") };
+  emit(options, { json: () => visibleJson(report), markdown: () => markdown.join("\n\n") });
+  process.exitCode = EXIT_CODES[report.finalStatus];
 }

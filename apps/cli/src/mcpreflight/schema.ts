@@ -2,16 +2,10 @@ import type { Observation } from "@mcp-trust/core";
 import { measure, readPolicy, reportOn } from "@mcp-trust/engine";
 import { type Finding, MCPREFLIGHT_RULES, type Remark, remarksOf } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
-import { emit, notice, type OutputOptions } from "../formats/output.ts";
+import { notice, type OutputOptions } from "../formats/output.ts";
+import type { Line } from "../formats/report-lines.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
-import {
-  EXIT_CODES,
-  mcpreflightRenderers,
-  mcpreflightReport,
-  SEVERITIES,
-  soleUrl,
-  worstOf,
-} from "./report.ts";
+import { emitReport, mcpreflightReport, SEVERITIES, soleUrl, worstOf } from "./report.ts";
 
 /** Our findings that have a code there. The other errors and warnings keep their ids. */
 const CODES: Record<string, Omit<Remark, "message">> = {
@@ -71,11 +65,7 @@ export async function schema(settings: Settings, inputs: string[], options: Outp
     ...(authGate && { authGate }),
     findings,
   };
-  const lines = findings.map(({ code, severity, message }): [string, string] => [
-    `${severity} ${code}`,
-    message,
-  ]);
+  const lines = findings.map(({ code, severity, message }): Line => [`${severity} ${code}`, message]);
   if (list) lines.unshift(["Tools", `${toolCount} in ${toolsBytes} bytes, over MCP ${protocolVersion}`]);
-  emit(options, mcpreflightRenderers(report, lines));
-  process.exitCode = EXIT_CODES[status];
+  emitReport(options, report, lines);
 }

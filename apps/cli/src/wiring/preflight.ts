@@ -12,17 +12,12 @@ export function preflightFor(
   operation: () => Promise<Pick<Operation, "hostSpacingMs" | "publicUrl" | "contact">>,
   trust?: EgressOptions["trust"],
 ): Preflight {
-  const {
-    onlyNet,
-    preflightPerCaller: perCaller,
-    preflightPerHost: perHost,
-    preflightOverall: overall,
-  } = settings;
+  const { onlyNet, preflightPerCaller, preflightPerHost, preflightOverall } = settings;
   // A scheduler that was confined to a private network may have announced a pace that is rude outside it.
   const leastSpacingMs = holdsNoPublicAddress(onlyNet) ? 0 : settings.hostSpacingMs;
   return new Preflight({
     ledger,
-    quotas: { perCaller, perHost, overall },
+    quotas: { perCaller: preflightPerCaller, perHost: preflightPerHost, overall: preflightOverall },
     osv: osvOf(settings),
     probesLive: settings.liveProbes,
     async manners() {

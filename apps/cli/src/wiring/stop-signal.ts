@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { SECOND, UserError } from "@mcp-trust/core";
 
 /** Aborts on Ctrl-C or SIGTERM. A second one ends the process at once. */
@@ -15,9 +16,6 @@ export function stopSignal(): AbortSignal {
   return controller.signal;
 }
 
-export function whenStopped(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal.aborted) resolve();
-    signal.addEventListener("abort", () => resolve());
-  });
+export async function whenStopped(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, "abort");
 }

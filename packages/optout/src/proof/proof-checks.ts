@@ -1,6 +1,5 @@
 import { excludeHost, type Queries } from "@mcp-trust/store";
 import {
-  closeRequests,
   hostDueALook,
   isExcluded,
   type OptOutRequest,
@@ -10,16 +9,10 @@ import {
 } from "@mcp-trust/store/optout";
 import { later, type OptOutContext } from "../context.ts";
 import { LOOK_GAP_MS } from "../limits.ts";
-import { findProven } from "./proof.ts";
+import { findProven, type Look } from "./proof.ts";
 
 const LOOKS_AT_ONCE = 4;
 const ORIGINS_PER_LOOK = 3;
-
-interface Look {
-  host: string;
-  requests: OptOutRequest[];
-  origins: string[];
-}
 
 /** Often at first, while somebody is likely to be at work on it. */
 function nextLookAt({ receivedAt }: OptOutRequest, now: Date): Date {
@@ -51,8 +44,8 @@ async function grant(tx: Queries, host: string, found: OptOutRequest[]): Promise
   const proven = (await openRequests(tx, host)).filter(({ id }) => found.some((one) => one.id === id));
   const latest = proven.at(-1);
   const agreeing = proven.filter(({ direction }) => direction === latest?.direction);
-  await closeRequests(tx, proven, "rejected");
-  await closeRequests(tx, agreeing, "proven");
+  await updateRequests(tx, proven, { status: "rejected" });
+  await updateRequests(tx, agreeing, { status: "proven" });
   if (latest?.direction === "out") await excludeHost(tx, host);
   for (const { urls } of latest?.direction === "in" ? agreeing : []) {
     await readmit(
@@ -69,7 +62,7 @@ async function lookWhileDue(context: OptOutContext): Promise<void> {
   while (!signal.aborted && (await hostDueALook(db, context.now()))) {
     const look = await db.write((tx) => claimLook(tx, context.now()));
     if (!look) return;
-    const found = await findProven(context, look.host, look.requests, look.origins);
+    const found = await findProven(context, look);
     const granted = found.length > 0 && (await db.write((tx) => grant(tx, look.host, found)));
     if (granted) log.info({ requestId: granted.id }, `an opt-${granted.direction} was proven`);
   }

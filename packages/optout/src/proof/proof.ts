@@ -44,12 +44,17 @@ async function linesOfFile(egress: EgressOptions, file: string, parent: AbortSig
   }
 }
 
+/** Whose tokens to look for, and where a file may hold them. */
+export interface Look {
+  host: string;
+  requests: OptOutRequest[];
+  origins: string[];
+}
+
 /** Which of one host's requests have their token published: in DNS, or in the file at one of `origins`. */
 export async function findProven(
   { resolveTxt, egress, signal }: OptOutContext,
-  host: string,
-  requests: OptOutRequest[],
-  origins: string[],
+  { host, requests, origins }: Look,
 ): Promise<OptOutRequest[]> {
   const among = (lines: string[]): OptOutRequest[] => {
     const published = new Set(lines.map((line) => line.trim().replace(/^"(.*)"$/, "$1")));

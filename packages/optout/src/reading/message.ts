@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { decodeText } from "@mcp-trust/core";
+import { sha256 } from "@mcp-trust/drift";
 import type { Email } from "postal-mime";
 import { MAIL_BYTES } from "../limits.ts";
 import { textOfHtml } from "./html.ts";
@@ -75,9 +75,7 @@ export async function readMessage(raw: Uint8Array): Promise<Message | null> {
   const address = from?.address?.toLowerCase() ?? "";
   return {
     // A Message-ID alone would let a forger use up somebody else's.
-    digest: createHash("sha256")
-      .update(JSON.stringify([messageId, date, address, text]))
-      .digest("hex"),
+    digest: sha256(JSON.stringify([messageId, date, address, text])),
     sender: isMailAddress(address) ? address : null,
     messageId: MESSAGE_ID.test(messageId) ? messageId : null,
     isReply: inReplyTo !== undefined,

@@ -2,7 +2,6 @@ import { DAY, messageOf, UserError } from "@mcp-trust/core";
 import { excludeHost, isOptedOut, type Queries } from "@mcp-trust/store";
 import {
   ARCHIVE_MS,
-  closeRequests,
   excludeUrl,
   knownOnHost,
   type OptOutRequest,
@@ -66,7 +65,7 @@ async function advance(context: OptOutContext, tx: Queries, id: string): Promise
   if (!request) return;
   if (request.status === "suspended") await eraseFor(tx, request);
   else if (request.reach === "host" || request.reach === "urls") await suspend(context, tx, request, now);
-  else await closeRequests(tx, [request], "expired");
+  else await updateRequests(tx, [request], { status: "expired" });
 }
 
 /** Suspends, erases or expires each request whose time has come. One that fails holds up no other. */

@@ -2,12 +2,12 @@ import { normaliseUrl, UserError } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { excludeHost, type Queries } from "@mcp-trust/store";
 import {
-  closeRequests,
   dropRequests,
   knownOnHost,
   type OptOutRequest,
   openRequests,
   readmit,
+  updateRequests,
 } from "@mcp-trust/store/optout";
 import { isShared } from "../proof/reach.ts";
 import { endpointsAt } from "../reading/targets.ts";
@@ -21,8 +21,7 @@ export interface RulingTarget {
 }
 
 /** The open requests that a ruling settles. A URL on a shared host means only those that name it. */
-export interface OpenCase {
-  host: string;
+interface OpenCase {
   requests: OptOutRequest[];
   isWholeHost: boolean;
 }
@@ -34,7 +33,7 @@ export async function openCaseFor(db: Queries, { host, url }: RulingTarget): Pro
   const ids = endpointsAt(url ?? host, listed).map(({ id }) => id);
   const requests = open.filter(({ urls }) => isWholeHost || urls.some(({ id }) => ids.includes(id)));
   if (requests.length === 0) throw new UserError(`no open request names ${url ?? host}: see optout list`);
-  return { host, requests, isWholeHost };
+  return { requests, isWholeHost };
 }
 
 /** The administrator's word counts as proof. */
@@ -43,7 +42,7 @@ export async function approve(tx: Queries, subject: RulingTarget): Promise<void>
   const requests = openCase.requests.filter(({ direction }) => direction === "out");
   if (requests.length === 0) throw new UserError(`${subject.host} asks to come back: use optout remove`);
   if (openCase.isWholeHost) {
-    await closeRequests(tx, requests, "proven");
+    await updateRequests(tx, requests, { status: "proven" });
     await excludeHost(tx, subject.host);
   } else {
     for (const request of requests) await eraseFor(tx, { ...request, reach: "urls" });

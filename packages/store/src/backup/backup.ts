@@ -87,7 +87,7 @@ export type Verified = BackupHeader & { path: string };
 export function restore(
   db: Database,
   file: Verified,
-  optedOut: (string | ListEntry)[],
+  optedOut: ListEntry[],
   signal?: AbortSignal,
 ): Promise<void> {
   return db.write(async (tx) => {
@@ -95,10 +95,7 @@ export function restore(
     if ((await orm.$count(endpoints)) + (await orm.$count(events)) + (await orm.$count(archive)) > 0) {
       throw new UserError("the database is not empty: restore needs a new database or data directory");
     }
-    const given = optedOut.map((one) =>
-      typeof one === "string" ? { host: one, url: null, isSuspended: false } : one,
-    );
-    const keptOut = [...(await saveList(tx)), ...given];
+    const keptOut = [...(await saveList(tx)), ...optedOut];
     // The rows go into the schema that they came from, and then through the same migrations as a live index.
     await orm.execute(sql`drop table ${listOf(await tableNames(tx))}`);
     await applyMigrations(tx, 0, file.schemaVersion);

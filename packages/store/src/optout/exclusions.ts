@@ -5,16 +5,11 @@ import type { Queries } from "../db/database.ts";
 import { agents, endpoints, events, optOuts } from "../db/schema.ts";
 import { erase } from "./archive.ts";
 import { namesHost } from "./live-rows.ts";
-import { closeRequests, openRequests } from "./requests.ts";
+import { openRequests, updateRequests } from "./requests.ts";
 import { optedOutUrls, suspendedHosts } from "./schema.ts";
 
 /** What the index holds about a host. */
-export interface Footprint {
-  endpoints: number;
-  rounds: number;
-  events: number;
-  agentCards: number;
-}
+type Footprint = Record<"endpoints" | "rounds" | "events" | "agentCards", number>;
 
 export async function footprintOf({ orm }: Queries, host: string): Promise<Footprint> {
   const archived = (table: string) =>
@@ -46,7 +41,7 @@ export async function excludeHost(tx: Queries, host: string): Promise<void> {
   await erase(tx, { host });
   // Anybody can fill in the form, and must not learn from its page that the host has opted out.
   const granted = (await openRequests(tx, host)).filter(({ reach }) => reach !== "form");
-  await closeRequests(tx, granted, "proven");
+  await updateRequests(tx, granted, { status: "proven" });
 }
 
 /** Excluded and suspended hosts alike. */

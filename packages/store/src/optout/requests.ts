@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { and, eq, gt, inArray, isNotNull, lte, ne, not, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { textArray } from "./live-rows.ts";
-import { type RequestEnding, requests, seenMails } from "./schema.ts";
+import { requests, seenMails } from "./schema.ts";
 
 export type OptOutRequest = typeof requests.$inferSelect;
 type Fields = typeof requests.$inferInsert;
@@ -38,10 +38,6 @@ export async function updateRequests(
 ): Promise<void> {
   const ids = textArray(which.map(({ id }) => id));
   if (which.length > 0) await orm.update(requests).set(changes).where(sql`id = any(${ids}::uuid[])`);
-}
-
-export function closeRequests(tx: Queries, which: OptOutRequest[], status: RequestEnding): Promise<void> {
-  return updateRequests(tx, which, { status });
 }
 
 export function openRequests(db: Queries, host?: string): Promise<OptOutRequest[]> {

@@ -4,7 +4,7 @@ import { optOuts } from "../db/schema.ts";
 import { erase, moveToArchive } from "./archive.ts";
 import { isOptedOut } from "./exclusions.ts";
 import { textArray } from "./live-rows.ts";
-import { closeRequests, type OptOutRequest, openRequests } from "./requests.ts";
+import { type OptOutRequest, openRequests, updateRequests } from "./requests.ts";
 import { type NamedUrl, optedOutUrls, type RequestEnding, suspendedHosts } from "./schema.ts";
 import { bringBack } from "./unarchive.ts";
 
@@ -54,7 +54,7 @@ export async function dropRequests(
   outcome: RequestEnding,
 ): Promise<void> {
   const { orm } = tx;
-  await closeRequests(tx, which, outcome);
+  await updateRequests(tx, which, { status: outcome });
   const standing = (await openRequests(tx, host)).filter(({ status }) => status === "suspended");
   const heldIds = standing.flatMap(({ reach, urls }) => (reach === "urls" ? urls.map(({ id }) => id) : []));
   const freedUrls = await orm

@@ -24,13 +24,9 @@ export function isListed({ orm }: Queries, id: string): Promise<boolean> {
 /** The first of these endpoints that is listed, or else the first that once was. */
 export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed | null> {
   const { orm } = tx;
+  const { report, checkedAt } = serverCards;
   const found = await orm
-    .select({
-      row: endpoints,
-      record: records.record,
-      report: serverCards.report,
-      checkedAt: serverCards.checkedAt,
-    })
+    .select({ row: endpoints, record: records.record, serverCard: { report, checkedAt } })
     .from(endpoints)
     .leftJoin(records, eq(records.endpointId, endpoints.id))
     .leftJoin(serverCards, eq(serverCards.endpointId, endpoints.id))
@@ -38,7 +34,7 @@ export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed |
   const rank = ({ id, leftAt }: EndpointRow): number => ids.indexOf(id) + (leftAt ? ids.length : 0);
   const [best] = found.sort((a, b) => rank(a.row) - rank(b.row));
   if (!best) return null;
-  const { row, record, report, checkedAt } = best;
+  const { row } = best;
   const latest = (kind?: "tools"): Promise<EventSummary[]> =>
     orm
       .select({ at: events.at, kind: events.kind, severity: events.severity, facts: events.facts })
@@ -48,9 +44,7 @@ export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed |
       .limit(EVENTS);
   const all = await latest();
   return {
-    row,
-    record,
-    serverCard: report && checkedAt && { report, checkedAt },
+    ...best,
     listings: (await listingsOf(tx, [row.id])).get(row.id) ?? [],
     events: all,
     toolEvents: all.length < EVENTS ? all.filter(({ kind }) => kind === "tools") : await latest("tools"),

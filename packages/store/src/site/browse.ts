@@ -72,18 +72,13 @@ function candidates(selection: Selection, now: Date): SQL {
     select one.* from found, lateral (${rows} and id = endpoint_id limit 1) one limit ${MAX_MATCHES}`;
 }
 
-export interface Selected {
-  ids: string[];
-  /** Zero when the offset is past the end. */
-  total: number;
-}
-
+/** The total is zero when the offset is past the end. */
 export async function selectEndpoints(
   { orm }: Queries,
   selection: Selection,
   now: Date,
   { offset, limit }: { offset: number; limit: number | null },
-): Promise<Selected> {
+): Promise<{ ids: string[]; total: number }> {
   const { rows } = await orm.execute<{ id: string; total: number }>(sql`
     select id, (count(*) over ())::int as total from (${candidates(selection, now)}) chosen
     order by ${orderOf(selection.sort, now)} offset ${offset} limit ${limit}`);

@@ -1,23 +1,14 @@
 import type { Transport } from "@mcp-trust/core";
-import type { FlagKind, Grade, ServerCardStatus, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { optOuts } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
+import type { EndpointRow } from "./reading.ts";
+
+type Trait = "state" | "grade" | "protocolVersion" | "flags" | "probeable" | "sampled" | "serverCard";
 
 /** Listed endpoints that are alike in all of these. */
-export type Cohort = {
-  state: State;
-  grade: Grade | null;
-  transport: Transport;
-  protocolVersion: string | null;
-  flags: FlagKind[];
-  probeable: boolean;
-  sampled: boolean;
-  hasTools: boolean;
-  serverCard: ServerCardStatus | null;
-  count: number;
-};
+export type Cohort = Pick<EndpointRow, Trait> & { transport: Transport; hasTools: boolean; count: number };
 
 export async function cohorts({ orm }: Queries, now: Date): Promise<Cohort[]> {
   const { rows } = await orm.execute<Cohort>(sql`

@@ -14,11 +14,9 @@ import { cardMarkdown, cardSarif, cardText } from "../../formats/card.ts";
 import { emit, notice, type OutputOptions } from "../../formats/output.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
 
-export interface CardFlags extends OutputOptions {
-  registryName?: string;
+interface CardFlags extends OutputOptions, Pick<CardCheckOptions, "registryName" | "transport"> {
   cardUrl?: string;
   catalogUrl?: string;
-  transport?: boolean;
   requireCard?: boolean;
 }
 

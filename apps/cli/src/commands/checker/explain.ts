@@ -12,33 +12,24 @@ function factsOf({ why, fix, source, owasp }: ExplainedRule): [string, string][]
 
 function byTopic(render: (topic: string, rules: ExplainedRule[]) => string): string {
   const topics = [...new Set(RULES.map(({ topic }) => topic))];
-  return topics
-    .map((topic) =>
-      render(
-        topic,
-        RULES.filter((rule) => rule.topic === topic),
-      ),
-    )
-    .join("\n\n");
+  const rulesOf = (topic: string): ExplainedRule[] => RULES.filter((rule) => rule.topic === topic);
+  return topics.map((topic) => render(topic, rulesOf(topic))).join("\n\n");
 }
 
 function cardTable(): string {
-  const rows = CARD_RULES.map(({ id, level, title, fix, spec }) =>
-    `| \`${id}\` | ${LEVEL_WORDS[level]} | ${title} | ${fix} | [${spec.label}](${spec.url}) |`.replaceAll(
-      "$",
-      "\\$",
-    ),
+  const head = ["| Id | Level | Passes when | Fix | Source |", "| --- | --- | --- | --- | --- |"];
+  const rows = CARD_RULES.map(
+    ({ id, level, title, fix, spec }) =>
+      `| \`${id}\` | ${LEVEL_WORDS[level]} | ${title} | ${fix} | [${spec.label}](${spec.url}) |`,
   );
-  return ["| Id | Level | Passes when | Fix | Source |", "| --- | --- | --- | --- | --- |", ...rows].join(
-    "\n",
-  );
+  return [...head, ...rows].join("\n");
 }
 
 /** docs/rules.md, which a test keeps current. */
 function rulesPage(): string {
   const entry = (rule: ExplainedRule): string => {
-    const facts = factsOf(rule).map(([label, text]) => `- ${label}: ${text.replaceAll("$", "\\$")}`);
-    return `### ${rule.id}\n\n**${rule.level}**: ${rule.title.replaceAll("$", "\\$")}\n\n${facts.join("\n")}`;
+    const facts = factsOf(rule).map(([label, text]) => `- ${label}: ${text}`);
+    return `### ${rule.id}\n\n**${rule.level}**: ${rule.title}\n\n${facts.join("\n")}`;
   };
   return [
     "# Rules",
@@ -53,24 +44,23 @@ function rulesPage(): string {
   ].join("\n\n");
 }
 
+function described(heading: string, facts: [string, string][]): string {
+  return [heading, "", ...facts.map(([label, text]) => `${label.padEnd(6)}  ${text}`)].join("\n");
+}
+
 function explanation(id: string): string {
   const rule = RULES.find((one) => one.id === id);
-  if (rule) {
-    const facts = factsOf(rule).map(([label, text]) => `${label.padEnd(6)}  ${text}`);
-    return [`${rule.id} (${rule.level}): ${rule.title}`, "", ...facts].join("\n");
-  }
+  if (rule) return described(`${rule.id} (${rule.level}): ${rule.title}`, factsOf(rule));
   const card = CARD_RULES.find((one) => one.id.replaceAll("-", "_") === id);
   if (card) {
-    const facts = [`Fix     ${card.fix}`, `Source  ${card.spec.label}, ${card.spec.url}`];
-    return [`${card.id} (${LEVEL_WORDS[card.level]}): ${card.title}`, "", ...facts].join("\n");
+    const facts = { Fix: card.fix, Source: `${card.spec.label}, ${card.spec.url}` };
+    return described(`${card.id} (${LEVEL_WORDS[card.level]}): ${card.title}`, Object.entries(facts));
   }
   const line = RUBRIC.find((one) => one.id === id);
   const kind = FLAG_KINDS.find((one) => one === id);
   if (!line) throw new UsageError(`there is no rule "${id}". Run mcp-trust explain for the list`);
-  const why = kind ? [`Why     ${FLAG_MEANINGS[kind].meaning}`] : [];
-  return [`${line.id} (up to ${line.points} points): ${line.title}`, "", ...why, `Fix     ${line.fix}`].join(
-    "\n",
-  );
+  const facts = { ...(kind && { Why: FLAG_MEANINGS[kind].meaning }), Fix: line.fix };
+  return described(`${line.id} (up to ${line.points} points): ${line.title}`, Object.entries(facts));
 }
 
 export function explain(id: string | undefined, { page }: { page?: boolean }): void {
@@ -78,7 +68,7 @@ export function explain(id: string | undefined, { page }: { page?: boolean }): v
     `  ${level.padEnd(6)}  ${id.padEnd(29)}  ${title}`;
   const list = (topic: string, rules: readonly Parameters<typeof row>[0][]): string =>
     [topic, ...rules.map(row)].join("\n");
-  if (page) console.log(rulesPage());
+  if (page) console.log(rulesPage().replaceAll("$", "\\$"));
   else if (id === undefined)
     console.log(`${byTopic(list)}\n\n${list("Server Cards and catalogs", CARD_RULES)}`);
   else console.log(explanation(id.toLowerCase().replaceAll("-", "_")));

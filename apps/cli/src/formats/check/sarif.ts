@@ -1,26 +1,21 @@
-import { type Level, RULES } from "@mcp-trust/judge";
-import { type SarifLevel, sarifLog } from "../sarif.ts";
+import { RULES } from "@mcp-trust/judge";
+import { sarifLog } from "../sarif.ts";
 import { checkedOf, labelOf, type Result } from "./result.ts";
-
-const LEVELS: Record<Level, SarifLevel> = { error: "error", warn: "warning", info: "note" };
 
 export function checkSarif(results: Result[]): object {
   const checked = checkedOf(results);
   const unmeasured = checked
     .filter(({ report }) => report.status === "UNKNOWN")
     .map(({ target, report }) => `${labelOf(target)}: ${report.reason}`);
-  const rules = RULES.map(({ id, level, title, why, fix, source, owasp }) => ({
-    id,
-    level: LEVELS[level],
-    title,
-    why,
-    help: `${fix} Source: ${source}`,
-    tags: owasp.length > 0 ? ["security", ...owasp] : [],
+  const rules = RULES.map((rule) => ({
+    ...rule,
+    help: `${rule.fix} Source: ${rule.source}`,
+    tags: rule.owasp.length > 0 ? ["security", ...rule.owasp] : [],
   }));
   const found = checked.flatMap(({ target, report }) =>
     report.findings.map(({ id, level, message, fix, tools }) => ({
       id,
-      level: LEVELS[level],
+      level,
       text: `${labelOf(target)}: ${message} Fix: ${fix}`,
       about: target.shown,
       file: target.source?.path,
