@@ -139,7 +139,7 @@ describe.for(["embedded", "Postgres"])("%s", (name) => {
         await restored([]);
         await letIn("a.test");
         expect(await dump()).toEqual(before);
-        await restored(["a.test"]);
+        await restored([{ host: "a.test", url: null, isSuspended: false }]);
         expect((await tablesNaming(db, "a.test/")).filter((one) => one !== "opt_out_outbox")).toEqual([]);
         expect([await rows(db, "select from opt_out_archive"), await rig.open()]).toEqual([[], []]);
       });

@@ -50,15 +50,17 @@ export async function serve(handler: Handler, options: ServeOptions = {}): Promi
     const body = await text(req).catch(() => "");
     const rpc = asObject(tryParseJson(body));
     const url = new URL(`${scheme}://${req.headers.host}${req.url}`);
-    const about = {
-      verb: req.method ?? "",
+    const { method: verb = "", headers } = req;
+    const seen: Seen = {
+      verb,
       url,
-      headers: req.headers,
+      headers,
       body,
       rpc,
       method: asString(rpc.method),
+      startedAt,
+      endedAt: null,
     };
-    const seen: Seen = { ...about, startedAt, endedAt: null };
     if (keepsLog) log.push(seen);
     res.on("close", () => {
       seen.endedAt = performance.now();

@@ -33,10 +33,7 @@ export function optOutTests(
 
 export function documentCache(db: Database, { endpointId }: Claim): DocumentCache {
   return {
-    async get(url) {
-      const body = await sharedDocument(db, url, endpointId).catch(() => undefined);
-      return body === null ? "not_found" : body;
-    },
+    get: (url) => sharedDocument(db, url, endpointId).catch(() => undefined),
     set: (url, fetched) =>
       shareDocument(db, url, endpointId, typeof fetched === "object" ? fetched : null).catch(() => {}),
   };

@@ -1,6 +1,8 @@
 import { asArray, asString, clip, type IssuerFacts, isLoopback, type JsonObject } from "@mcp-trust/core";
 import type { FetchedDocument } from "./documents.ts";
 
+export type Fetch = (url: string) => Promise<FetchedDocument>;
+
 const ENDPOINTS = ["issuer", "authorization_endpoint", "token_endpoint", "registration_endpoint"];
 
 /** In the order that MCP prescribes. */
@@ -33,11 +35,7 @@ function describe(url: string, metadata: JsonObject): IssuerFacts["metadata"] {
 }
 
 /** Reads an authorization server's metadata from the first of `urls` that has any. */
-export async function readIssuer(
-  issuer: string,
-  urls: string[],
-  fetch: (url: string) => Promise<FetchedDocument>,
-): Promise<IssuerFacts> {
+export async function readIssuer(issuer: string, urls: string[], fetch: Fetch): Promise<IssuerFacts> {
   let wasAsked = true;
   for (const url of urls) {
     const metadata = await fetch(url);

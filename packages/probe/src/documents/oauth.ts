@@ -7,8 +7,8 @@ import {
   type Observation,
 } from "@mcp-trust/core";
 import type { Visit } from "@mcp-trust/egress";
-import { type DocumentCache, type FetchedDocument, fetchShared } from "./documents.ts";
-import { issuerMetadataUrls, readIssuer } from "./issuer.ts";
+import { type DocumentCache, fetchShared } from "./documents.ts";
+import { type Fetch, issuerMetadataUrls, readIssuer } from "./issuer.ts";
 
 const WELL_KNOWN = "/.well-known/oauth-protected-resource";
 const MAX_SERVERS = 10;
@@ -24,10 +24,7 @@ export function namedMetadataUrl({ url, obstacle }: Observation): string | null 
 
 type ResourceFacts = Pick<OAuthObservation, "metadataUrl" | "authorizationServers" | "resource" | "wasAsked">;
 
-async function readResource(
-  urls: string[],
-  fetch: (url: string) => Promise<FetchedDocument>,
-): Promise<ResourceFacts> {
+async function readResource(urls: string[], fetch: Fetch): Promise<ResourceFacts> {
   const facts: ResourceFacts = {
     metadataUrl: null,
     authorizationServers: null,
@@ -56,7 +53,7 @@ export async function probeOAuth(
   cache?: DocumentCache,
 ): Promise<OAuthObservation> {
   const { origin, pathname } = new URL(observation.url);
-  const fetch = (url: string): Promise<FetchedDocument> => fetchShared(visit, new URL(url), signal, cache);
+  const fetch: Fetch = (url) => fetchShared(visit, new URL(url), signal, cache);
   const namedUrl = namedMetadataUrl(observation);
   const wellKnown = [origin + WELL_KNOWN + pathname.replace(/^\/$/, ""), origin + WELL_KNOWN];
   const facts = await readResource(namedUrl ? [namedUrl] : wellKnown, fetch);

@@ -7,23 +7,15 @@ import {
   type ToolList,
 } from "@mcp-trust/core";
 import { hashTools } from "@mcp-trust/drift";
-import { ByteBudget, type Visit } from "@mcp-trust/egress";
+import { ByteBudget } from "@mcp-trust/egress";
 import type { Channel } from "../transport/channel.ts";
-import { MODERN_PARAMS, wrongResult } from "./handshake.ts";
+import { type Conversation, MODERN_PARAMS, wrongResult } from "./handshake.ts";
 import { resultShapeOf } from "./result-shape.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_PAGES = 200;
 /** Five times the longest real list. Without it 8 MiB of `{}` would be millions of tools to hash. */
 const MAX_TOOLS = 10_000;
-
-interface ListRequest {
-  visit: Visit;
-  channel: Channel;
-  handshake: Handshake;
-  timeoutMs: number;
-  signal: AbortSignal;
-}
 
 export interface ListAttempt {
   list: ToolList | null;
@@ -35,13 +27,11 @@ function ourCap(detail: string): Obstacle {
 }
 
 /** Reads `tools/list` to its last page. */
-export async function listTools({
-  visit,
-  channel,
-  handshake,
-  timeoutMs,
-  signal,
-}: ListRequest): Promise<ListAttempt> {
+export async function listTools(
+  { visit, timeoutMs, signal }: Conversation,
+  channel: Channel,
+  handshake: Handshake,
+): Promise<ListAttempt> {
   const budget = new ByteBudget(MAX_BYTES);
   const declaresTools = handshake.capabilities.includes("tools");
   const pages: Json[][] = [];

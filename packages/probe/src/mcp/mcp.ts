@@ -65,9 +65,7 @@ export async function probeMcp(visit: Visit, target: McpTarget, limits: ProbeLim
   const { signal, clear } = deadline(timeoutMs, limits.signal);
   const talk = { visit, url: new URL(target.url), timeoutMs, signal };
   const read = async ({ channel, handshake, obstacle }: Attempt): Promise<ListAttempt> =>
-    handshake && !obstacle
-      ? listTools({ visit, channel, handshake, timeoutMs, signal })
-      : { list: null, obstacle };
+    handshake && !obstacle ? listTools(talk, channel, handshake) : { list: null, obstacle };
 
   try {
     const known = target.dialect ?? null;

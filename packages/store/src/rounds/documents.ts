@@ -5,17 +5,17 @@ import { NOW } from "../schedule/schedule.ts";
 
 const A_DAY_AGO = `${NOW} - interval '1 day'`;
 
-/** What another endpoint's probe fetched in the last day: null for a 404, undefined for nothing. */
+/** What another endpoint's probe fetched in the last day: undefined for nothing. */
 export async function sharedDocument(
   db: Database,
   url: URL,
   endpointId: string,
-): Promise<JsonObject | null | undefined> {
+): Promise<JsonObject | "not_found" | undefined> {
   const [row] = await db.prepared<{ body: string | null }>(
     `select body from documents where url_digest = $1 and fetched_for <> $2 and fetched_at > ${A_DAY_AGO}`,
     [sha256(url.href), endpointId],
   );
-  return row && JSON.parse(row.body ?? "null");
+  return row && (row.body === null ? "not_found" : JSON.parse(row.body));
 }
 
 export async function shareDocument(

@@ -19,10 +19,9 @@ import { checkText } from "../../formats/check/text.ts";
 import { emit, notice, type OutputOptions, saveFile } from "../../formats/output.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
 
-export interface CheckFlags extends OutputOptions {
-  ignore?: string[];
-  failOn?: string[];
-  minGrade?: string;
+type PolicyFlags = Parameters<typeof readPolicy>[0];
+
+interface CheckFlags extends OutputOptions, PolicyFlags {
   wait?: string;
   save?: string;
   index?: string;
