@@ -57,15 +57,10 @@ class Directory {
   readonly #listed = new Map<string, KnownEndpoint[]>();
   readonly #byName: KnownEndpoint[];
 
-  private constructor(db: Queries, publicUrl: string | null, byName: KnownEndpoint[]) {
+  constructor(db: Queries, publicUrl: string | null, byName: KnownEndpoint[]) {
     this.#db = db;
     this.#ownHost = publicUrl && parseHost(publicUrl);
     this.#byName = byName;
-  }
-
-  static async of(db: Queries, publicUrl: string | null, texts: string[]): Promise<Directory> {
-    const names = texts.filter((text) => REGISTRY_NAME.test(text)).map((text) => text.toLowerCase());
-    return new Directory(db, publicUrl, names.length > 0 ? await knownByNames(db, names) : []);
   }
 
   async #onHost(host: string, text: string): Promise<NamedHost> {
@@ -118,7 +113,8 @@ export async function namedHosts(
 ): Promise<NamedHost[]> {
   const mentions = all.slice(0, MOST_MENTIONS);
   const texts = mentions.flatMap(({ text, rejoined }) => [text, ...rejoined]);
-  const directory = await Directory.of(db, publicUrl, texts);
+  const names = texts.filter((text) => REGISTRY_NAME.test(text)).map((text) => text.toLowerCase());
+  const directory = new Directory(db, publicUrl, names.length > 0 ? await knownByNames(db, names) : []);
   const hosts = new Map<string, NamedHost>();
   let joinedUpTo = -1;
   for (const { text, rejoined, line, startsLine } of mentions) {

@@ -1,5 +1,6 @@
 import { DAY } from "@mcp-trust/core";
 import type { BlindPin } from "@mcp-trust/judge";
+import type { Count } from "@mcp-trust/store/preflight";
 import type { EndpointView, Listed } from "../answer/endpoint-view.ts";
 import type { RemoteMcp } from "../answer/shapes.ts";
 import type { UrlTarget } from "../question/target.ts";
@@ -7,11 +8,6 @@ import type { UrlTarget } from "../question/target.ts";
 export const MAX_PINS = 20_000;
 export const PIN_LIFETIME_MS = 90 * DAY;
 
-/** A count that ends after a time. */
-interface Count {
-  count: number;
-  leftMs: number;
-}
 export type Counts = Map<string, Count>;
 
 /** What the index holds for a URL. With `indexed`, it is answered from there. */

@@ -1,6 +1,7 @@
 import type { Queries } from "../db/database.ts";
 import { NOW } from "../schedule/schedule.ts";
 
+/** A count that ends after a time. */
 export interface Count {
   count: number;
   leftMs: number;
