@@ -1,5 +1,3 @@
-import { tryParseJson } from "@mcp-trust/core";
-import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import type { Handler } from "./server.ts";
 
@@ -13,6 +11,14 @@ export function officialSdk(
     register(server);
     return server;
   };
-  const handler = toNodeHandler(createMcpHandler(factory, { legacy }));
-  return ({ req, res, body }) => handler(req, res, tryParseJson(body));
+  const handler = createMcpHandler(factory, { legacy });
+  return async ({ url, verb, headers, body, res }) => {
+    const fields = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
+    const response = await handler.fetch(
+      new Request(url, { method: verb, headers: fields, body: body || undefined }),
+    );
+    res.writeHead(response.status, Object.fromEntries(response.headers));
+    for await (const chunk of response.body ?? []) res.write(chunk);
+    res.end();
+  };
 }
