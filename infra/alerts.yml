@@ -8,7 +8,7 @@ groups:
         annotations:
           summary: The scheduler or Postgres is down.
       - alert: McpTrustNotProbing
-        expr: mcp_trust_due_endpoints > 100 and on (instance) sum by (instance) (mcp_trust_probes_last_hour) == 0
+        expr: mcp_trust_work_ready == 1 and on (instance) sum by (instance) (mcp_trust_probes_last_hour) == 0
         for: 15m
         labels: { severity: page }
         annotations:
@@ -31,6 +31,12 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: The registry is not being imported.
+      - alert: McpTrustRemovalsHeld
+        expr: mcp_trust_held_removals > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: The registry left out many names. They leave the index after 3 days, or on crawl --accept-removals.
       - alert: McpTrustRoundsStretch
         expr: mcp_trust_round_projected_seconds > mcp_trust_interval_seconds
         for: 6h

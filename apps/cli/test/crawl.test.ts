@@ -39,7 +39,7 @@ test("probing starts with the first page, and quirk 50: a partial walk removes n
   world.sites.log.length = 0;
   world.registryHandler = (call) =>
     call.url.searchParams.has("cursor") ? send(call, 500) : registryOf(world.rows)(call);
-  const { code, stderr } = await product.run(["crawl"], AGAIN);
+  const { code, stderr } = await product.run(["crawl", "--registry-retry", "0s"], AGAIN);
   expect([code, world.probed().length]).toEqual([1, 130]);
   expect(stderr).toMatch(/registry .* cannot be read: it answers HTTP 500/);
   expect(await statusOf(product)).toMatchObject({
@@ -199,4 +199,31 @@ test("ten kill -9s lose no committed result, repeat no event and probe nothing e
   expect(committed.length).toBeGreaterThan(0);
   expect(withEvent).toEqual(expect.arrayContaining(committed));
   expect(updated.length).toBeGreaterThanOrEqual(260 - 10 * 10);
+});
+
+test("held removals fail the crawl and show in status, until they are accepted", async () => {
+  const world = await startWorld(0);
+  world.rows.push(
+    ...Array.from({ length: 40 }, (_, n) => entry(`test.world/${n}`, [`http://h${n}.localhost/{id}`])),
+  );
+  const product = world.product();
+  await product.must(["crawl"]);
+  world.rows.length = 4;
+  expect(await product.run(["crawl"], AGAIN)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/left out 36 names.*--accept-removals/),
+  });
+  expect(await product.must(["status"])).toMatch(/Held removals +36 names absent .* in (?:3d|2d 23h)/);
+  expect(JSON.parse(await product.must(["crawl", "--accept-removals"]))).toMatchObject({ endpoints: 4 });
+});
+
+test("on a terminal, a match that narrows the index asks first", async () => {
+  const world = await startWorld(3);
+  const product = world.product();
+  await product.must(["crawl"]);
+  const asTerminal = { NODE_OPTIONS: "--import=data:text/javascript,process.stdin.isTTY=true" };
+  const running = product.start(["crawl", "--match", "*/s0"], asTerminal);
+  await running.printed(/takes 2 endpoints of 3 out of the index.*Go on/);
+  running.process.stdin.end("n\n");
+  expect([(await running.done).code, (await statusOf(product)).endpoints]).toEqual([1, 3]);
 });

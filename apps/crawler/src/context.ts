@@ -5,6 +5,8 @@ import type { Logger } from "pino";
 export interface CrawlerSettings extends Omit<Pace, "asOf"> {
   /** A base URL or a file. */
   registry: string;
+  /** For how long a page of the registry is asked for again. */
+  registryRetryMs: number;
   /** A base URL. Null leaves packages unchecked. */
   osv: string | null;
   match: string[];

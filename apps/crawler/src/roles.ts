@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { messageOf, pause, plural, SECOND } from "@mcp-trust/core";
 import { databaseNow, endAllClaims, outagesSince, readState } from "@mcp-trust/store";
 import type { Crawler } from "./context.ts";
-import { applyScope, importOnce, keepImporting } from "./import/registry.ts";
-import { isRegistryUrl } from "./import/scope.ts";
+import { importOnce, keepImporting } from "./import/registry.ts";
+import { applyScope, isRegistryUrl } from "./import/scope.ts";
 import { announceMoves } from "./import/url-changes.ts";
 import { Prober } from "./round/prober.ts";
 import { dispatch, type OneRound } from "./schedule/dispatch.ts";
@@ -79,12 +79,16 @@ export async function keepCrawling(crawler: Crawler, roles: Roles): Promise<void
   ]);
 }
 
-export interface CrawlHooks {
+export interface CrawlOptions {
+  acceptsRemovals?: boolean;
   onStart(round: Pick<OneRound, "asOf" | "isImporting">): void;
 }
 
 /** Imports, and probes each due endpoint once. Returns the ways in which we ourselves failed. */
-export async function crawlOnce(crawler: Crawler, { onStart }: CrawlHooks): Promise<string[]> {
+export async function crawlOnce(
+  crawler: Crawler,
+  { onStart, acceptsRemovals }: CrawlOptions,
+): Promise<string[]> {
   const { db, settings } = crawler;
   const wakeup = new Wakeup();
   const failures: string[] = [];
@@ -101,7 +105,7 @@ export async function crawlOnce(crawler: Crawler, { onStart }: CrawlHooks): Prom
   onStart(round);
 
   const imported = new AbortController();
-  const importing = importOnce(crawler, wakeup.wake)
+  const importing = importOnce(crawler, { onBatch: wakeup.wake, acceptsRemovals })
     .catch((error: unknown) => crawler.signal.aborted || failures.push(messageOf(error)))
     .finally(() => {
       isImporting = false;

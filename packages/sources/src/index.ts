@@ -3,5 +3,5 @@ export { listingFacts, type OsvAnswers, queriesFor } from "./listing-facts.ts";
 export { namespaceMatches } from "./namespace.ts";
 export { OFFICIAL_OSV, OSV_BATCH, Osv, type OsvAnswer } from "./osv.ts";
 export { packageQuery } from "./packages.ts";
-export { OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
+export { DeadEnd, OFFICIAL_REGISTRY, RegistryApi, serversUrl } from "./registry-api.ts";
 export { type ListingBatch, walkFile, walkNames, walkRegistry } from "./walk.ts";

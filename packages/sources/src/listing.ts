@@ -37,6 +37,9 @@ export interface Listing {
 export interface OddEntry {
   name: string | null;
   problem: string;
+  version?: string;
+  /** It is marked as its name's latest version, and is not deleted. */
+  isCurrent?: boolean;
 }
 
 const OFFICIAL = "io.modelcontextprotocol.registry/official";
@@ -72,26 +75,29 @@ export function readEntry(row: Json): Listing | OddEntry {
   const server = isObject(row.server) ? row.server : row;
   const name = storable(asString(server.name) ?? "");
   if (name === "" || name.length > MAX_NAME_LENGTH) return { name: null, problem: "it has no usable name" };
-  if (nestsTooDeep(row)) return { name, problem: "it is nested too deep" };
+  const official = asObject(asObject(row._meta)[OFFICIAL] ?? asObject(server._meta)[OFFICIAL]);
+  const status = official.status ?? server.status;
+  const isLatest = official.isLatest ?? official.is_latest;
+  const version = storable(clip(asString(server.version) ?? "", 255));
+  const isCurrent = isLatest === true && status !== "deleted";
+  const odd = (problem: string): OddEntry => ({ name, version, isCurrent, problem });
+  if (nestsTooDeep(row)) return odd("it is nested too deep");
   const listed = server.remotes ?? [];
-  if (!Array.isArray(listed)) return { name, problem: "its remotes are not a list" };
-  if (listed.length > MAX_REMOTES) return { name, problem: `it has over ${MAX_REMOTES} remotes` };
+  if (!Array.isArray(listed)) return odd("its remotes are not a list");
+  if (listed.length > MAX_REMOTES) return odd(`it has over ${MAX_REMOTES} remotes`);
 
   const readable = listed.flatMap((written) => {
     const remote = readRemote(asObject(written));
     return remote ? [{ remote, written: asObject(written) }] : [];
   });
-  if (readable.length === 0 && listed.length > 0) return { name, problem: "none of its remotes has a URL" };
-  const official = asObject(asObject(row._meta)[OFFICIAL] ?? asObject(server._meta)[OFFICIAL]);
-  const status = official.status ?? server.status;
-  const isLatest = official.isLatest ?? official.is_latest;
+  if (readable.length === 0 && listed.length > 0) return odd("none of its remotes has a URL");
   const remotes = readable.map(({ written }) => ({
     ...written,
     url: redactCredentials(String(written.url)),
   }));
   return {
     name,
-    version: storable(clip(asString(server.version) ?? "", 255)),
+    version,
     status: status === "deleted" || status === "deprecated" ? status : "active",
     isLatest: typeof isLatest === "boolean" ? isLatest : null,
     remotes: readable.map(({ remote }) => remote),

@@ -17,7 +17,8 @@ import type { PackageQuery } from "./packages.ts";
 export const OFFICIAL_OSV = "https://api.osv.dev";
 export const OSV_BATCH = 1000;
 
-const REQUEST_TIMEOUT_MS = 30 * SECOND;
+/** A full batch can take OSV over half a minute. */
+const REQUEST_TIMEOUT_MS = 120 * SECOND;
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_PAGES = 20;
 const MAX_ADVISORIES = 200;

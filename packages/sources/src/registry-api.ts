@@ -17,8 +17,12 @@ import { EgressError, type EgressOptions, parseRetryAfter, Visit } from "@mcp-tr
 export const OFFICIAL_REGISTRY = "https://registry.modelcontextprotocol.io";
 
 const PAGE_BYTES = 16 * 1024 * 1024;
-const REQUEST_TIMEOUT_MS = 30 * SECOND;
+const PAGE_ROWS = 100;
+/** A page that is too large is asked for again with this many times fewer rows. */
+const SHRINK_FACTOR = 4;
+const REQUEST_TIMEOUT_MS = 60 * SECOND;
 const RETRY_WAITS_MS = [250, 1000, 3000];
+const LONGEST_BACK_OFF_MS = 30 * SECOND;
 const RATE_LIMITED_TRIES = 6;
 const LONGEST_WAIT_MS = 5 * MINUTE;
 
@@ -43,7 +47,10 @@ export function serversUrl(base: string): string {
   return `${origin}${pathname.replace(/(?:\/v0(?:\.1)?(?:\/servers)?)?\/*$/, "")}/v0.1/servers`;
 }
 
-type Reply = { rows: Json[]; cursor: string | null };
+/** Going on from the same cursor would fail again, so the next walk starts over. */
+export class DeadEnd extends UserError {}
+
+type Reply = { rows: Json[]; cursor: string | null; length: number };
 type Trouble = { problem: string; retry: boolean; status?: number; waitMs?: number | null };
 
 function readPage(text: string): Reply | Trouble {
@@ -56,7 +63,18 @@ function readPage(text: string): Reply | Trouble {
   if (!isObject(page) || !Array.isArray(page.servers))
     return { problem: "its answer lists no servers", retry: true };
   const { nextCursor, next_cursor } = asObject(page.metadata);
-  return { rows: page.servers, cursor: asString(nextCursor ?? next_cursor) || null };
+  return { rows: page.servers, cursor: asString(nextCursor ?? next_cursor) || null, length: text.length };
+}
+
+function overTheCap(error: unknown): "too_large" {
+  if (error instanceof EgressError && error.kind === "cap") return "too_large";
+  throw error;
+}
+
+interface Retrying {
+  /** A request gets a few quick tries. Once the registry has answered another, they go on for this long. */
+  retryForMs?: number;
+  wait?: typeof pause;
 }
 
 /** The registry's read API, paced and retried. Close it after each walk. */
@@ -66,33 +84,51 @@ export class RegistryApi {
   readonly #signal: AbortSignal;
   /** A registry on this machine has no shared limit to respect, short of a 429. */
   readonly #limit: RateLimit | null;
+  readonly #retryForMs: number;
+  readonly #wait: typeof pause;
+  #hasAnswered = false;
+  #pageRows = PAGE_ROWS;
 
-  constructor(base: string, egress: EgressOptions, signal: AbortSignal) {
+  constructor(
+    base: string,
+    egress: EgressOptions,
+    signal: AbortSignal,
+    { retryForMs = 0, wait = pause }: Retrying = {},
+  ) {
     this.#servers = serversUrl(base);
     this.#visit = new Visit({ ...egress, trustedOrigin: new URL(base).origin });
     this.#signal = signal;
     this.#limit = isLoopback(base) ? null : new RateLimit();
+    this.#retryForMs = retryForMs;
+    this.#wait = wait;
   }
 
-  /** Every version of every name, deleted ones too, a page at a time. */
-  async *pages(updatedSince: string | null): AsyncGenerator<Json[]> {
-    const seen = new Set<string>();
-    const query = new URLSearchParams({ limit: "100", include_deleted: "true" });
+  /** One page of every version of every name, deleted ones too, and the cursor of the next. */
+  async page(updatedSince: string | null, cursor: string | null): Promise<Reply> {
+    const query = new URLSearchParams({ include_deleted: "true" });
     if (updatedSince) query.set("updated_since", updatedSince);
+    if (cursor) query.set("cursor", cursor);
     for (;;) {
-      const { rows, cursor } = await this.#get(`?${query}`);
-      yield rows;
-      if (cursor === null) return;
-      if (seen.has(cursor)) throw this.#failure("its pages go round in a circle");
-      seen.add(cursor);
-      query.set("cursor", cursor);
+      const reply = await this.#get(`?limit=${this.#pageRows}&${query}`);
+      if (reply !== "too_large") {
+        if (reply.length < PAGE_BYTES / SHRINK_FACTOR)
+          this.#pageRows = Math.min(PAGE_ROWS, 2 * this.#pageRows);
+        return reply;
+      }
+      if (this.#pageRows === 1) throw this.deadEnd("a page of one entry is over 16 MiB");
+      this.#pageRows = Math.max(1, Math.floor(this.#pageRows / SHRINK_FACTOR));
     }
   }
 
-  /** Empty when the name has been erased. */
-  async versions(name: string): Promise<Json[]> {
+  /** Empty when the name has been erased. This route has no pages, so a large answer cannot be split. */
+  async versions(name: string): Promise<Json[] | "too_large"> {
     const path = `/${encodeURIComponent(name)}/versions?include_deleted=true`;
-    return (await this.#get(path, { rows: [], cursor: null })).rows;
+    const reply = await this.#get(path, { rows: [], cursor: null, length: 0 });
+    return reply === "too_large" ? reply : reply.rows;
+  }
+
+  deadEnd(problem: string): DeadEnd {
+    return new DeadEnd(this.#failure(problem).message);
   }
 
   close(): void {
@@ -103,35 +139,46 @@ export class RegistryApi {
     return new UserError(`the registry at ${new URL(this.#servers).origin} cannot be read: ${problem}`);
   }
 
-  async #get(path: string, ifNotFound?: Reply): Promise<Reply> {
+  #backOffMs({ status }: Trouble, tries: number, spentMs: number): number | undefined {
+    const doubling = Math.min(SECOND * 2 ** tries, LONGEST_BACK_OFF_MS);
+    const isPatient = this.#hasAnswered && spentMs < this.#retryForMs;
+    const quick = status === 429 && tries < RATE_LIMITED_TRIES ? doubling : RETRY_WAITS_MS[tries];
+    return quick ?? (isPatient ? doubling : undefined);
+  }
+
+  async #get(path: string, ifNotFound?: Reply): Promise<Reply | "too_large"> {
+    const startedAt = Date.now();
     for (let tries = 0; ; tries++) {
       const paceMs = this.#limit?.take(Date.now());
-      if (paceMs) await pause(paceMs, this.#signal);
+      if (paceMs) await this.#wait(paceMs, this.#signal);
       const reply = await this.#tryOnce(new URL(this.#servers + path));
       this.#signal.throwIfAborted();
-      if ("rows" in reply) return reply;
+      if (reply === "too_large" || "rows" in reply) {
+        this.#hasAnswered = true;
+        return reply;
+      }
       if (reply.status === 404 && ifNotFound) return ifNotFound;
-      const isRateLimit = reply.status === 429 && tries < RATE_LIMITED_TRIES;
-      const backOffMs = isRateLimit ? SECOND * 2 ** tries : RETRY_WAITS_MS[tries];
-      if (!reply.retry || backOffMs === undefined) throw this.#failure(reply.problem);
-      const waitMs = reply.waitMs ?? backOffMs;
+      if (!reply.retry) throw this.deadEnd(reply.problem);
+      const backOffMs = this.#backOffMs(reply, tries, Date.now() - startedAt);
+      if (backOffMs === undefined) throw this.#failure(reply.problem);
+      const waitMs = Math.max(reply.waitMs ?? backOffMs, Math.min(backOffMs, SECOND));
       if (waitMs > LONGEST_WAIT_MS) throw this.#failure(`it asks us to wait ${formatDuration(waitMs)}`);
-      await pause(waitMs, this.#signal);
+      await this.#wait(waitMs, this.#signal);
     }
   }
 
-  async #tryOnce(url: URL): Promise<Reply | Trouble> {
+  async #tryOnce(url: URL): Promise<Reply | Trouble | "too_large"> {
     const { signal, clear } = deadline(REQUEST_TIMEOUT_MS, this.#signal);
     const headers = { accept: "application/json", "accept-encoding": "gzip" };
     try {
       const response = await this.#visit.request(url, { method: "GET", headers, signal });
       try {
         const { status } = response;
-        if (status === 200) return readPage(await response.text(PAGE_BYTES));
+        if (status === 200) return await response.text(PAGE_BYTES).then(readPage, overTheCap);
         const waitMs = parseRetryAfter(response.header("retry-after"));
         return {
           problem: `it answers HTTP ${status}`,
-          retry: status === 429 || status >= 500,
+          retry: status === 408 || status === 429 || status >= 500,
           status,
           waitMs,
         };

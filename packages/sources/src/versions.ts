@@ -26,8 +26,7 @@ export class CurrentVersions {
   offer(listing: Listing): boolean {
     if (this.#settled.has(listing.name)) return false;
     if (listing.isLatest && listing.status !== "deleted") {
-      this.#settled.add(listing.name);
-      this.#open.delete(listing.name);
+      this.settle(listing.name);
       return true;
     }
     const best = this.#open.get(listing.name) ?? {};
@@ -35,6 +34,16 @@ export class CurrentVersions {
     if (!best[side] || isNewer(listing, best[side])) best[side] = listing;
     this.#open.set(listing.name, best);
     return false;
+  }
+
+  /** No further row of this name is taken. */
+  settle(name: string): void {
+    this.#settled.add(name);
+    this.#open.delete(name);
+  }
+
+  isSettled(name: string): boolean {
+    return this.#settled.has(name);
   }
 
   get openNames(): string[] {

@@ -46,6 +46,11 @@ test.each([
   ],
   ["a deprecated one stays", [version("a/x", "1.0.0", { status: "deprecated" })], ["a/x 1.0.0 deprecated"]],
   ["quirk 48: with the latest deleted, the newest active one", promoted, ["a/x 1.10.0 active"]],
+  [
+    "an unreadable latest version does not let a deleted one speak for the name",
+    [version("a/x", "1.0.0", { ...old, status: "deleted" }), entry("a/x", Array(101).fill(URLS[0]))],
+    [],
+  ],
   ["all deleted", [version("a/x", "1.0.0", { status: "deleted" })], ["a/x 1.0.0 deleted"]],
 ])("%s", async (_, rows, current) => {
   expect((await walk(registryOf(rows))).current).toEqual(current);
@@ -91,6 +96,27 @@ test("quirk 50: a 500, a page that is not JSON and a 429 are retried, the last a
   expect(log[3].startedAt - log[2].startedAt).toBeGreaterThan(990);
 });
 
+const padded = (name, length, official) => entry(name, URLS, { notes: "x".repeat(length) }, official);
+const endless = (servers) => (call) =>
+  sendJson(call, 200, { servers, metadata: { nextCursor: `${call.url.searchParams.get("cursor")}.` } });
+
+test("a page of 18 MB is asked for in parts, and later pages are full again", async () => {
+  const rows = Array.from({ length: 400 }, (_, n) => padded(`a/${n}`, n < 100 ? 180_000 : 0));
+  const { listings, log } = await walk(registryOf(rows));
+  const limits = log.map(({ url }) => Number(url.searchParams.get("limit")));
+  expect([listings.length, limits]).toEqual([400, [100, 25, 25, 25, 25, 25, 50, 100, 100, 100]]);
+});
+
+test("a name whose versions are too large to read spoils only itself", async () => {
+  const rows = [
+    padded("a/x", 17_000_000, old),
+    version("a/x", "2.0.0", { status: "deleted" }),
+    entry("a/y", URLS),
+  ];
+  const { batches, current } = await walk(registryOf(rows), "2026-06-01T00:00:00Z");
+  expect([current, batches.at(-1).odd]).toMatchObject([["a/y 1.0.0 active"], [{ name: "a/x" }]]);
+});
+
 test.each([
   ["a 404", (call) => send(call, 404), /HTTP 404/],
   [
@@ -98,6 +124,9 @@ test.each([
     (call) => sendJson(call, 200, { servers: [], metadata: { nextCursor: "x" } }),
     /circle/,
   ],
+  ["ever-new cursors with no rows", endless([]), /20 in a row held nothing new/],
+  ["ever-new cursors with the same rows", endless([entry("a/x", URLS), null]), /held nothing new/],
+  ["one entry over the page limit", registryOf([padded("a/x", 17_000_000)]), /one entry is over 16 MiB/],
 ])("%s ends the walk with its cause", async (_, handler, message) => {
   await expect(walk(handler)).rejects.toThrow(message);
 });

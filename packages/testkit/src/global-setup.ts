@@ -5,10 +5,16 @@ import { openDatabase } from "@mcp-trust/store";
 import { hasChromium } from "./browser.ts";
 import { hasDovecot } from "./mail-dovecot.ts";
 import { hasRecordings } from "./recorded.ts";
-import { hasPostgres, hasRedis } from "./services.ts";
+import { hasPostgres, hasPromtool, hasRedis } from "./services.ts";
 
 /** The programs that some tests need, and whether each is here. */
-const PROGRAMS = { Postgres: hasPostgres, Redis: hasRedis, Dovecot: hasDovecot, Chromium: hasChromium };
+const PROGRAMS = {
+  Postgres: hasPostgres,
+  Redis: hasRedis,
+  Dovecot: hasDovecot,
+  Chromium: hasChromium,
+  promtool: hasPromtool,
+};
 
 function reportMissing(): void {
   const missing = Object.entries(PROGRAMS).flatMap(([name, isHere]) => (isHere ? [] : name));

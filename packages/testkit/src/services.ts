@@ -23,6 +23,7 @@ const debianFolders = existsSync(DEBIAN_POSTGRES)
   : [];
 const postgresFolder = folderOf("initdb", debianFolders);
 export const hasPostgres: boolean = postgresFolder !== undefined;
+export const hasPromtool: boolean = folderOf("promtool") !== undefined;
 export const hasRedis: boolean = folderOf("redis-server") !== undefined;
 
 /** A real server on a free loopback port, which a test may stop and start again. */

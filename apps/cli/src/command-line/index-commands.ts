@@ -12,7 +12,9 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
   program
     .command("crawl")
     .description("import, probe each due endpoint once, and exit")
-    .action(async () => (await import("../commands/index/crawl.ts")).crawl(settings()));
+    .option("--accept-removals", "remove the names that the registry left out, without waiting 3 days")
+    .option("-y, --yes", "do not ask before --match takes endpoints out of the index")
+    .action(async (options) => (await import("../commands/index/crawl.ts")).crawl(settings(), options));
   program
     .command("scheduler")
     .description("import the registry and feed the queue (needs DATABASE_URL)")

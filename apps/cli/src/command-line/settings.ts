@@ -146,6 +146,7 @@ export const SETTINGS = {
     "REDIS_URL",
   ),
   registry: setting("registry", null, registry, "base URL or saved file (default: the official registry)"),
+  registryRetryMs: setting("registry-retry", 300 * SECOND, duration(0, HOUR), "for a page that fails (5m)"),
   osv: setting("osv", null, webUrl, "base URL of OSV (default: the official service)"),
   match: setting("match", [], globs, "index only names or hosts that fit these globs"),
   intervalMs: setting("interval", 6 * HOUR, duration(0, 365 * DAY), "between probes of an endpoint (6h)"),

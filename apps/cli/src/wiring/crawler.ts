@@ -63,7 +63,7 @@ function controlUrlOf({ controlUrl, onlyNet }: Settings, registry: string): stri
 export function crawlerFor(db: Database, settings: Settings, log: Logger, signal: AbortSignal): Crawler {
   const given = settings.registry ?? OFFICIAL_REGISTRY;
   const registry = isRegistryUrl(given) ? given : resolve(given);
-  const { match, timeoutMs, redisUrl } = settings;
+  const { match, registryRetryMs, timeoutMs, redisUrl } = settings;
   const operation = operationOf(settings);
   if (operation.sampleOnly) {
     log.warn(
@@ -79,6 +79,7 @@ export function crawlerFor(db: Database, settings: Settings, log: Logger, signal
     settings: {
       ...operation,
       registry,
+      registryRetryMs,
       osv: osvOf(settings),
       match,
       timeoutMs,

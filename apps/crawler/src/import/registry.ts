@@ -1,157 +1,83 @@
-import { DAY, formatDuration, HOUR, MINUTE, messageOf, pause, plural, SECOND } from "@mcp-trust/core";
-import { type ListingBatch, RegistryApi, walkFile, walkRegistry } from "@mcp-trust/sources";
-import {
-  databaseNow,
-  type ImportState,
-  namesNotAmong,
-  namesOutOfScope,
-  readState,
-  removeListings,
-  saveListings,
-  topUpSample,
-  writeState,
-} from "@mcp-trust/store";
+import { formatDuration, MINUTE, messageOf, pause, SECOND, UserError } from "@mcp-trust/core";
+import { heldRemovals, type ImportState, writeState } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler } from "../context.ts";
+import { underImportLease } from "./lease.ts";
 import { auditListings } from "./listing-audit.ts";
-import { isRegistryUrl, scopeOf } from "./scope.ts";
+import { planImport } from "./plan.ts";
+import { describeHold } from "./removals.ts";
+import { isRegistryUrl } from "./scope.ts";
 import { announceMoves } from "./url-changes.ts";
+import { type ImportOptions, importChanges, importWhole } from "./walk.ts";
 
-/** Allows for the registry's clock, and for rows that were being written as we passed. */
-const OVERLAP_MS = 10 * MINUTE;
-const LEASE_MS = 2 * MINUTE;
-const ODD_ENTRIES_LOGGED = 10;
 const SHORTEST_PERIOD_MS = 5 * SECOND;
 
-function scopeKey({ settings }: Crawler): string {
-  return JSON.stringify([settings.registry, settings.match]);
+function saveFinished({ db }: Crawler, state: ImportState): Promise<void> {
+  return db.write((tx) => writeState(tx, "import", { ...state, finishedAt: new Date().toISOString() }));
 }
 
-/** Applies changed settings to what is already known, before anything is probed. */
-export async function applyScope(crawler: Crawler): Promise<void> {
-  const { db, settings } = crawler;
-  const state = await readState(db, "import");
-  if (state && state.scope !== scopeKey(crawler) && settings.match.length > 0) {
-    await removeListings(db, await namesOutOfScope(db, scopeOf(settings.match)), "out_of_scope");
-  }
-  if (settings.sampleOnly) await topUpSample(db);
-}
-
-interface Plan {
-  state: ImportState;
-  startedAt: string;
-  isWhole: boolean;
-  isDue: boolean;
-}
-
-async function planImport(crawler: Crawler): Promise<Plan> {
-  const { db, settings } = crawler;
-  const [stored, relistedAt] = [await readState(db, "import"), await readState(db, "relistedAt")];
-  const fresh = {
-    scope: scopeKey(crawler),
-    startedAt: null,
-    wholeStartedAt: null,
-    finishedAt: null,
-    failure: null,
-  };
-  const state = stored?.scope === fresh.scope ? stored : fresh;
-  const startedAt = await databaseNow(db);
-  const ageOf = (time: string | null): number => (time ? Date.parse(startedAt) - Date.parse(time) : Infinity);
-  // An index that probes more often than every 6 hours, as in a test, imports more often too.
-  const isWholeDue =
-    ageOf(state.wholeStartedAt) >= Math.min(DAY, 4 * settings.intervalMs) ||
-    ageOf(relistedAt) <= ageOf(state.wholeStartedAt);
-  const isDue = isWholeDue || ageOf(state.startedAt) >= Math.min(HOUR, settings.intervalMs / 6);
-  return { state, startedAt, isDue, isWhole: isWholeDue || !isRegistryUrl(settings.registry) };
-}
-
-async function* batchesFor(
-  { settings, egress, signal }: Crawler,
-  { isWhole, state }: Plan,
-): AsyncGenerator<ListingBatch> {
-  if (!isRegistryUrl(settings.registry)) return yield* walkFile(settings.registry);
-  const since = isWhole ? null : new Date(Date.parse(state.startedAt ?? "") - OVERLAP_MS).toISOString();
-  const api = new RegistryApi(settings.registry, egress, signal);
+/** A whole walk that is slow or keeps failing must not keep new listings out. Its failure stays on show. */
+async function catchUp(crawler: Crawler, options: ImportOptions): Promise<void> {
+  const { state, areChangesDue, isWhole, unfinished } = await planImport(crawler);
+  const isHeldUp = isWhole && (unfinished !== null || state.failure !== null);
+  if (!isHeldUp || !areChangesDue || state.startedAt === null || !isRegistryUrl(crawler.settings.registry))
+    return;
   try {
-    yield* walkRegistry(api, since);
-  } finally {
-    api.close();
+    await saveFinished(crawler, { ...state, ...(await importChanges(crawler, state, options)) });
+  } catch (error) {
+    crawler.signal.throwIfAborted();
+    crawler.log.warn(`recent changes were not read: ${messageOf(error)}`);
   }
 }
 
-async function walk(crawler: Crawler, plan: Plan, onBatch: () => unknown): Promise<void> {
-  const { db, log, settings, signal } = crawler;
-  const inScope = scopeOf(settings.match);
-  const seen = new Set<string>();
-  let [changed, odd] = [0, 0];
-  for await (const batch of batchesFor(crawler, plan)) {
-    signal.throwIfAborted();
-    for (const { name } of [...batch.listings, ...batch.odd]) if (name !== null) seen.add(name);
-    for (const { name, problem } of batch.odd) {
-      if (++odd <= ODD_ENTRIES_LOGGED)
-        log.warn({ entry: name }, `skipped an entry: ${name ? `${name}: ` : ""}${problem}`);
-    }
-    const saved = batch.listings.length > 0 ? await saveListings(db, batch.listings, inScope) : 0;
-    await removeListings(db, batch.erased ?? [], "erased");
-    if (settings.sampleOnly && saved > 0) await topUpSample(db);
-    changed += saved;
-    await onBatch();
-    await crawler.upkeep.wrote(saved);
-  }
-  const gone = plan.isWhole ? await namesNotAmong(db, seen, new Date(plan.startedAt)) : [];
-  // After a change of our own settings, a missing name says nothing about its publisher.
-  await removeListings(db, gone, plan.state.wholeStartedAt === null ? "out_of_scope" : "erased");
-  if (settings.sampleOnly) await topUpSample(db);
-  const counts = { names: seen.size, changed, removed: gone.length, skipped: odd };
-  const what = plan.isWhole ? "the whole registry" : "the registry's changes";
-  log.info(
-    counts,
-    `imported ${what}: ${plural(seen.size, "name")}, ${changed} new or changed, ${odd} skipped`,
-  );
-}
-
-async function runImport(crawler: Crawler, plan: Plan, onBatch: () => unknown): Promise<void> {
-  const { db, signal } = crawler;
-  const { state, startedAt } = plan;
+/** False when a whole walk has stopped part of the way, to be run again. */
+async function runImport(crawler: Crawler, options: ImportOptions): Promise<boolean> {
+  const plan = await planImport(crawler);
+  const { state } = plan;
   try {
-    await walk(crawler, plan, onBatch);
+    const isWhole = plan.isWhole || options.acceptsRemovals;
+    const done = await (isWhole
+      ? importWhole(crawler, plan, options)
+      : importChanges(crawler, state, options));
+    if (done) await saveFinished(crawler, { ...state, ...done, failure: null });
+    return done !== null;
   } catch (error) {
     const failure = { at: new Date().toISOString(), message: messageOf(error) };
-    if (!signal.aborted) await db.write((tx) => writeState(tx, "import", { ...state, failure }));
+    if (!crawler.signal.aborted)
+      await crawler.db.write((tx) => writeState(tx, "import", { ...state, failure }));
     throw error;
   }
-  const wholeStartedAt = plan.isWhole ? startedAt : state.wholeStartedAt;
-  const finishedAt = new Date().toISOString();
-  await db.write((tx) =>
-    writeState(tx, "import", { ...state, startedAt, wholeStartedAt, finishedAt, failure: null }),
-  );
 }
 
-/** One import now: whole if that is due, else of what changed. */
-export async function importOnce(crawler: Crawler, onBatch: () => void): Promise<void> {
-  await runImport(crawler, await planImport(crawler), onBatch);
+async function importAndAudit(crawler: Crawler, options: ImportOptions): Promise<void> {
+  do await catchUp(crawler, options);
+  while (!(await runImport(crawler, options)));
   await auditListings(crawler);
 }
 
-/** Two schedulers, as in a rolling deploy, would together exceed the registry's rate limit. */
-async function importUnderLease(crawler: Crawler, plan: Plan, onBatch: () => void): Promise<void> {
-  const { db } = crawler;
-  const leaseFor = (ms: number): string => new Date(Date.now() + ms).toISOString();
-  const isOurs = await db.write(async (tx) => {
-    if (!db.isOwner && ((await readState(tx, "importLease")) ?? "") > leaseFor(0)) return false;
-    await writeState(tx, "importLease", leaseFor(LEASE_MS));
-    return true;
+/** Says why removals are held, if any are. */
+async function holdNotice({ db }: Crawler): Promise<string | null> {
+  const { names } = await heldRemovals(db);
+  return names > 0 ? describeHold(names) : null;
+}
+
+/** One import now: whole if that is due, else of what changed. It throws if removals are then held. */
+export async function importOnce(crawler: Crawler, options: ImportOptions): Promise<void> {
+  await underImportLease(crawler, (leased) => importAndAudit(leased, options));
+  const notice = await holdNotice(crawler);
+  if (notice) throw new UserError(notice);
+}
+
+async function importIfDue(crawler: Crawler, mustRead: boolean, onBatch: () => void): Promise<void> {
+  const isDue = async (): Promise<boolean> => mustRead || (await planImport(crawler)).isDue;
+  if (!(await isDue())) return;
+  await underImportLease(crawler, async (leased) => {
+    // The process that had the lease before us may have done this very import.
+    if (!(await isDue())) return;
+    await importAndAudit(leased, { onBatch });
+    const notice = await holdNotice(crawler);
+    if (notice) crawler.log.error(notice);
   });
-  if (!isOurs) return;
-  try {
-    await runImport(crawler, plan, () => {
-      onBatch();
-      return db.write((tx) => writeState(tx, "importLease", leaseFor(LEASE_MS)));
-    });
-    await auditListings(crawler);
-  } finally {
-    await db.write((tx) => writeState(tx, "importLease", leaseFor(0)));
-  }
 }
 
 /** Imports each hour, and whole each day, until the process stops. */
@@ -160,8 +86,7 @@ export async function keepImporting(crawler: Crawler, onBatch: () => void): Prom
   let mustRead = !isRegistryUrl(settings.registry);
   for (let failures = 0; !signal.aborted; ) {
     try {
-      const plan = await planImport(crawler);
-      if (plan.isDue || mustRead) await importUnderLease(crawler, plan, onBatch);
+      await importIfDue(crawler, mustRead, onBatch);
       await announceMoves(crawler.db);
       await settleListingFindings(crawler.db, signal);
       [failures, mustRead] = [0, false];

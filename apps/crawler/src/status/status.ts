@@ -2,6 +2,8 @@ import {
   type Backlog,
   backlog,
   type Database,
+  type HeldRemovals,
+  heldRemovals,
   type ImportState,
   type Operation,
   type Outage,
@@ -9,6 +11,7 @@ import {
   probesInLastHour,
   type RoundCost,
   readState,
+  readyHosts,
   roundCost,
   type Tally,
   tally,
@@ -22,7 +25,10 @@ export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
   /** By how much a round outlasts the interval. Zero while every endpoint fits. */
   stretchMs: number;
   probesInLastHour: Tally["byState"];
-  lastImport: Omit<ImportState, "scope"> | null;
+  lastImport: Omit<ImportState, "scope" | "source"> | null;
+  heldRemovals: HeldRemovals;
+  /** Whether a probe could start now. An endpoint on a paused host is due, but not ready. */
+  isWorkReady: boolean;
   outages: Outage[];
   /** Excluded or suspended. */
   optedOutHosts: number;
@@ -51,6 +57,8 @@ export async function statusOf(db: Database, operation: Operation, redisUrl: str
       finishedAt: imported.finishedAt,
       failure: imported.failure,
     },
+    heldRemovals: await heldRemovals(db),
+    isWorkReady: (await readyHosts(db, pace, 1, [])).length > 0,
     outages: await ongoingOutages(db),
     optedOutHosts: await optOutCount(db),
     optOut: await optOutStanding(db),

@@ -53,8 +53,9 @@ export class Uplink {
       await response.close();
       return response.status === NETWORK_SIGN_IN ? "the network asks us to sign in" : null;
     } catch (error) {
-      // A valid certificate shows that we reached it, wherever it then sent us.
-      const wasReached = visit.tls?.problem === null && !signal.aborted;
+      // A valid certificate shows that we reached it, however slow it then was and wherever it sent us.
+      // Over plain http a portal could have answered, so only a connection with no answer yet counts.
+      const wasReached = visit.tls ? visit.tls.problem === null : visit.hasConnected && signal.aborted;
       return wasReached ? null : messageOf(error);
     } finally {
       clear();

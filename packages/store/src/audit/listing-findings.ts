@@ -6,7 +6,7 @@ import type { StoredEntry } from "../db/schema.ts";
 import { readState } from "../db/state.ts";
 import { saveRecord } from "../rounds/save-record.ts";
 import { NOW } from "../schedule/schedule.ts";
-import { inPages } from "../site/reading.ts";
+import { inPages, listingsOf } from "../site/reading.ts";
 
 export interface ListedEndpoint {
   id: string;
@@ -25,22 +25,18 @@ export async function unauditedFingerprint(db: Queries): Promise<string | null> 
 }
 
 /** Every endpoint with its listings, deleted ones too, a page at a time. */
-export async function* endpointsWithListings({ orm }: Queries): AsyncGenerator<ListedEndpoint[]> {
-  type Row = { id: string; host: string; listings: [name: string, status: string, entry: string][] | null };
-  const read = async (after: string): Promise<Row[]> => {
-    const { rows } = await orm.execute<Row>(sql`
-      select id, host, (
-        select json_agg(array[name, status, entry] order by name) from listed_urls join listings using (name)
-        where endpoint_id = id and not is_bare_url
-      ) as listings from endpoints where id > ${after} order by id limit 500`);
-    return rows;
-  };
-  for await (const rows of inPages(read, (row) => row.id))
-    yield rows.map(({ id, host, listings }) => ({
-      id,
-      host,
-      listings: listings?.map(([name, status, entry]) => ({ name, status, entry: JSON.parse(entry) })) ?? [],
-    }));
+export async function* endpointsWithListings(db: Queries): AsyncGenerator<ListedEndpoint[]> {
+  type Row = { id: string; host: string };
+  const read = async (after: string): Promise<Row[]> =>
+    (await db.orm.execute<Row>(sql`select id, host from endpoints where id > ${after} order by id limit 500`))
+      .rows;
+  for await (const rows of inPages(read, (row) => row.id)) {
+    const listings = await listingsOf(
+      db,
+      rows.map(({ id }) => id),
+    );
+    yield rows.map((row) => ({ ...row, listings: listings.get(row.id) ?? [] }));
+  }
 }
 
 /** Writes only those that differ. An endpoint that was never attempted will get them with its first claim. */

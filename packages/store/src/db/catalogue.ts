@@ -3,7 +3,7 @@ import type { Queries } from "./database.ts";
 import { migrations } from "./migrate.ts";
 
 /** These serve running processes, and are no part of the index. */
-export const TRANSIENT_TABLES = ["slots", "outages", "documents", "preflight_counts"];
+export const TRANSIENT_TABLES = ["slots", "outages", "documents", "preflight_counts", "walked_pages"];
 
 /** Our tables, with those that refer to others last. The database may hold other people's too. */
 export async function tableNames({ orm }: Queries): Promise<string[]> {

@@ -19,6 +19,10 @@ async function schemaVersion({ orm }: Queries): Promise<number> {
   return Number((await orm.execute(sql`select version from schema_version`)).rows[0]?.version);
 }
 
+export async function isMigrated(db: Queries): Promise<boolean> {
+  return (await schemaVersion(db)) === migrations().length;
+}
+
 export async function applyMigrations(tx: Queries, from: number, to: number): Promise<void> {
   for (const statement of migrations().slice(from, to).flat()) await tx.orm.execute(sql.raw(statement));
   await tx.orm.execute(sql`create table if not exists schema_version (version integer not null)`);
@@ -29,7 +33,6 @@ export async function applyMigrations(tx: Queries, from: number, to: number): Pr
 /** Safe to start from several processes at once, which drizzle's own migrator is not. */
 export async function migrate(db: Database): Promise<void> {
   const latest = migrations().length;
-  if ((await schemaVersion(db)) === latest) return;
   await db.write(async (tx) => {
     const found = await schemaVersion(tx);
     if (found > latest) {

@@ -2,7 +2,7 @@ import { messageOf, SECOND, UserError } from "@mcp-trust/core";
 import pg from "pg";
 import { type Backing, Database } from "./database.ts";
 import { openEmbedded } from "./embedded/open.ts";
-import { migrate } from "./migrate.ts";
+import { isMigrated, migrate } from "./migrate.ts";
 
 export interface StoreOptions {
   /** Postgres. Without it, PGlite in `dataDir`. */
@@ -28,6 +28,12 @@ function openServer(connectionString: string, queryTimeoutMs?: number): Backing 
   return { pool, isOwner: false };
 }
 
+/** A migration, and the wait for another process's, may take any time, so its connection has no time limit. */
+async function migrateServer(connectionString: string): Promise<void> {
+  const db = new Database(openServer(connectionString));
+  await migrate(db).finally(() => db.close());
+}
+
 /** Postgres did not answer, which may pass. */
 export class DatabaseUnreachable extends UserError {}
 
@@ -38,7 +44,7 @@ export async function openDatabase(options: StoreOptions): Promise<Database> {
     : await openEmbedded(options.dataDir, options.exclusive ?? false);
   const db = new Database(backing);
   try {
-    await migrate(db);
+    if (!(await isMigrated(db))) await (databaseUrl ? migrateServer(databaseUrl) : migrate(db));
     return db;
   } catch (error) {
     await db.close(0);

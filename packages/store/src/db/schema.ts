@@ -117,13 +117,26 @@ export interface StoredEntry {
 }
 
 /** The current version of each registry name that has a remote in the index. */
-export const listings = pgTable("listings", {
-  name: text().primaryKey(),
-  status: text().$type<"active" | "deprecated" | "deleted">().notNull(),
-  isBareUrl: boolean().notNull(),
-  digest: text().notNull(),
-  entry: jsonText<StoredEntry>().notNull(),
-  importedAt: time().notNull().defaultNow(),
+export const listings = pgTable(
+  "listings",
+  {
+    name: text().primaryKey(),
+    status: text().$type<"active" | "deprecated" | "deleted">().notNull(),
+    isBareUrl: boolean().notNull(),
+    digest: text().notNull(),
+    entry: jsonText<StoredEntry>().notNull(),
+    importedAt: time().notNull().defaultNow(),
+    /** Set while the registry leaves the name out and we hold its removal. */
+    absentSince: time(),
+  },
+  (table) => [index().on(table.absentSince).where(sql`absent_since is not null`)],
+);
+
+/** The pages that an unfinished walk of the whole registry has read. */
+export const walkedPages = pgTable("walked_pages", {
+  id: bigint({ mode: "number" }).primaryKey().generatedByDefaultAsIdentity(),
+  at: time().notNull().defaultNow(),
+  page: jsonText<{ cursor: string | null; names: string[]; settled: string[] }>().notNull(),
 });
 
 export const listedUrls = pgTable(

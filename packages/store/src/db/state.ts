@@ -7,11 +7,20 @@ import { indexState } from "./schema.ts";
 export interface ImportState {
   /** The registry and `match` that the listings came from. */
   scope: string;
+  /** The registry that the listings last agreed with. It lags behind `scope` until they do. */
+  source?: string | null;
   /** When the last finished walk began, and the last whole one. */
   startedAt: string | null;
   wholeStartedAt: string | null;
   finishedAt: string | null;
   failure: { at: string; message: string } | null;
+}
+
+export interface WalkStart {
+  scope: string;
+  startedAt: string;
+  /** How many listings the index then held, not counting deleted ones. */
+  listings: number;
 }
 
 /** How the index is being run, for commands that are started without its settings. */
@@ -33,7 +42,9 @@ interface Values {
   /** Changes when something published must no longer be served from a cache. */
   erasure: string;
   import: ImportState;
-  /** Until this time a scheduler is walking the registry, and others leave it be. */
+  /** Of the walk whose pages are in `walked_pages`. */
+  walk: WalkStart;
+  /** Until this time one process is importing, and others leave it be. */
   importLease: string;
   /** When an opt-out was last lifted. Only a whole walk begun later brings the host back. */
   relistedAt: string;

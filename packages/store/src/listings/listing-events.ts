@@ -1,29 +1,62 @@
 import { type EventDraft, listingStatusEvent } from "@mcp-trust/judge";
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, arrayOverlaps, eq, inArray, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { endpoints, listedUrls, listings, moves } from "../db/schema.ts";
+import { endpoints, events, listedUrls, listings, moves } from "../db/schema.ts";
 import { insertEvents } from "../events/events.ts";
 
-/** Called before the listings change, with the status that each name is about to have. */
-export async function announceStatuses(tx: Queries, statuses: Map<string, string>): Promise<void> {
-  if (statuses.size === 0) return;
+type StatusChange = (name: string, stored: string) => [from: string, to: string];
+
+/** One event for each endpoint that these names list. */
+async function announce(tx: Queries, names: string[], changeOf: StatusChange): Promise<void> {
+  if (names.length === 0) return;
+  const { id: owner, host, url } = endpoints;
   const links = await tx.orm
-    .select({ name: listings.name, was: listings.status, endpoint: endpoints })
+    .select({ name: listings.name, stored: listings.status, owner, host, url })
     .from(listings)
     .innerJoin(listedUrls, eq(listedUrls.name, listings.name))
     .innerJoin(endpoints, eq(endpoints.id, listedUrls.endpointId))
-    .where(and(inArray(listings.name, [...statuses.keys()]), eq(listings.isBareUrl, false)));
-  for (const { name, was, endpoint } of links) {
-    const status = statuses.get(name) ?? was;
-    const subject = { owner: endpoint.id, host: endpoint.host, url: endpoint.url, names: [name] };
-    if (status !== was) await insertEvents(tx, subject, [listingStatusEvent(name, was, status)]);
+    .where(and(inArray(listings.name, names), eq(listings.isBareUrl, false)));
+  for (const { name, stored, ...endpoint } of links) {
+    const [from, to] = changeOf(name, stored);
+    if (from !== to)
+      await insertEvents(tx, { ...endpoint, names: [name] }, [listingStatusEvent(name, from, to)]);
   }
+}
+
+/** Called before the listings change, with the status that each name is about to have. */
+export function announceStatuses(tx: Queries, statuses: Map<string, string>): Promise<void> {
+  return announce(tx, [...statuses.keys()], (name, stored) => [stored, statuses.get(name) ?? stored]);
+}
+
+/**
+ * Called once names that the index lacked are stored. A removed listing leaves only its events, so
+ * those tell which names were last called deleted. Gives the links that they had then.
+ */
+export async function announceReturns(tx: Queries, names: string[]): Promise<Link[]> {
+  if (names.length === 0) return [];
+  const past = await tx.orm
+    .select({ names: events.names, endpointId: events.owner, facts: events.facts })
+    .from(events)
+    .where(and(eq(events.kind, "listing_status"), arrayOverlaps(events.names, names)))
+    .orderBy(events.id);
+  const deleted = new Map<string, Link[]>();
+  for (const {
+    names: [name = ""],
+    endpointId,
+    facts,
+  } of past) {
+    if (facts.to !== "deleted") deleted.delete(name);
+    else deleted.set(name, [...(deleted.get(name) ?? []), { name, endpointId, transport: null }]);
+  }
+  await announce(tx, [...deleted.keys()], (_, stored) => ["deleted", stored]);
+  return [...deleted.values()].flat();
 }
 
 export interface Link {
   name: string;
   endpointId: string;
-  transport: string;
+  /** Null when only an event remembers the link. */
+  transport: string | null;
 }
 
 /** A name has moved when it both lost and gained a URL. Each new one is set against a lost one. */

@@ -1,13 +1,12 @@
 import { type Address, asArray, type JsonObject, type Transport } from "@mcp-trust/core";
 import { endpointIdOf, sha256 } from "@mcp-trust/drift";
-import { and, eq, gt, inArray, lt, sql } from "drizzle-orm";
+import { eq, inArray, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { endpoints, listedUrls, listings, optOuts } from "../db/schema.ts";
 import { optedOutAmong } from "../optout/suspensions.ts";
 import { refreshHosts } from "../schedule/schedule.ts";
-import { inPages } from "../site/reading.ts";
 import { indexListings } from "../site/search-entries.ts";
-import { announceStatuses, type Link, noteMoves } from "./listing-events.ts";
+import { announceReturns, announceStatuses, type Link, noteMoves } from "./listing-events.ts";
 
 export interface IncomingListing {
   name: string;
@@ -143,7 +142,9 @@ export function saveListings(db: Database, incoming: IncomingListing[], inScope:
       tx,
       standing.filter(({ remotes }) => remotes.length > 0),
     );
-    await noteMoves(tx, before, after);
+    const added = standing.map(({ name }) => name).filter((name) => !known.has(name));
+    const beforeRemoval = await announceReturns(tx, added);
+    await noteMoves(tx, [...before, ...beforeRemoval], after);
     await refreshEndpoints(tx, [...ofDeleted, ...before, ...after]);
     return changed.length;
   });
@@ -164,25 +165,26 @@ export async function removeListings(
   }
 }
 
-/** The names imported before `startedAt` that a whole walk begun then did not meet. */
-export async function namesNotAmong({ orm }: Queries, seen: Set<string>, startedAt: Date): Promise<string[]> {
-  const missing: string[] = [];
-  const read = (after: string): Promise<{ name: string }[]> =>
-    orm
-      .select({ name: listings.name })
-      .from(listings)
-      .where(and(gt(listings.name, after), lt(listings.importedAt, startedAt)))
-      .orderBy(listings.name)
-      .limit(5000);
-  for await (const rows of inPages(read, (row) => row.name))
-    missing.push(...rows.map(({ name }) => name).filter((name) => !seen.has(name)));
-  return missing;
+export interface ScopeChange {
+  /** The names with a remote that is out of scope. An import brings their other remotes back. */
+  names: string[];
+  /** The endpoints that are listed, and those among them that no listing would keep in scope. */
+  listed: number;
+  leaving: number;
 }
 
-export async function namesOutOfScope({ orm }: Queries, inScope: InScope): Promise<string[]> {
+export async function outOfScope({ orm }: Queries, inScope: InScope): Promise<ScopeChange> {
   const links = await orm
-    .select({ name: listedUrls.name, host: endpoints.host })
+    .select({ name: listedUrls.name, status: listings.status, id: endpoints.id, host: endpoints.host })
     .from(listedUrls)
+    .innerJoin(listings, eq(listings.name, listedUrls.name))
     .innerJoin(endpoints, eq(endpoints.id, listedUrls.endpointId));
-  return [...new Set(links.filter(({ name, host }) => !inScope(name, host)).map(({ name }) => name))];
+  const fits = ({ name, host }: (typeof links)[number]): boolean => inScope(name, host);
+  const standing = links.filter(({ status }) => status !== "deleted");
+  const listed = new Set(standing.map(({ id }) => id)).size;
+  return {
+    names: [...new Set(links.filter((link) => !fits(link)).map(({ name }) => name))],
+    listed,
+    leaving: listed - new Set(standing.filter(fits).map(({ id }) => id)).size,
+  };
 }

@@ -65,14 +65,22 @@ export function grouped<Row extends { endpointId: string }>(rows: Row[]): Map<st
   return groups;
 }
 
-/** By endpoint. A plain list of URLs makes no listing. */
+/** By endpoint. A plain list of URLs makes no listing. The endpoints of one listing share one copy of it. */
 export async function listingsOf({ orm }: Queries, ids: string[]): Promise<Map<string, ListingRow[]>> {
-  const rows = await orm
-    .select({ endpointId: listedUrls.endpointId, listing: listings })
+  const isAsked = sql`endpoint_id = any(${sql.param(ids)})`;
+  const links = orm
+    .select({ name: listedUrls.name, ids: sql<string[]>`array_agg(endpoint_id)`.as("ids") })
     .from(listedUrls)
-    .innerJoin(listings, eq(listings.name, listedUrls.name))
-    .where(and(inArray(listedUrls.endpointId, ids), eq(listings.isBareUrl, false)))
-    .orderBy(listings.name);
+    .where(isAsked)
+    .groupBy(listedUrls.name)
+    .as("links");
+  const found = await orm
+    .select({ ids: links.ids, listing: listings })
+    .from(links)
+    .innerJoin(listings, eq(listings.name, links.name))
+    .where(eq(listings.isBareUrl, false))
+    .orderBy(sql`${listings.name} collate "C"`);
+  const rows = found.flatMap(({ ids, listing }) => ids.map((endpointId) => ({ endpointId, listing })));
   return new Map([...grouped(rows)].map(([id, own]) => [id, own.map(({ listing }) => listing)]));
 }
 

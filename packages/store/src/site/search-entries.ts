@@ -1,34 +1,24 @@
 import { asObject, asString, clip, storable } from "@mcp-trust/core";
 import { listKey, type Texts } from "@mcp-trust/judge/record";
-import { and, eq, ne, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
-import { listedUrls, listings } from "../db/schema.ts";
 import { loadTexts } from "../rounds/texts.ts";
-import { grouped } from "./reading.ts";
+import { listingsOf } from "./reading.ts";
 import { indexWords } from "./search-terms.ts";
 
 /** After the listings of these endpoints have changed. */
-export async function indexListings({ orm }: Queries, touched: { id: string; url: string }[]): Promise<void> {
-  const ids = sql.param(touched.map(({ id }) => id));
-  const claims = grouped(
-    await orm
-      .select({ endpointId: listedUrls.endpointId, name: listings.name, entry: listings.entry })
-      .from(listedUrls)
-      .innerJoin(listings, eq(listings.name, listedUrls.name))
-      .where(
-        and(sql`endpoint_id = any(${ids})`, eq(listings.isBareUrl, false), ne(listings.status, "deleted")),
-      )
-      .orderBy(sql`${listings.name} collate "C"`),
-  );
+export async function indexListings(tx: Queries, touched: { id: string; url: string }[]): Promise<void> {
+  const ids = touched.map(({ id }) => id);
+  const claims = await listingsOf(tx, ids);
   const entries = touched.map(({ id, url }) => {
-    const own = claims.get(id) ?? [];
+    const own = (claims.get(id) ?? []).filter(({ status }) => status !== "deleted");
     const titles = own.map(({ entry }) => storable(clip(asString(entry.server.title) ?? "", 100)));
     const texts = [url.replace(/^https?:/, ""), ...own.map(({ name }) => name), ...titles];
     return { title: titles[0] || null, words: indexWords(texts) };
   });
-  await orm.execute(sql`
+  await tx.orm.execute(sql`
     insert into search_entries (endpoint_id, title, listing_words)
-    select id, title, words::tsvector from unnest(${ids}::text[],
+    select id, title, words::tsvector from unnest(${sql.param(ids)}::text[],
       ${sql.param(entries.map(({ title }) => title))}::text[],
       ${sql.param(entries.map(({ words }) => words))}::text[]) as given (id, title, words)
     on conflict (endpoint_id) do update set title = excluded.title, listing_words = excluded.listing_words`);

@@ -1,7 +1,8 @@
 import { formatDuration, plural, UserError } from "@mcp-trust/core";
-import { crawlOnce } from "@mcp-trust/crawler";
+import { crawlOnce, describeScopeChange, scopeChange } from "@mcp-trust/crawler";
 import { tendAround } from "@mcp-trust/optout";
 import { backlog, openDatabase, type Pace, tally } from "@mcp-trust/store";
+import { type Consent, confirm } from "../../command-line/confirm.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { showProgress } from "../../formats/progress.ts";
 import { count, type Line, printLines, tallyLines } from "../../formats/report-lines.ts";
@@ -10,19 +11,26 @@ import { createLog } from "../../wiring/log.ts";
 import { stopSignal } from "../../wiring/stop-signal.ts";
 import { mailSettingsOf, optOutContextFor } from "../optout/context.ts";
 
-export async function crawl(settings: Settings): Promise<void> {
+interface CrawlFlags extends Consent {
+  acceptRemovals?: boolean;
+}
+
+export async function crawl(settings: Settings, flags: CrawlFlags): Promise<void> {
   mailSettingsOf(settings);
   const log = createLog(settings.logLevel);
   const signal = stopSignal();
   const db = await openDatabase({ ...settings, exclusive: true, queryTimeoutMs: QUERY_TIMEOUT_MS });
-  const startedAt = Date.now();
   const finished = new AbortController();
   try {
-    await announceOperation(db, settings);
     const crawler = crawlerFor(db, settings, log, signal);
+    const change = await scopeChange(crawler);
+    if (change.leaving > 0) await confirm(`${describeScopeChange(change)}; their reports stay`, flags);
+    const startedAt = Date.now();
+    await announceOperation(db, settings);
     const pace: Pace = { ...crawler.settings, asOf: null };
     let shown = Promise.resolve();
-    const hooks: Parameters<typeof crawlOnce>[1] = {
+    const options: Parameters<typeof crawlOnce>[1] = {
+      acceptsRemovals: flags.acceptRemovals,
       onStart({ asOf, isImporting }) {
         pace.asOf = asOf;
         const read = async () => {
@@ -33,7 +41,7 @@ export async function crawl(settings: Settings): Promise<void> {
       },
     };
     const failures = await tendAround(optOutContextFor(db, settings, log, signal), () =>
-      crawlOnce(crawler, hooks),
+      crawlOnce(crawler, options),
     );
     finished.abort();
     await shown;

@@ -1,5 +1,5 @@
 import { formatDuration, plural, visible } from "@mcp-trust/core";
-import { type Status, statusOf } from "@mcp-trust/crawler";
+import { HOLD_MS, type Status, statusOf } from "@mcp-trust/crawler";
 import { type MailHealth, SAMPLE_SIZE } from "@mcp-trust/store";
 import type { Settings } from "../../command-line/settings.ts";
 import { count, type Line, printLines, tallyLines } from "../../formats/report-lines.ts";
@@ -30,6 +30,14 @@ function importText({ lastImport }: Status): string {
   const done =
     finishedAt && wholeStartedAt ? `${ago(finishedAt)} (last whole one ${ago(wholeStartedAt)})` : "never";
   return failure ? `${done}; a try ${ago(failure.at)} failed: ${visible(failure.message)}` : done;
+}
+
+function heldLines({ heldRemovals: { names, since } }: Status): Line[] {
+  if (since === null) return [];
+  const leftMs = Date.parse(since) + HOLD_MS - Date.now();
+  const when = leftMs > 0 ? `in ${formatDuration(leftMs)}` : "at the next import";
+  const absent = `${plural(names, "name")} absent from the registry, the first since ${ago(since)}`;
+  return [["Held removals", `${absent}; removal starts ${when}, or on crawl --accept-removals`]];
 }
 
 function requestsText({ waiting, overCap, nextSuspensionAt }: Status["optOut"]): string {
@@ -71,6 +79,7 @@ export async function status(settings: Settings, { json }: { json?: boolean }): 
     ["Due", dueText(now)],
     ["Full round", roundText(now)],
     ["Last import", importText(now)],
+    ...heldLines(now),
     ...optOutLines(now),
   ];
   if (now.queue)

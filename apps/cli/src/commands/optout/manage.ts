@@ -1,15 +1,11 @@
-import { createInterface } from "node:readline/promises";
 import { parseHost, plural, UsageError, UserError, visible } from "@mcp-trust/core";
 import * as optOut from "@mcp-trust/optout";
 import { type Database, excludeHost, footprintOf, listOptOuts } from "@mcp-trust/store";
 import { loadList, type OptOutRequest, openRequests, saveList } from "@mcp-trust/store/optout";
+import { type Consent, confirm } from "../../command-line/confirm.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { withDatabase } from "../../wiring/crawler.ts";
 import { listLine, readListFile } from "./list-file.ts";
-
-interface Consent {
-  yes?: boolean;
-}
 
 const EXPORT_AGAIN = "Export again to clear a static site.";
 
@@ -26,20 +22,9 @@ async function describeData(db: Database, host: string): Promise<string> {
   return `${reports}, ${plural(rounds, "measurement")}, ${plural(events, "event")} and ${plural(agentCards, "agent card")}`;
 }
 
-/** Asks only a person at a terminal. */
-async function confirm(consequence: string, { yes }: Consent): Promise<void> {
-  if (yes || !process.stdin.isTTY) return;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const asked = terminal.question(`${consequence} for good. Go on? [y/N] `).catch(() => "");
-  const answer = await Promise.race([asked, closed]);
-  terminal.close();
-  if (!/^y(?:es)?$/i.test(answer.trim())) throw new UserError("it was left as it is");
-}
-
 async function excludeWhole(db: Database, host: string, consent: Consent, exclude: () => Promise<unknown>) {
   const held = await describeData(db, host);
-  await confirm(`This excludes all of ${host} and deletes ${held}`, consent);
+  await confirm(`This excludes all of ${host} and deletes ${held} for good`, consent);
   await exclude();
   console.log(`${host} is excluded. Deleted ${held}. ${EXPORT_AGAIN}`);
 }
@@ -77,7 +62,7 @@ export async function approve(settings: Settings, target: string, consent: Conse
     const carryOut = () => db.write((tx) => optOut.approve(tx, subject));
     if (isWholeHost) return excludeWhole(db, subject.host, consent, carryOut);
     const urls = urlsOf(requests).join(", ");
-    await confirm(`This excludes ${urls} and deletes the data`, consent);
+    await confirm(`This excludes ${urls} and deletes the data for good`, consent);
     await carryOut();
     console.log(`Excluded and deleted ${urls}. The rest of ${subject.host} stays. ${EXPORT_AGAIN}`);
   });
@@ -123,7 +108,7 @@ export async function load(settings: Settings, file: string, consent: Consent): 
   const excluded = entries.filter(({ isSuspended }) => !isSuspended);
   const hosts = excluded.filter(({ url }) => url === null).length;
   const what = `${plural(hosts, "host")} and ${plural(excluded.length - hosts, "single URL")}`;
-  await confirm(`This excludes ${what} and deletes their data`, consent);
+  await confirm(`This excludes ${what} and deletes their data for good`, consent);
   await withDatabase(settings, (db) => db.write((tx) => loadList(tx, entries, new Date())));
   console.log(`Excluded ${what}, and kept ${plural(entries.length - excluded.length, "suspension")}.`);
 }
