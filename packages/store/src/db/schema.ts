@@ -97,6 +97,8 @@ export const endpoints = pgTable(
     probeMs: integer(),
     /** Null until an audit could tell. */
     serverCard: text().$type<ServerCardStatus>(),
+    /** What its tools can do. Null until a probe has read some. */
+    capabilities: text().array(),
   },
   (table) => [
     index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),
@@ -234,6 +236,8 @@ export const events = pgTable(
     otherHost: text(),
     url: text(),
     names: text().array().notNull(),
+    /** What the change newly lets a caller do. Null for an event that was stored without it. */
+    capabilities: text().array(),
     groupKey: text().notNull(),
     sentence: jsonText<string>().notNull(),
     facts: jsonText<JsonObject>().notNull(),
@@ -253,6 +257,7 @@ export const events = pgTable(
     index().on(table.groupKey, table.at, table.id),
     index().on(table.otherOwner).where(sql`other_owner is not null`),
     index().using("gin", table.names),
+    index().using("gin", table.capabilities),
     index().on(table.otherHost).where(sql`other_host is not null`),
   ],
 );
