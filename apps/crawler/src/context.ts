@@ -1,4 +1,4 @@
-import type { EgressOptions } from "@mcp-trust/egress";
+import type { EgressOptions, ProxySettings } from "@mcp-trust/egress";
 import type { Database, Pace, Upkeep } from "@mcp-trust/store";
 import type { Logger } from "pino";
 
@@ -22,6 +22,8 @@ export interface Crawler {
   log: Logger;
   settings: CrawlerSettings;
   egress: EgressOptions;
+  /** For the registry and OSV alone. */
+  proxy?: ProxySettings;
   /** Aborts when the process is asked to stop. */
   signal: AbortSignal;
 }

@@ -44,6 +44,8 @@ const fault = z.object({
     "redirect", // to another origin
     "cap", // a limit of ours
     "ours", // our machine or network
+    "proxy", // our proxy or the server; we cannot tell which
+    "login", // a stored login could not be renewed
   ]).describe("Why a request got no answer that we could read"),
   detail: text,
 });
@@ -166,6 +168,10 @@ export const observationSchema = z.object({
   obstacle: obstacle.nullable().describe("What ended the conversation early"),
   oddities: z.array(oddity).describe("What was unusual, but did not stop the probe"),
   oauth: oauth.nullable().describe("It is read weekly, so it can be older than the rest"),
+  signedIn: z
+    .boolean()
+    .optional()
+    .describe("Set when a checker command sent a credential. An index never does"),
 });
 
 export type Observation = z.infer<typeof observationSchema>;

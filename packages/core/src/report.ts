@@ -47,6 +47,8 @@ export interface CheckReport {
   failedOn: string[];
   score: number | null;
   grade: Grade | null;
+  /** A credential was sent, so `score` and `grade` are not the public ones. */
+  signedIn: boolean;
   deductions: Deduction[];
   /** What an A needs beyond its points, and this server lacks. */
   shortOfA: string[];
@@ -78,6 +80,12 @@ export interface CheckOptions {
   /** What fails besides errors: `warn`, `flag` or finding ids. */
   failOn?: string[];
   minGrade?: Grade;
+  /** Sent with the MCP requests to the target's origin. `${NAME}` in a value is read from the environment. */
+  headers?: Record<string, string>;
+  /** Use the token that `mcp-trust login` stored for this URL. */
+  useLogin?: boolean;
+  /** A tool list that could not be read whole makes the status UNKNOWN. */
+  requireTools?: boolean;
   signal?: AbortSignal;
 }
 

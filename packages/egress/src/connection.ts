@@ -5,14 +5,16 @@ import type { FairClock } from "./clock.ts";
 import { dial, type OpenSocket } from "./dial.ts";
 import { EgressError, NO_COMMON_PROTOCOL, timedOut, toEgressError } from "./failure.ts";
 import { type GuardPolicy, vet } from "./guard.ts";
+import { type ProxySettings, portOf, proxyFor, tunnel } from "./proxy.ts";
 import { type OutgoingRequest, type RawResponse, Sender } from "./sender.ts";
-import { startTls, tlsFacts } from "./tls.ts";
+import { certificateError, startTls, tlsFacts } from "./tls.ts";
 
 export interface EgressOptions extends GuardPolicy {
   userAgent: string;
   /** Replaces the system's certificate authorities. */
   trust?: SecureContext;
   openSocket?: OpenSocket;
+  proxy?: ProxySettings;
 }
 
 interface ConnectionContext {
@@ -25,7 +27,7 @@ interface ConnectionContext {
 
 /** One kept-alive connection to one origin. Each time it is opened it passes the guard. */
 export class Connection {
-  /** TCP and TLS set-up. DNS is left out: a slow resolver is ours. */
+  /** TCP and TLS set-up. DNS and a proxy's tunnel are left out: when they are slow, that is ours. */
   setUpMs = 0;
   hasConnected = false;
   tlsVersion: string | null = null;
@@ -42,9 +44,10 @@ export class Connection {
   async #dial(url: URL, signal: AbortSignal, offer: string): Promise<Socket> {
     const { options, clock, onTls } = this.#context;
     const isSecure = url.protocol === "https:";
-    const addresses = await vet(url, options, signal);
+    const proxy = proxyFor(url, options.proxy);
+    const route = await (proxy ? tunnel(url, proxy, options, signal) : vet(url, options, signal));
     const startedAt = clock.now();
-    const tcp = await dial(addresses, Number(url.port) || (isSecure ? 443 : 80), signal, options.openSocket);
+    const tcp = Array.isArray(route) ? await dial(route, portOf(url), signal, options.openSocket) : route;
     const secure = isSecure ? await startTls(tcp, hostOf(url), offer, signal, options.trust) : null;
     this.hasConnected = true;
     this.setUpMs = clock.now() - startedAt;
@@ -56,7 +59,7 @@ export class Connection {
     if (facts.problem === null && (offer !== "h2" || this.#agreed === "h2")) return secure;
     secure.destroy();
     if (facts.problem === null) throw new EgressError("connection", NO_COMMON_PROTOCOL);
-    throw new EgressError("certificate", `the certificate is not valid (${facts.problem})`);
+    throw certificateError(facts.problem);
   }
 
   async #exchange(url: URL, request: OutgoingRequest, offer: string): Promise<RawResponse> {

@@ -37,7 +37,7 @@ const WEBHOOK_HOSTS = [
   "interact.sh",
 ];
 
-function isUnder(host: string, domain: string): boolean {
+export function isUnder(host: string, domain: string): boolean {
   return host === domain || host.endsWith(`.${domain}`);
 }
 
@@ -45,7 +45,7 @@ function barred(reason: string): EgressError {
   return new EgressError("barred", reason);
 }
 
-function addressesOf(host: string, policy: GuardPolicy, local: boolean, signal: AbortSignal) {
+export function addressesOf(host: string, policy: GuardPolicy, local: boolean, signal: AbortSignal) {
   const literal = host.replace(/^\[|\]$/g, "");
   if (literal !== host || isIPv4(literal)) return [literal];
   if (isUnder(host, "localhost")) return ["127.0.0.1"];
@@ -53,18 +53,27 @@ function addressesOf(host: string, policy: GuardPolicy, local: boolean, signal: 
   return (policy.resolve ?? (local ? resolveBySystem : resolveInDns))(host, signal);
 }
 
-/** The addresses that may be dialled for a URL. One barred answer among them bars the host. */
-export async function vet(url: URL, policy: GuardPolicy, signal: AbortSignal): Promise<string[]> {
+export function isTrusted(url: URL, policy: GuardPolicy): boolean {
+  return [policy.trustedOrigin].flat().includes(url.origin);
+}
+
+/** The part of the guard that needs no address. */
+export async function refuseBarredUrl(url: URL, policy: GuardPolicy): Promise<void> {
   const host = hostOf(url);
-  const confined = policy.onlyNet.length > 0;
-  const trusted = [policy.trustedOrigin].flat().includes(url.origin);
+  const takesAnyPort = policy.onlyNet.length > 0 || isTrusted(url, policy);
   if (url.protocol !== "https:" && url.protocol !== "http:") throw barred("only http and https are probed");
   if (url.username || url.password) throw barred("the URL carries a credential");
-  if (!confined && !trusted && !PORTS.has(url.port)) throw barred(`port ${url.port} is not probed`);
+  if (!takesAnyPort && !PORTS.has(url.port)) throw barred(`port ${url.port} is not probed`);
   if (WEBHOOK_HOSTS.some((domain) => isUnder(host, domain))) throw barred("it is a webhook or chat host");
   if (await policy.isOptedOut?.(host)) throw barred("the host is not to be contacted");
+}
 
-  const addresses = await addressesOf(host, policy, confined || trusted, signal);
+/** The addresses that may be dialled for a URL. One barred answer among them bars the host. */
+export async function vet(url: URL, policy: GuardPolicy, signal: AbortSignal): Promise<string[]> {
+  await refuseBarredUrl(url, policy);
+  const confined = policy.onlyNet.length > 0;
+  const trusted = isTrusted(url, policy);
+  const addresses = await addressesOf(hostOf(url), policy, confined || trusted, signal);
   for (const address of addresses) {
     if (confined && !inNetworks(address, policy.onlyNet)) throw barred("its address is outside only-net");
     const range = confined || trusted ? null : nonPublicRange(address);

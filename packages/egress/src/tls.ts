@@ -1,7 +1,7 @@
 import { isIP, type Socket } from "node:net";
 import { connect, createSecureContext, type SecureContext, type TLSSocket } from "node:tls";
 import { clip, type TlsFacts } from "@mcp-trust/core";
-import { timedOut, toEgressError } from "./failure.ts";
+import { EgressError, timedOut, toEgressError } from "./failure.ts";
 
 const PROBLEMS: Record<string, TlsFacts["problem"]> = {
   CERT_HAS_EXPIRED: "expired",
@@ -21,6 +21,17 @@ function nameIn(distinguishedName: string | undefined): string {
   const part = (key: string): string | undefined =>
     new RegExp(`^${key}=(.*)$`, "m").exec(distinguishedName ?? "")?.[1];
   return clip([part("O"), part("CN")].filter(Boolean).join(", "), 200);
+}
+
+/** A company's own authority, or a proxy that opens TLS, is the usual cause of an untrusted certificate. */
+export function trustAdvice(problem: TlsFacts["problem"] | undefined): string {
+  const isUntrusted = problem === "untrusted" || problem === "incomplete_chain";
+  return isUntrusted ? " To trust a private authority, name its PEM file in NODE_EXTRA_CA_CERTS." : "";
+}
+
+export function certificateError(problem: TlsFacts["problem"]): EgressError {
+  const advice = trustAdvice(problem).replace(/^ To(.*)\.$/, "; to$1");
+  return new EgressError("certificate", `the certificate is not valid (${problem})${advice}`);
 }
 
 export function tlsFacts(socket: TLSSocket): TlsFacts {

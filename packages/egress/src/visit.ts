@@ -1,6 +1,7 @@
 import { DAY, hostOf, type Oddity, SECOND, type TlsFacts } from "@mcp-trust/core";
 import { FairClock } from "./clock.ts";
 import { Connection, type EgressOptions } from "./connection.ts";
+import { type Credential, refuseExposure } from "./credential.ts";
 import { EgressError } from "./failure.ts";
 import { EgressResponse } from "./response.ts";
 import type { OutgoingRequest } from "./sender.ts";
@@ -33,9 +34,11 @@ export class Visit {
   readonly #idle = new Map<string, Connection>();
   readonly #protocols = new Map<string, string>();
   readonly #cookies = new Map<string, Map<string, string>>();
+  readonly #credential: Credential | undefined;
 
-  constructor(options: EgressOptions) {
+  constructor(options: EgressOptions, credential?: Credential) {
     this.#options = options;
+    this.#credential = credential;
   }
 
   note(id: Oddity["id"], detail: string): void {
@@ -51,13 +54,26 @@ export class Visit {
   }
 
   /** Follows redirects within the origin, repeating the method and body. Like a browser, not for OPTIONS. */
-  async request(target: URL, request: OutgoingRequest): Promise<EgressResponse> {
+  request(target: URL, request: OutgoingRequest): Promise<EgressResponse> {
+    return this.#follow(target, request);
+  }
+
+  /** A request of the MCP conversation. No other carries the credential. */
+  mcpRequest(target: URL, request: OutgoingRequest): Promise<EgressResponse> {
+    return this.#follow(target, request, this.#credential);
+  }
+
+  async #follow(target: URL, request: OutgoingRequest, credential?: Credential): Promise<EgressResponse> {
     let url = target;
     for (let followed = 0; ; followed++) {
       if (await this.#options.isUrlOptedOut?.(url))
         throw new EgressError("barred", "the URL is not to be contacted");
       this.sent++;
-      const response = await this.#send(url, request);
+      const response = await this.#send(
+        url,
+        request,
+        credential?.origin === url.origin ? credential : undefined,
+      );
       const location = response.header("location");
       const isFinal = response.header("www-authenticate") !== null || request.method === "OPTIONS";
       if (!REDIRECTS.has(response.status) || location === null || isFinal) return response;
@@ -83,14 +99,19 @@ export class Visit {
     return to;
   }
 
-  async #send(url: URL, request: OutgoingRequest): Promise<EgressResponse> {
+  async #send(url: URL, request: OutgoingRequest, credential?: Credential): Promise<EgressResponse> {
+    if (credential) refuseExposure(url, this.#options.proxy);
     const kept = this.#idle.get(url.origin);
     this.#idle.delete(url.origin);
     const connection = kept ?? this.#connect();
-    const cookie = [...(this.#cookies.get(url.origin) ?? [])].map((pair) => pair.join("=")).join("; ");
+    // A cookie that a credential earned is as good as the credential, so it has a jar of its own.
+    const jarName = credential ? "signed in" : url.origin;
+    const earned = [...(this.#cookies.get(jarName) ?? [])].map((pair) => pair.join("="));
+    const cookie = [credential?.headers.cookie ?? [], earned].flat().join("; ");
     const headers = {
       "user-agent": this.#options.userAgent,
       "accept-encoding": "identity",
+      ...credential?.headers,
       ...(cookie && { cookie }),
       ...request.headers,
     };
@@ -99,7 +120,7 @@ export class Visit {
       if (kept && error instanceof EgressError && error.kind === "connection") return null;
       throw error;
     });
-    if (raw === null) return this.#send(url, request);
+    if (raw === null) return this.#send(url, request, credential);
 
     const startedAt = raw.sentAt - connection.setUpMs;
     const response = new EgressResponse(raw, {
@@ -112,7 +133,7 @@ export class Visit {
         else connection.close();
       },
     });
-    this.#remember(response);
+    this.#remember(response, jarName);
     return response;
   }
 
@@ -130,9 +151,9 @@ export class Visit {
     return connection;
   }
 
-  #remember(response: EgressResponse): void {
-    const jar = this.#cookies.get(response.url.origin) ?? new Map<string, string>();
-    this.#cookies.set(response.url.origin, jar);
+  #remember(response: EgressResponse, jarName: string): void {
+    const jar = this.#cookies.get(jarName) ?? new Map<string, string>();
+    this.#cookies.set(jarName, jar);
     for (const line of response.headers("set-cookie")) {
       const [, name, value] = /^([!-:<>-~]{1,200})=([ -:<-~]{0,4000})(?:;|$)/.exec(line) ?? [];
       if (name && value !== undefined && (jar.size < MAX_COOKIES || jar.has(name))) jar.set(name, value);

@@ -1,10 +1,21 @@
 import type { CheckDiscovery } from "@mcp-trust/card";
-import { asArray, type Check, SECOND, tryParseJson, typedUrl, UserError, userAgent } from "@mcp-trust/core";
-import { type EgressOptions, parseNetwork } from "@mcp-trust/egress";
+import {
+  asArray,
+  type Check,
+  type CheckOptions,
+  SECOND,
+  tryParseJson,
+  typedUrl,
+  UserError,
+  userAgent,
+} from "@mcp-trust/core";
+import { type EgressOptions, parseNetwork, proxyFrom } from "@mcp-trust/egress";
 import { checkCards } from "./card/check.ts";
 import { reportOn } from "./check/check.ts";
 import { examine, type Subject } from "./check/examine.ts";
 import { readPolicy } from "./check/policy.ts";
+import { Credentials } from "./credentials/credentials.ts";
+import { loginFilePath } from "./credentials/login-file.ts";
 
 function subjectOf(target: Parameters<Check>[0]): Subject {
   if (typeof target === "string") {
@@ -23,16 +34,36 @@ function egressFor({ onlyNet: cidrs = [] }: { onlyNet?: string[] }): EgressOptio
     if (!network) throw new UserError(`onlyNet must hold CIDRs, not "${cidr}"`);
     return network;
   });
-  return { onlyNet, userAgent: userAgent() };
+  return { onlyNet, userAgent: userAgent(), proxy: proxyFrom(process.env) };
+}
+
+function credentialsFor(subject: Subject, { headers = {}, useLogin }: CheckOptions): Credentials | undefined {
+  if (subject.kind !== "url") return undefined;
+  const written = Object.entries(headers);
+  if (Symbol.iterator in headers || written.some(([, value]) => typeof value !== "string"))
+    throw new UserError("headers must be a plain object whose values are strings");
+  const { env } = process;
+  const loginFile = useLogin ? loginFilePath(env) : undefined;
+  return new Credentials({ headers: written, inputs: [subject.url], loginFile, env }, [{ subject }]);
 }
 
 export const check: Check = async (target, options = {}) => {
-  const { timeoutMs = 12 * SECOND, waitMs, signal } = options;
+  const { timeoutMs = 12 * SECOND, waitMs, signal, requireTools } = options;
   const policy = readPolicy(options);
   const egress = egressFor(options);
   const subject = subjectOf(target);
   const { ignored } = policy;
-  const measurement = await examine(subject, { egress, timeoutMs, waitMs, signal, ignored, serverCard: {} });
+  const credentials = credentialsFor(subject, options);
+  const measurement = await examine(subject, {
+    egress,
+    timeoutMs,
+    waitMs,
+    signal,
+    ignored,
+    requireTools,
+    credentials,
+    serverCard: {},
+  });
   return reportOn(subject, measurement, { policy });
 };
 

@@ -5,9 +5,10 @@ import {
   deadline,
   type OAuthObservation,
   type Observation,
+  type Obstacle,
   refusalOf,
 } from "@mcp-trust/core";
-import { type EgressOptions, Visit } from "@mcp-trust/egress";
+import { type Credential, type EgressOptions, proxyFor, Visit } from "@mcp-trust/egress";
 import { type Audit, countsAs, type ServerCardAudit, type State, standingOf } from "@mcp-trust/judge";
 import {
   type AgentCardTarget,
@@ -32,6 +33,8 @@ export interface ProbeTarget extends McpTarget {
   /** What the last audit read. */
   oauth?: OAuthObservation | null;
   audit?: Audit | null;
+  /** Set by `measure` alone, which no part of the index calls. */
+  signIn?: { credential: Credential; redact<Seen>(seen: Seen): Seen };
 }
 
 export interface ObserveOptions extends ProbeLimits {
@@ -61,6 +64,15 @@ function couldBeOurNetwork({ url, obstacle }: Observation): boolean {
   if (obstacle === null) return false;
   if (url.startsWith("http:")) return true;
   return obstacle.type === "fault" && obstacle.kind !== "cap" && obstacle.kind !== "redirect";
+}
+
+/** Through a proxy, silence or a dropped connection may be the proxy's doing. */
+function excusingProxy({ url, obstacle, handshake }: Observation, { proxy }: EgressOptions): Obstacle | null {
+  if (obstacle?.type !== "fault" || !proxyFor(new URL(url), proxy)) return obstacle;
+  const isUnclear = obstacle.kind === "connection" || (obstacle.kind === "timeout" && !handshake);
+  return isUnclear
+    ? { ...obstacle, kind: "proxy", detail: `through our proxy, ${obstacle.detail}` }
+    : obstacle;
 }
 
 function welcomesMore(visit: Visit, { url, obstacle }: Observation, origin: string): boolean {
@@ -148,10 +160,13 @@ async function sideDocuments(
 
 /** Everything that one round asks of one endpoint and its host. */
 export async function observe(target: ProbeTarget, options: ObserveOptions): Promise<Observed> {
-  const visit = new Visit(options.egress);
+  const visit = new Visit(options.egress, target.signIn?.credential);
   try {
     const probe = await probeMcp(visit, target, options);
-    const { obstacle } = probe.observation;
+    const met = excusingProxy(probe.observation, options.egress);
+    // Its challenge names a URL that we ask next, and could carry the credential there.
+    const obstacle = target.signIn?.redact(met) ?? met;
+    probe.observation.obstacle = obstacle;
     const [outage, { oauth, ...side }] = await Promise.all([
       couldBeOurNetwork(probe.observation) && !options.signal?.aborted ? options.findOurOutage?.() : null,
       sideDocuments(visit, probe, target, options),

@@ -1,6 +1,7 @@
 import { UsageError } from "@mcp-trust/core";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { notice } from "../formats/output.ts";
+import { addLoginCommands, withCredentialOptions } from "./credential-options.ts";
 import type { Settings } from "./settings.ts";
 
 const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
@@ -52,6 +53,7 @@ function addCheck(program: Command, settings: () => Settings): void {
     .option("--save <file>", "save the report with its evidence, to judge it again offline")
     .option("--index <url>", "a running index, for registry and advisory findings (or give --registry)")
     .option("--baseline <file>", LOCK_HELP);
+  withCredentialOptions(command);
   withFormats(command, "text", "markdown", "json", "sarif").action(async (targets: string[], options) =>
     (await import("../commands/checker/check.ts")).check(settings(), targets, options),
   );
@@ -92,6 +94,7 @@ function addPins(program: Command, settings: () => Settings): void {
       .option("--fail-on <severity>", "the mildest change that fails", "wording"),
   };
   for (const name of ["baseline", "drift"] as const) {
+    withCredentialOptions(commands[name]);
     withFormats(commands[name], "text", "markdown", "json")
       .option("--baseline <file>", LOCK_HELP)
       .addOption(methodOption("ask for an x402 challenge with this plain request too"))
@@ -123,5 +126,6 @@ export function addCheckerCommands(program: Command, settings: () => Settings): 
   addCheck(program, settings);
   addCard(program, settings);
   addPins(program, settings);
+  addLoginCommands(program, settings);
   addPeerCommands(program, settings);
 }

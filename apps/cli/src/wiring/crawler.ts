@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Crawler, isRegistryUrl } from "@mcp-trust/crawler";
-import { holdsNoPublicAddress } from "@mcp-trust/egress";
+import { holdsNoPublicAddress, proxyFrom } from "@mcp-trust/egress";
 import { OFFICIAL_REGISTRY, serversUrl } from "@mcp-trust/sources";
 import {
   type Database,
@@ -14,7 +14,7 @@ import {
 import type { Logger } from "pino";
 import type { Settings } from "../command-line/settings.ts";
 import { osvOf } from "../lookups/osv.ts";
-import { probeOptions } from "./probe-options.ts";
+import { directEgress } from "./probe-options.ts";
 
 export const QUERY_TIMEOUT_MS = 15_000;
 
@@ -71,6 +71,9 @@ export function crawlerFor(db: Database, settings: Settings, log: Logger, signal
         "To probe them all, set --contact or MCP_TRUST_CONTACT to where operators can reach you.",
     );
   }
+  const proxy = proxyFrom(process.env);
+  if (proxy)
+    log.info("the proxy is used for the registry and OSV only: probes and the control check go direct");
   return {
     db,
     log,
@@ -86,7 +89,8 @@ export function crawlerFor(db: Database, settings: Settings, log: Logger, signal
       redisUrl,
       controlUrl: controlUrlOf(settings, registry),
     },
-    egress: probeOptions(settings).egress,
+    egress: directEgress(settings),
+    proxy,
   };
 }
 

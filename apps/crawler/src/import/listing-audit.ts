@@ -14,8 +14,8 @@ import {
 import type { Crawler } from "../context.ts";
 
 /** Asks about each listed package once a day. */
-async function refreshAdvisories({ db, egress, signal }: Crawler, base: string): Promise<void> {
-  const osv = new Osv(base, egress, signal);
+async function refreshAdvisories({ db, egress, proxy, signal }: Crawler, base: string): Promise<void> {
+  const osv = new Osv(base, { ...egress, proxy }, signal);
   try {
     for await (const entries of entriesWithPackages(db)) {
       const queries = queriesFor(entries);

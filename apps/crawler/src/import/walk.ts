@@ -46,12 +46,12 @@ function isTooLarge({ status, entry }: Listing): boolean {
 }
 
 async function* batchesOf(
-  { settings, egress, signal }: Crawler,
+  { settings, egress, proxy, signal }: Crawler,
   since: string | null,
   earlier: Walk["pages"],
 ): AsyncGenerator<ListingBatch> {
   if (!isRegistryUrl(settings.registry)) return yield* walkFile(settings.registry);
-  const api = new RegistryApi(settings.registry, egress, signal, { retryForMs: settings.registryRetryMs });
+  const api = new RegistryApi(settings.registry, { ...egress, proxy }, signal, { retryForMs: settings.registryRetryMs });
   try {
     yield* walkRegistry(api, since, earlier);
   } finally {

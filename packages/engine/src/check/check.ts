@@ -19,7 +19,7 @@ import {
 } from "@mcp-trust/judge";
 import { compareWithPin, type Pin } from "../pins/pin.ts";
 import type { Subject } from "./examine.ts";
-import type { Measurement } from "./measure.ts";
+import { type Measurement, wasRefused, whyUnseen } from "./measure.ts";
 import type { Policy } from "./policy.ts";
 
 /** What a registry or an index says of a URL, or why it could not be asked. */
@@ -91,7 +91,9 @@ export function serverCardSummary(report: DiscoveryReport): ServerCardSummary {
 
 /** The verdict on one subject, as `check --json` prints it. */
 export function reportOn(subject: Subject, measurement: Measurement, context: CheckContext): CheckReport {
-  const { verdict, observation } = measurement;
+  const { observation } = measurement;
+  // That it turned our credential down is no fault of the server.
+  const verdict = wasRefused(measurement) ? { ...measurement.verdict, grading: null } : measurement.verdict;
   const { handshake, list } = observation;
   const findings = allFindings(measurement, context);
   const failedOn = failuresOf(verdict, findings, context.policy);
@@ -99,17 +101,19 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
   const undecided = findings.find(
     ({ rule }) => rule && RULES.some((one) => one.id === rule && context.policy.fails(one)),
   );
+  const doubt = undecided?.message ?? whyUnseen(measurement, context.pin);
   const isList = subject.kind === "list";
   const size = list && listSize(list.tools);
   return {
     schemaVersion: 1,
     url: isList ? null : observation.url,
     state: isList ? null : verdict.state,
-    status: failedOn.length > 0 ? "FAIL" : (!undecided && STATUSES[verdict.state]) || "UNKNOWN",
-    reason: undecided?.message ?? (isList ? "A saved tool list gets findings and no score." : verdict.reason),
+    status: failedOn.length > 0 ? "FAIL" : (!doubt && STATUSES[verdict.state]) || "UNKNOWN",
+    reason: doubt ?? (isList ? "A saved tool list gets findings and no score." : verdict.reason),
     failedOn,
     score: verdict.grading?.score ?? null,
     grade: verdict.grading?.grade ?? null,
+    signedIn: observation.signedIn === true,
     deductions: verdict.grading?.deductions ?? [],
     shortOfA: verdict.grading?.shortOfA ?? [],
     flags: raisedKinds(verdict.flags),

@@ -1,14 +1,6 @@
-import {
-  isLoopback,
-  type Json,
-  OBSERVATION_VERSION,
-  type Observation,
-  pause,
-  SECOND,
-  type TypedUrl,
-} from "@mcp-trust/core";
+import { isLoopback, type Json, type Observation, pause, SECOND, type TypedUrl } from "@mcp-trust/core";
 import { type Ignored, judgeRound, judgeSavedReport, type Published } from "@mcp-trust/judge";
-import { type Measurement, type MeasureOptions, measure } from "./measure.ts";
+import { blankObservation, type Measurement, type MeasureOptions, measure } from "./measure.ts";
 
 export interface SavedList {
   tools: Json[];
@@ -22,17 +14,9 @@ export type Subject =
 
 function judgeList({ tools, complete, protocolVersion }: SavedList, ignored?: Ignored): Measurement {
   const observation: Observation = {
-    schemaVersion: OBSERVATION_VERSION,
-    url: "",
-    at: new Date().toISOString(),
-    tls: null,
-    latencyMs: null,
+    ...blankObservation(""),
     handshake: { dialect: "legacy", protocolVersion, serverInfo: null, capabilities: [], instructions: null },
     list: { tools, pages: 1, complete },
-    confirmingList: null,
-    obstacle: null,
-    oddities: [],
-    oauth: null,
   };
   // A file does not tell who may read the list.
   const skipped: Ignored = (id, tool) => id === "tools_readable_without_auth" || !!ignored?.(id, tool);
@@ -40,10 +24,13 @@ function judgeList({ tools, complete, protocolVersion }: SavedList, ignored?: Ig
   return { ...judged, observation, verdict: { ...judged.verdict, grading: null } };
 }
 
-export async function examine(
-  subject: Subject,
-  options: MeasureOptions & { waitMs?: number },
-): Promise<Measurement> {
+type ExamineOptions = MeasureOptions & { waitMs?: number };
+
+function mayBeStarting({ verdict, observation: { obstacle } }: Measurement): boolean {
+  return verdict.state === "unreachable" || (obstacle?.type === "fault" && obstacle.kind === "proxy");
+}
+
+async function measureSubject(subject: Subject, options: ExamineOptions): Promise<Measurement> {
   if (subject.kind === "list") return judgeList(subject, options.ignored);
   if (subject.kind === "report") {
     return { observation: subject.report.observation, ...judgeSavedReport(subject.report, options.ignored) };
@@ -52,8 +39,11 @@ export async function examine(
   for (;;) {
     const measurement = await measure(subject, options);
     const leftMs = giveUpAt - Date.now();
-    if (measurement.verdict.state !== "unreachable" || leftMs <= 0 || options.signal?.aborted)
-      return measurement;
+    if (!mayBeStarting(measurement) || leftMs <= 0 || options.signal?.aborted) return measurement;
     await pause(Math.min(leftMs, isLoopback(subject.url) ? SECOND / 4 : 2 * SECOND), options.signal);
   }
+}
+
+export async function examine(subject: Subject, options: ExamineOptions): Promise<Measurement> {
+  return { ...(await measureSubject(subject, options)), toolsRequired: options.requireTools };
 }

@@ -1,15 +1,37 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
-import { hostOf, isLoopback, masked, type Observation, pause, SECOND, type TypedUrl } from "@mcp-trust/core";
-import { type Ignored, type Judged, judgeRound, serverCardReport } from "@mcp-trust/judge";
+import {
+  hostOf,
+  isLoopback,
+  masked,
+  OBSERVATION_VERSION,
+  type Observation,
+  pause,
+  SECOND,
+  type TypedUrl,
+} from "@mcp-trust/core";
+import { type Credential, trustAdvice } from "@mcp-trust/egress";
+import {
+  countsAs,
+  type Ignored,
+  type Judged,
+  judgeRound,
+  serverCardReport,
+  type Verdict,
+} from "@mcp-trust/judge";
 import pLimit from "p-limit";
 import type { ServerCardTarget } from "../card/round.ts";
+import type { Credentials } from "../credentials/credentials.ts";
+import { RenewalFailed } from "../credentials/login-file.ts";
 import { type ObserveOptions, observe } from "../observe.ts";
 
 export interface Measurement extends Judged {
   observation: Observation;
   /** Absent when no card was looked for. */
   serverCard?: DiscoveryReport;
+  toolsRequired?: boolean;
 }
+
+export const TOOLS_UNSEEN = "Its whole tool list could not be read, and --require-tools asks for that.";
 
 const AT_ONCE = 10;
 const HOST_SPACING_MS = SECOND;
@@ -18,6 +40,10 @@ export interface MeasureOptions extends ObserveOptions {
   ignored?: Ignored;
   /** Set to look for the Server Card too. */
   serverCard?: Omit<ServerCardTarget, "known">;
+  /** With none, no credential is sent. */
+  credentials?: Credentials;
+  /** A server whose whole tool list is not read counts as not measured. */
+  requireTools?: boolean;
 }
 
 /** Such a URL may be local or private. What its server names may not. */
@@ -25,17 +51,92 @@ export function trustingOrigin({ url }: TypedUrl, options: MeasureOptions): Meas
   return { ...options, egress: { ...options.egress, trustedOrigin: new URL(url).origin } };
 }
 
-/** One round, judged with no history. */
-export async function measure(target: TypedUrl, options: MeasureOptions): Promise<Measurement> {
+/** What a target said, less the token in its URL and every credential that its origin was sent. */
+export function withoutSecrets<Seen>(seen: Seen, target: TypedUrl, { credentials }: MeasureOptions): Seen {
+  return masked(credentials?.redact(target, seen) ?? seen, target);
+}
+
+/** An observation in which no request was made. */
+export function blankObservation(url: string): Observation {
+  return {
+    schemaVersion: OBSERVATION_VERSION,
+    url,
+    at: new Date().toISOString(),
+    tls: null,
+    latencyMs: null,
+    handshake: null,
+    list: null,
+    confirmingList: null,
+    obstacle: null,
+    oddities: [],
+    oauth: null,
+  };
+}
+
+function withTrustAdvice(verdict: Verdict, { tls }: Observation): Verdict {
+  const advice = verdict.state === "tls_invalid" ? trustAdvice(tls?.problem) : "";
+  const findings = verdict.findings.map((finding) =>
+    finding.id === "tls_failed" ? { ...finding, fix: finding.fix + advice } : finding,
+  );
+  return { ...verdict, reason: verdict.reason + advice, findings };
+}
+
+async function measureWith(
+  credential: Credential | undefined,
+  target: TypedUrl,
+  options: MeasureOptions,
+): Promise<Measurement> {
   const wanted = options.serverCard && { ...options.serverCard, known: null };
-  const seen = await observe({ url: target.url, serverCard: wanted }, trustingOrigin(target, options));
-  const observation = masked(seen.observation, target);
+  const redact = <Seen>(said: Seen): Seen => options.credentials?.redact(target, said) ?? said;
+  const signIn = credential && { credential, redact };
+  const seen = await observe(
+    { url: target.url, serverCard: wanted, signIn },
+    trustingOrigin(target, options),
+  );
+  const cleaned = withoutSecrets(seen.observation, target, options);
+  const hashed = cleaned === seen.observation ? seen.hashed : null;
+  // A secret can be part of the URL too, as a tenant's name is, and the URL must stay one.
+  const observation = { ...cleaned, url: target.shown, ...(credential && { signedIn: true }) };
   const serverCard =
-    seen.serverCard && masked(serverCardReport(seen.serverCard.found, seen.observation), target);
-  const hashed = observation === seen.observation ? seen.hashed : null;
+    seen.serverCard &&
+    withoutSecrets(serverCardReport(seen.serverCard.found, seen.observation), target, options);
   const excusePlainHttp = isLoopback(target.url);
   const judged = judgeRound({ observation, hashed, excusePlainHttp, ignored: options.ignored });
-  return { observation, ...judged, serverCard: serverCard ?? undefined };
+  const verdict = withTrustAdvice(judged.verdict, observation);
+  return { observation, ...judged, verdict, serverCard: serverCard ?? undefined };
+}
+
+/** One round, judged with no history. A login that the server refuses is renewed and tried once more. */
+export async function measure(target: TypedUrl, options: MeasureOptions): Promise<Measurement> {
+  try {
+    const credential = await options.credentials?.for(target, options);
+    const first = await measureWith(credential, target, options);
+    if (!wasRefused(first)) return first;
+    const renewed = await options.credentials?.for(target, options, credential);
+    const isNew = renewed && renewed.headers.authorization !== credential?.headers.authorization;
+    return isNew ? await measureWith(renewed, target, options) : first;
+  } catch (error) {
+    if (!(error instanceof RenewalFailed)) throw error;
+    const obstacle = { type: "fault", kind: "login", step: "discover", detail: error.message } as const;
+    const observation = { ...blankObservation(target.shown), obstacle };
+    return { observation, ...judgeRound({ observation }) };
+  }
+}
+
+/** We sent a credential, and the server still asked for one. */
+export function wasRefused({ observation, verdict }: Measurement): boolean {
+  return observation.signedIn === true && verdict.state === "auth_required";
+}
+
+/** Why a server that answered still counts as not measured; null when it counts. */
+export function whyUnseen(measurement: Measurement, pin?: { signedIn?: boolean }): string | null {
+  const { observation, verdict, toolsRequired } = measurement;
+  if (countsAs(verdict.state) !== "success") return null;
+  if (wasRefused(measurement)) return verdict.reason;
+  // A saved tool list has no URL, and does not tell how it was read.
+  if (pin?.signedIn && !observation.signedIn && observation.url !== "")
+    return "It was pinned with a credential, and none was sent: give --header or --config-headers, or log in.";
+  return toolsRequired && !observation.list?.complete ? TOOLS_UNSEEN : null;
 }
 
 /** Runs `work` for each target: a few hosts at once, and one at a time on a host. A file has no URL. */

@@ -17,13 +17,14 @@ export interface PinResult {
   challenge?: Challenge;
 }
 
-function describe({ tools, state, payment, challenge }: Pin): string {
+function describe({ tools, state, payment, challenge, signedIn }: Pin): string {
   const terms = payment ?? challenge;
   return [
     tools && plural(tools.length, "tool"),
     !tools && state !== "not_mcp" && state,
     terms && "its payment challenge",
     !tools && "tools unseen",
+    signedIn && "signed in",
   ]
     .filter(Boolean)
     .join(", ");
@@ -37,14 +38,15 @@ async function pinTarget(
   const { id, shown: url, subject } = target;
   const measurement = await examine(subject, options);
   const { state, flags } = measurement.verdict;
-  const mcp = pinOf(measurement);
+  const mcp = pinOf(measurement, earlier);
   const kept = earlier ? "its pin stays as it was" : "not pinned";
   const missed = (why: string): PinResult => ({
     url,
     status: "not_measured",
     message: `not measured, ${kept}. ${why}`,
   });
-  if ("notMeasured" in mcp && earlier && earlier.state !== "not_mcp") return missed(mcp.notMeasured);
+  if ("notMeasured" in mcp && (options.requireTools || (earlier && earlier.state !== "not_mcp")))
+    return missed(mcp.notMeasured);
 
   // An x402 endpoint need not speak MCP, so one that does not is asked plainly.
   const method = options.method ?? (state === "not_mcp" ? "GET" : null);

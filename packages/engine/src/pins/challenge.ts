@@ -1,7 +1,7 @@
-import { masked, paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
+import { paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
 import { paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
-import { type MeasureOptions, trustingOrigin } from "../check/measure.ts";
+import { type MeasureOptions, trustingOrigin, withoutSecrets } from "../check/measure.ts";
 import type { Challenge, PinComparison } from "./pin.ts";
 
 export type { ChallengeAnswer, ChallengeMethod };
@@ -16,7 +16,8 @@ export async function inspect(
   method: ChallengeMethod,
   options: MeasureOptions,
 ): Promise<ChallengeAnswer | { failure: string }> {
-  const answer = masked(await askForChallenge(target.url, method, trustingOrigin(target, options)), target);
+  const said = await askForChallenge(target.url, method, trustingOrigin(target, options));
+  const answer = withoutSecrets(said, target, options);
   // Its base64 would hide a token from the mask.
   const hidesToken = "status" in answer && answer.paymentRequired !== null && target.url !== target.shown;
   return hidesToken ? { ...answer, paymentRequired: "REDACTED" } : answer;

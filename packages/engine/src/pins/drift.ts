@@ -1,7 +1,7 @@
 import { messageOf } from "@mcp-trust/core";
 import { isAtLeast, type Severity } from "@mcp-trust/judge";
 import { examine } from "../check/examine.ts";
-import { mapByHost } from "../check/measure.ts";
+import { mapByHost, TOOLS_UNSEEN } from "../check/measure.ts";
 import { readTargets } from "../targets/read-targets.ts";
 import { type Target, urlOf, urlTarget, type Warn } from "../targets/target.ts";
 import { challengeChanges, type PinOptions, readChallenge } from "./challenge.ts";
@@ -27,6 +27,7 @@ async function compareTarget(
   pin: LockEntry,
   options: PinOptions,
 ): Promise<Omit<DriftResult, "url">> {
+  if (pin.state === "not_mcp" && options.requireTools) return unmeasured(TOOLS_UNSEEN);
   const mcp: PinComparison =
     pin.state === "not_mcp" ? comparisonOf([], false) : compareWithPin(pin, await examine(subject, options));
   const pinned = pin.challenge;

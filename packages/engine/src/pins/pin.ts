@@ -11,7 +11,7 @@ import {
   worstFirst,
 } from "@mcp-trust/judge";
 import type { ChallengeMethod } from "@mcp-trust/probe";
-import type { Measurement } from "../check/measure.ts";
+import { type Measurement, whyUnseen } from "../check/measure.ts";
 
 /** How one plain request was answered. It serves x402 endpoints that are no MCP servers too. */
 export interface Challenge extends PaymentTerms {
@@ -22,6 +22,8 @@ export interface Challenge extends PaymentTerms {
 /** What a server offered when it was pinned. A gated one has no `tools`, and `not_mcp` only a `challenge`. */
 export interface Pin {
   state: State;
+  /** It was read with a credential. */
+  signedIn?: boolean;
   authorizationServers?: string[];
   /** The x402 challenge that the handshake got. */
   payment?: PaymentTerms;
@@ -48,20 +50,24 @@ export interface PinComparison {
   changes: (Change | Pick<Change, "sentence" | "severity">)[];
 }
 
-function whyNotMeasured({ verdict }: Measurement): string | null {
+function whyNotMeasured(measurement: Measurement, pin?: Pin): string | null {
+  const { verdict } = measurement;
   if (countsAs(verdict.state) !== "success") return verdict.reason;
-  return verdict.state === "live" && !verdict.tools ? "The tool list was cut short." : null;
+  return verdict.state === "live" && !verdict.tools
+    ? "The tool list was cut short."
+    : whyUnseen(measurement, pin);
 }
 
-/** The pin, or why there can be none. */
-export function pinOf(measurement: Measurement): Pin | { notMeasured: string } {
+/** The pin, or why there can be none. One made with a credential is not replaced by one made without. */
+export function pinOf(measurement: Measurement, earlier?: Pin): Pin | { notMeasured: string } {
   const { verdict, observation, list, confirmingList } = measurement;
-  const notMeasured = whyNotMeasured(measurement);
+  const notMeasured = whyNotMeasured(measurement, earlier);
   if (notMeasured !== null) return { notMeasured };
   const latest = observation.confirmingList?.complete ? confirmingList : list;
   if (verdict.state !== "live" || !latest) {
     return {
       state: verdict.state,
+      signedIn: observation.signedIn,
       authorizationServers: observation.oauth?.authorizationServers ?? undefined,
       payment: paymentOf(observation),
     };
@@ -69,6 +75,7 @@ export function pinOf(measurement: Measurement): Pin | { notMeasured: string } {
   const unstable = verdict.tools?.unstable.map(({ name }) => name).sort() ?? [];
   return {
     state: verdict.state,
+    signedIn: observation.signedIn,
     instructions: observation.handshake?.instructions ?? undefined,
     toolsHash: shortHash(latest.digest),
     unstableTools: unstable.length > 0 ? unstable : undefined,
@@ -113,8 +120,10 @@ export function compareWithPin(pin: Pin, measurement: Measurement): PinCompariso
   const payment = paymentOf(measurement.observation);
   const lostIssuer = state === "auth_required" && pin.authorizationServers && !oauth?.authorizationServers;
   const lostTerms = state === "payment_required" && pin.payment && !payment;
-  const notMeasured = whyNotMeasured(measurement);
+  const notMeasured = whyNotMeasured(measurement, pin);
   if (notMeasured !== null) return unmeasured(notMeasured);
+  if (measurement.observation.signedIn && pin.state === "auth_required")
+    return unmeasured("It was pinned without a credential, so its tools are not pinned: run baseline again.");
   if (lostIssuer) return unmeasured("Its OAuth metadata could not be read.");
   if (lostTerms) return unmeasured("Its payment challenge could not be read.");
 

@@ -22,6 +22,8 @@ export interface Target extends Origin {
   shown: string;
   subject: Subject;
   droppedCredential?: boolean;
+  /** As its config has them, with variables unexpanded. Never shown. */
+  headers?: Record<string, string>;
 }
 
 export interface Skipped extends Origin {

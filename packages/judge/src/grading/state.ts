@@ -87,7 +87,7 @@ function afterAnswer(answer: Answer, step: Step, greeted: boolean): Standing {
 
 function afterFault({ kind, detail }: Fault, step: Step, { tls, handshake }: Observation): Standing {
   if (kind === "barred") return { state: "not_probed", reason: `Not probed: ${detail}.` };
-  if (kind === "cap" || kind === "ours" || kind === "redirect") {
+  if (["cap", "ours", "proxy", "login", "redirect"].includes(kind)) {
     return { state: "unknown", reason: `We could not measure it: ${detail}.` };
   }
   if (kind === "certificate") {
@@ -99,10 +99,15 @@ function afterFault({ kind, detail }: Fault, step: Step, { tls, handshake }: Obs
 }
 
 export function standingOf(observation: Observation): Standing {
-  const { obstacle, handshake, list } = observation;
+  const { obstacle, handshake, list, signedIn } = observation;
   if (obstacle?.type === "fault") return afterFault(obstacle, obstacle.step, observation);
+  if (obstacle && signedIn && refusalOf(obstacle) === "credentials") {
+    const seen = `${REQUESTS[obstacle.step]} got ${told(obstacle)}`;
+    return { state: "auth_required", reason: `It refused our credential: ${seen}.` };
+  }
   if (obstacle) return afterAnswer(obstacle, obstacle.step, handshake !== null);
   if (!handshake || !list) return { state: "unknown", reason: "We could not measure it." };
+  if (signedIn) return { state: "live", reason: "The handshake worked with our credential." };
   const read = list.tools.length === 0 ? "it lists no public tools" : "its tool list is public";
   return { state: "live", reason: `The handshake worked and ${read}.` };
 }

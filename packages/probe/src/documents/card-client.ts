@@ -5,7 +5,7 @@ function explain(error: unknown): Silence {
   if (!(error instanceof EgressError)) throw error;
   const failure = error.message;
   if (error.kind === "barred" || error.kind === "redirect") return { kind: "barred", failure };
-  if (error.kind === "cap" || error.kind === "ours") return { kind: "limit", failure };
+  if (["cap", "ours", "proxy"].includes(error.kind)) return { kind: "limit", failure };
   return { kind: failure === OLD_TLS ? "old_tls" : "unanswered", failure };
 }
 

@@ -77,7 +77,7 @@ export abstract class Channel {
   protected async open(url: URL, request: OutgoingRequest): Promise<Inbox> {
     const headers = { ...request.headers, ...this.extraHeaders };
     this.status = null;
-    const response = await this.visit.request(url, { ...request, headers });
+    const response = await this.visit.mcpRequest(url, { ...request, headers });
     this.status = response.status;
     if (response.compression) {
       this.visit.note("unasked_compression", "The answer was compressed though we asked for identity.");

@@ -104,7 +104,7 @@ export class HttpChannel extends Channel {
     if (this.sessionId === null) return;
     const request = { method: "DELETE", headers: this.#sessionHeaders(), signal } as const;
     this.sessionId = null;
-    const response = await this.visit.request(this.#url, request).catch(() => null);
+    const response = await this.visit.mcpRequest(this.#url, request).catch(() => null);
     await response?.close();
     if (response === null) this.visit.note("session_not_closed", "Our DELETE of the session got no answer.");
   }

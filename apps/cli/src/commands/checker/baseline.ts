@@ -7,12 +7,13 @@ import {
   readTargets,
   savePins,
 } from "@mcp-trust/engine";
+import type { CredentialFlags } from "../../command-line/credential-options.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { codeSpan, emit, notice, type OutputOptions } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
-import { probeOptions } from "../../wiring/probe-options.ts";
+import { checkerOptions } from "../../wiring/checker-options.ts";
 
-export interface PinFlags extends OutputOptions {
+export interface PinFlags extends OutputOptions, CredentialFlags {
   baseline?: string;
   method?: ChallengeMethod;
 }
@@ -20,7 +21,10 @@ export interface PinFlags extends OutputOptions {
 export async function baseline(settings: Settings, inputs: string[], flags: PinFlags): Promise<void> {
   const targets = await readTargets(inputs, notice);
   const lock = readLock(flags.baseline);
-  const results = await pinTargets(targets, lock, { ...probeOptions(settings), method: flags.method });
+  const results = await pinTargets(targets, lock, {
+    ...checkerOptions(settings, flags, inputs, targets),
+    method: flags.method,
+  });
   const wasWritten = savePins(lock, results);
 
   const has = (wanted: PinResult["status"]): boolean => results.some(({ status }) => status === wanted);

@@ -11,17 +11,18 @@ import {
   reportOn,
   urlOf,
 } from "@mcp-trust/engine";
+import type { CredentialFlags } from "../../command-line/credential-options.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { checkMarkdown } from "../../formats/check/markdown.ts";
 import { asJson, asSaved, checkedOf, type Result } from "../../formats/check/result.ts";
 import { checkSarif } from "../../formats/check/sarif.ts";
 import { checkText } from "../../formats/check/text.ts";
 import { emit, notice, type OutputOptions, saveFile } from "../../formats/output.ts";
-import { probeOptions } from "../../wiring/probe-options.ts";
+import { checkerOptions } from "../../wiring/checker-options.ts";
 
 type PolicyFlags = Parameters<typeof readPolicy>[0];
 
-interface CheckFlags extends OutputOptions, PolicyFlags {
+interface CheckFlags extends OutputOptions, PolicyFlags, CredentialFlags {
   wait?: string;
   save?: string;
   index?: string;
@@ -65,7 +66,11 @@ function exitCodeOf(results: Result[]): number {
 export async function check(settings: Settings, inputs: string[], flags: CheckFlags): Promise<void> {
   const { policy, waitMs, pins } = readFlags(flags);
   const targets = await readTargets(inputs, notice);
-  const options = { ...probeOptions(settings), ignored: policy.ignored, serverCard: {} };
+  const options = {
+    ...checkerOptions(settings, flags, inputs, targets),
+    ignored: policy.ignored,
+    serverCard: {},
+  };
   // One wait for all: fifty dead URLs must not each take their own.
   const waitUntil = Date.now() + waitMs;
   const examined = await mapByHost(targets, urlOf, async (target) =>

@@ -17,7 +17,7 @@ import type { Settings } from "../../command-line/settings.ts";
 import { driftMarkdown, driftText, statusOf } from "../../formats/drift.ts";
 import { emit, notice } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
-import { probeOptions } from "../../wiring/probe-options.ts";
+import { checkerOptions } from "../../wiring/checker-options.ts";
 import type { PinFlags } from "./baseline.ts";
 
 const EXIT_CODES = { UNCHANGED: 0, DRIFTED: 1, UNKNOWN: 2 };
@@ -68,7 +68,10 @@ export async function drift(
 
   const targets =
     inputs.length > 0 ? given : await Promise.all(lock.servers.map((entry) => pinnedTarget(entry, notice)));
-  const results = await compareTargets(targets, lock, { ...probeOptions(settings), method: flags.method });
+  const results = await compareTargets(targets, lock, {
+    ...checkerOptions(settings, flags, inputs, targets),
+    method: flags.method,
+  });
   const status = driftStatus(results, floor);
   emit(flags, {
     text: (paint) => driftText(results, paint),

@@ -9,7 +9,7 @@ import {
 import type { Database } from "@mcp-trust/store";
 import type { Logger } from "pino";
 import type { Settings } from "../../command-line/settings.ts";
-import { probeOptions } from "../../wiring/probe-options.ts";
+import { directEgress } from "../../wiring/probe-options.ts";
 
 /** Refuses a set-up whose replies could not be sent, or could not be withdrawn. */
 export function mailSettingsOf(settings: Settings): MailSettings {
@@ -39,7 +39,7 @@ export function optOutContextFor(
     mail: mailSettingsOf(settings),
     publicUrl: settings.publicUrl,
     dailyCap: settings.suspensionsPerDay,
-    egress: probeOptions(settings).egress,
+    egress: directEgress(settings),
     resolveTxt: resolveTxtInDns,
     now: () => new Date(),
   };

@@ -23,13 +23,14 @@ export function summaryOf({
   state,
   grade,
   score,
+  signedIn,
   toolCount,
   protocolVersion,
   transport,
 }: CheckReport): string {
   return [
     state,
-    grade && `grade ${grade} (${score})`,
+    grade && `grade ${grade} (${score}${signedIn ? "; signed in, not the public grade" : ""})`,
     toolCount !== null && plural(toolCount, "tool"),
     /^[\d-]+$/.test(protocolVersion ?? "") && `MCP ${protocolVersion}`,
     transport === "sse" && "HTTP+SSE",
@@ -39,11 +40,12 @@ export function summaryOf({
 }
 
 /** The reason, unless all went well or a finding already gives it. */
-export function reasonOf({ state, reason, findings }: CheckReport): string | null {
+export function reasonOf({ state, status, reason, findings }: CheckReport): string | null {
   const isTold = findings.some(({ id }) =>
     ["handshake_failed", "not_an_mcp_server", "tls_failed"].includes(id),
   );
-  return state === null || state === "live" || isTold ? null : reason;
+  const wentWell = (state === null || state === "live") && status !== "UNKNOWN";
+  return wentWell || isTold ? null : reason;
 }
 
 export function serverCardLine({ status, summary }: NonNullable<CheckReport["serverCard"]>): string {

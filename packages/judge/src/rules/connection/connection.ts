@@ -104,7 +104,8 @@ export const connectionRules: FindingRule<Seen>[] = [
     fix: "None, if that is meant. Check that calls which need sign-in ask for it.",
     source: "MCP 2026-07-28, basic/authorization (OPTIONAL)",
     owasp: ["MCP07"],
-    judge({ state, reason, observation: { list } }) {
+    judge({ state, reason, observation: { list, signedIn } }) {
+      if (signedIn) return notApplicable("We sent a credential.");
       if (list?.tools.length)
         return fail("The tool list is public. We call no tool, so calls may still need sign-in.");
       if (state === "live") return notApplicable(reason);
