@@ -22,6 +22,17 @@ inputs:
       true fails the job on FAIL, DRIFTED or UNKNOWN, and false never does. Any other value is true, and goes
       to --fail-on of check (warn, flag, finding ids) or drift (a severity).
     default: "true"
+  header:
+    description: >-
+      Sent to the URL in endpoint, as "Name: value", one a line. ${NAME} in a value is read from the step's env.
+  config-headers:
+    description: true sends each config entry's own headers.
+    default: "false"
+  allow-env:
+    description: VARIABLE=ORIGIN, one a line. A config's header may send that variable to that origin alone.
+  require-tools:
+    description: true makes a server whose tool list is unseen UNKNOWN.
+    default: "false"
 
 outputs:
   status:
@@ -58,4 +69,8 @@ runs:
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_HEADER: ${{ inputs.header }}
+        INPUT_CONFIG_HEADERS: ${{ inputs.config-headers }}
+        INPUT_ALLOW_ENV: ${{ inputs.allow-env }}
+        INPUT_REQUIRE_TOOLS: ${{ inputs.require-tools }}
       run: node "$GITHUB_ACTION_PATH/action/run.mjs"

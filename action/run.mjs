@@ -15,6 +15,11 @@ const EXIT_USAGE = 3;
 const SUMMARY_LENGTH = 300_000;
 
 const input = (name, fallback = "") => process.env[`INPUT_${name}`]?.trim() || fallback;
+const lines = (name) =>
+  input(name)
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
 function refuse(problem) {
@@ -26,15 +31,27 @@ function append(variable, text) {
   if (process.env[variable]) appendFileSync(process.env[variable], text);
 }
 
+function switchFor(flag) {
+  const value = input(flag.toUpperCase().replace("-", "_"), "false").toLowerCase();
+  if (value !== "true" && value !== "false") refuse(`${flag} must be true or false`);
+  return value === "true" ? [`--${flag}`] : [];
+}
+
+/** A secret that the workflow wrote into the input goes on in a variable, so that no process list shows it. */
+function headerOption(line, at) {
+  const [name, value] = line.split(/:(.*)/);
+  if (value === undefined) refuse("each line of header must read Name: value");
+  if (/\$\{|\s\$[A-Z_]+$/.test(value)) return `--header=${line}`;
+  process.env[`MCP_TRUST_ACTION_HEADER_${at}`] = value;
+  return `--header=${name}: \${MCP_TRUST_ACTION_HEADER_${at}}`;
+}
+
 const [mode, format, failOn] = [
   input("MODE", "schema"),
   input("FORMAT", "markdown"),
   input("FAIL_ON", "true"),
 ];
-const targets = input("ENDPOINT")
-  .split("\n")
-  .map((line) => line.trim())
-  .filter(Boolean);
+const targets = lines("ENDPOINT");
 const isSwitch = /^(?:true|false)$/i.test(failOn);
 if (!MODES.includes(mode)) refuse(`mode must be one of ${MODES.join(", ")}`);
 if (!Object.hasOwn(EXTENSIONS, format)) refuse("format must be markdown, json, sarif or text");
@@ -42,6 +59,14 @@ if (targets.length === 0 || targets.some((target) => target.startsWith("-")))
   refuse("endpoint must be a URL or a file");
 if (!isSwitch && mode !== "check" && mode !== "drift")
   refuse(`fail-on must be true or false in mode ${mode}`);
+
+const credentials = [
+  ...lines("HEADER").map(headerOption),
+  ...lines("ALLOW_ENV").map((binding) => `--allow-env=${binding}`),
+  ...["config-headers", "require-tools"].flatMap(switchFor),
+];
+if (credentials.length > 0 && (mode === "schema" || mode === "inspect"))
+  refuse(`mode ${mode} takes no credentials and no require-tools: use check, baseline or drift`);
 
 const folder = mkdtempSync(join(process.env.RUNNER_TEMP ?? tmpdir(), "mcp-trust-"));
 const pathFor = (kind) => join(folder, `report.${EXTENSIONS[kind]}`);
@@ -53,6 +78,7 @@ const args = [
     ? [`--baseline=${input("BASELINE", "mcpreflight-baseline.json")}`]
     : []),
   ...(isSwitch ? [] : [`--fail-on=${failOn}`]),
+  ...credentials,
   ...targets,
 ];
 const run = spawnSync(process.execPath, [COMMAND, ...args], { encoding: "utf8", maxBuffer: 2 ** 28 });

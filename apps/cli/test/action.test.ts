@@ -2,9 +2,10 @@ import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { plainMcp, tool } from "@mcp-trust/testkit/mcp";
 import { send } from "@mcp-trust/testkit/server";
+import { behindApiKey } from "@mcp-trust/testkit/sign-in";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { checker, start } from "./checker.ts";
+import { checker, start, TOKEN } from "./checker.ts";
 
 const action = parse(readFileSync("action.yml", "utf8"));
 const step = action.runs.steps.find(({ id }) => id === "run");
@@ -12,7 +13,10 @@ const step = action.runs.steps.find(({ id }) => id === "run");
 /** Runs the step as a runner would: expressions are filled in as text, then bash reads the script. */
 async function runStep(inputs, { folder, read, write } = checker()) {
   const fill = (text) =>
-    text.replace(/\$\{\{ inputs\.([\w-]+) \}\}/g, (_, name) => inputs[name] ?? action.inputs[name].default);
+    text.replace(
+      /\$\{\{ inputs\.([\w-]+) \}\}/g,
+      (_, name) => inputs[name] ?? action.inputs[name].default ?? "",
+    );
   const env = {
     ...Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, fill(value)])),
     PATH: process.env.PATH,
@@ -74,6 +78,16 @@ test("baseline and drift cover tools", async () => {
     code: 1,
     outputs: { status: "DRIFTED" },
   });
+});
+
+test("a header is sent in the modes that take one, and is in no output", async () => {
+  const gated = behindApiKey("authorization", `Bearer ${TOKEN}`, plainMcp({ tools: [tool(`a ${TOKEN}`)] }));
+  const inputs = { endpoint: (await start(gated)).url(), header: `Authorization: Bearer ${TOKEN}\n` };
+  const result = await runStep({ ...inputs, mode: "check", "require-tools": "true" });
+  expect(result).toMatchObject({ code: 0, summary: expect.stringContaining("not the public grade") });
+  expect(result.summary + readFileSync(result.outputs.json, "utf8")).not.toContain(TOKEN);
+  expect((await runStep({ ...inputs, header: "", mode: "check", "require-tools": "true" })).code).toBe(2);
+  expect((await runStep(inputs)).code).toBe(3);
 });
 
 test("hostile inputs stay data", async () => {

@@ -18,6 +18,7 @@ export interface PreflightOptions {
   quotas: Quotas;
   /** A base URL. Null leaves packages unchecked. */
   osv: string | null;
+  osvProxy?: EgressOptions["proxy"];
   probesLive: boolean;
   /** Asked for each live look-up, since a web process takes its pace and contact from the index. */
   manners(): Promise<{ egress: EgressOptions; spacingMs: number }>;
@@ -105,7 +106,7 @@ export class Preflight {
       request,
       async ({ egress }) => {
         if (base !== null) await this.#limits.countLookUp(request.caller);
-        return lookUpPackage(target, base, egress, request.dueAt);
+        return lookUpPackage(target, base, { ...egress, proxy: this.#options.osvProxy }, request.dueAt);
       },
     );
     return packageAnswer(request.question, report);

@@ -1,5 +1,5 @@
 import { userAgent } from "@mcp-trust/core";
-import type { EgressOptions } from "@mcp-trust/egress";
+import { type EgressOptions, proxyFrom } from "@mcp-trust/egress";
 import { holdsNoPublicAddress } from "@mcp-trust/egress/addresses";
 import { Preflight, type PreflightOptions } from "@mcp-trust/preflight";
 import type { Operation } from "@mcp-trust/store";
@@ -10,7 +10,7 @@ export function preflightFor(
   settings: Settings,
   ledger: PreflightOptions["ledger"],
   operation: () => Promise<Pick<Operation, "hostSpacingMs" | "publicUrl" | "contact">>,
-  trust?: EgressOptions["trust"],
+  network: Pick<EgressOptions, "trust" | "proxy"> = {},
 ): Preflight {
   const { onlyNet, preflightPerCaller, preflightPerHost, preflightOverall } = settings;
   // A scheduler that was confined to a private network may have announced a pace that is rude outside it.
@@ -19,10 +19,11 @@ export function preflightFor(
     ledger,
     quotas: { perCaller: preflightPerCaller, perHost: preflightPerHost, overall: preflightOverall },
     osv: osvOf(settings),
+    osvProxy: proxyFrom(process.env),
     probesLive: settings.liveProbes,
     async manners() {
       const running = await operation();
-      const egress = { onlyNet, trust, userAgent: userAgent(running) };
+      const egress = { onlyNet, ...network, userAgent: userAgent(running) };
       return { egress, spacingMs: Math.max(leastSpacingMs, running.hostSpacingMs) };
     },
   });

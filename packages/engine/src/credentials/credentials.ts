@@ -23,6 +23,8 @@ export interface CredentialRequest {
 type UrlTarget = Pick<Target, "name" | "source" | "headers"> & { subject: TypedUrl };
 type Network = { egress: EgressOptions; timeoutMs: number };
 
+const LOGIN_SECRETS_KEPT = 8;
+
 const originOf = ({ url }: TypedUrl): string => new URL(url).origin;
 
 /** A config or a lock file can be edited by others, so neither may choose where `--header` goes. */
@@ -83,7 +85,7 @@ export class Credentials {
   readonly #configured: Map<TypedUrl, SecretHeaders>;
   readonly #loginFile: string | undefined;
   /** By origin, so that one server's pin does not depend on another's secrets. */
-  readonly #redactors = new Map<string, Redactor>();
+  readonly #secrets = new Map<string, Map<TypedUrl | string, string[]>>();
 
   /** Anything among `targets` that is no URL target is passed over. */
   constructor(request: CredentialRequest, targets: readonly (Partial<Target> | object)[]) {
@@ -94,7 +96,7 @@ export class Credentials {
     this.#typedOrigin = urls[0] && originOf(urls[0].subject);
     this.#configured = configuredHeaders(request, urls);
     this.#loginFile = request.loginFile;
-    for (const { subject } of urls) this.#keepSecret(subject, this.#given(subject).secrets);
+    for (const { subject } of urls) this.#secretsAt(subject).set(subject, this.#given(subject).secrets);
   }
 
   #given(target: TypedUrl): SecretHeaders {
@@ -106,11 +108,18 @@ export class Credentials {
     };
   }
 
-  #keepSecret(target: TypedUrl, secrets: string[]): void {
-    if (secrets.length === 0) return;
-    const redactor = this.#redactors.get(originOf(target)) ?? new Redactor();
-    for (const secret of secrets) redactor.add(secret);
-    this.#redactors.set(originOf(target), redactor);
+  #secretsAt(target: TypedUrl): Map<TypedUrl | string, string[]> {
+    const secrets = this.#secrets.get(originOf(target)) ?? new Map();
+    this.#secrets.set(originOf(target), secrets);
+    return secrets;
+  }
+
+  /** Only the latest are kept, since a process that watches renews a login without end. */
+  #keepSecret(target: TypedUrl, login: Login | undefined): void {
+    if (!login) return;
+    const kept = this.#secretsAt(target);
+    const all = new Set([...secretsOf(login), ...(kept.get(target.url) ?? [])]);
+    kept.set(target.url, [...all].slice(0, LOGIN_SECRETS_KEPT));
   }
 
   /** The file is read each time, since another process may have renewed the token. */
@@ -121,13 +130,13 @@ export class Credentials {
       refused?.headers.authorization === `Bearer ${tokens.access_token}`;
     if (!this.#loginFile) return undefined;
     const stored = readLogins(this.#loginFile).get(id);
-    this.#keepSecret(target, secretsOf(stored ?? {}));
+    this.#keepSecret(target, stored);
     if (!stored || !isSpent(stored)) return stored;
     const { renew } = await import("./oauth.ts");
     const renewed = await changeLogin(this.#loginFile, id, async (latest) =>
       latest && isSpent(latest) ? renew(latest, network) : latest,
     );
-    this.#keepSecret(target, secretsOf(renewed ?? {}));
+    this.#keepSecret(target, renewed);
     return renewed;
   }
 
@@ -141,6 +150,6 @@ export class Credentials {
 
   /** What the target said, less every secret of its origin. */
   redact<Seen>(target: TypedUrl, seen: Seen): Seen {
-    return this.#redactors.get(originOf(target))?.redact(seen) ?? seen;
+    return new Redactor([...this.#secretsAt(target).values()].flat()).redact(seen);
   }
 }

@@ -49,10 +49,8 @@ function withLifetime(tokens: StoredOAuthTokens): Pick<Login, "tokens" | "renewA
 
 /** An authorization server's error may quote what it was sent. */
 function explain(error: unknown, secrets: string[]): string {
-  const redactor = new Redactor();
-  for (const secret of secrets) redactor.add(secret);
   const message = error instanceof OAuthError ? `${error.code}: ${error.message}` : messageOf(error);
-  return clip(redactor.redact(message).replace(/\s+/g, " "), 400);
+  return clip(new Redactor(secrets).redact(message).replace(/\s+/g, " "), 400);
 }
 
 /** The server's refusal says where its metadata is, and which scope it wants. */

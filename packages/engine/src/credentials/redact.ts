@@ -36,7 +36,11 @@ export class Redactor {
   /** A key such as `my-description-key` must not blank the word "description". */
   readonly #words = new Set<string>();
 
-  add(secret: string): void {
+  constructor(secrets: string[]) {
+    for (const secret of new Set(secrets)) this.#add(secret);
+  }
+
+  #add(secret: string): void {
     if (secret.length < SHORTEST_SECRET) return;
     for (const word of secret.match(PLAIN_WORD) ?? [])
       if (word.length < secret.length / 2) this.#words.add(word);

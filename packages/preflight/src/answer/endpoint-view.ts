@@ -87,7 +87,7 @@ function toolsOf({ verdict, observation, source }: EndpointView): RemoteMcp["too
 function wasCutShort({ observation, state }: EndpointView): boolean {
   if (observation === null) return state !== "not_probed";
   const { obstacle, list, confirmingList } = observation;
-  const isOurs = obstacle?.type === "fault" && (obstacle.kind === "cap" || obstacle.kind === "ours");
+  const isOurs = obstacle?.type === "fault" && ["cap", "ours", "proxy"].includes(obstacle.kind);
   return (
     isOurs ||
     list?.complete === false ||

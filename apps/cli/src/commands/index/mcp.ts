@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { pause, UsageError } from "@mcp-trust/core";
+import { proxyFrom } from "@mcp-trust/egress";
 import { pinsFile } from "@mcp-trust/engine/pins-file";
 import { memoryLedger, type Preflight } from "@mcp-trust/preflight";
 import { preflightServer } from "@mcp-trust/preflight/mcp-server";
@@ -36,7 +37,8 @@ export async function mcp(settings: Settings, { pins }: { pins?: string }): Prom
   const { databaseUrl, dataDir, given } = settings;
   if (!databaseUrl && !(given.has("dataDir") && existsSync(join(dataDir, "db")))) {
     const ledger = memoryLedger(pins === undefined ? undefined : pinsFile(pins));
-    return serve(preflightFor(settings, ledger, async () => settings));
+    // With no index it is a checker on its user's machine, so it takes their proxy.
+    return serve(preflightFor(settings, ledger, async () => settings, { proxy: proxyFrom(process.env) }));
   }
   if (pins !== undefined)
     throw new UsageError("--pins is for use with no index; an index keeps the pins itself");
