@@ -202,8 +202,8 @@ test("no setting makes the index or the preflight send a credential, and its pro
   expect(new Set(hosts)).toEqual(new Set(["a.test.localhost", "unlisted.test.localhost"]));
 
   const agent = product.start(["mcp"], { MCP_TRUST_DATA_DIR: "" });
-  agent.process.stdin.end(`${JSON.stringify(toolCall(url))}\n`);
-  await agent.done;
+  agent.process.stdin.write(`${JSON.stringify(toolCall(url))}\n`);
+  await agent.printed(/auth_required/);
   expect(proxy.asked).toContain(new URL(url).host);
   expect(server.log.filter(({ headers }) => headers.authorization)).toEqual([]);
 });

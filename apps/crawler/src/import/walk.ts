@@ -51,7 +51,9 @@ async function* batchesOf(
   earlier: Walk["pages"],
 ): AsyncGenerator<ListingBatch> {
   if (!isRegistryUrl(settings.registry)) return yield* walkFile(settings.registry);
-  const api = new RegistryApi(settings.registry, { ...egress, proxy }, signal, { retryForMs: settings.registryRetryMs });
+  const api = new RegistryApi(settings.registry, { ...egress, proxy }, signal, {
+    retryForMs: settings.registryRetryMs,
+  });
   try {
     yield* walkRegistry(api, since, earlier);
   } finally {
