@@ -204,6 +204,6 @@ test("no setting makes the index or the preflight send a credential, and its pro
   const agent = product.start(["mcp"], { MCP_TRUST_DATA_DIR: "" });
   agent.process.stdin.write(`${JSON.stringify(toolCall(url))}\n`);
   await agent.printed(/auth_required/);
-  expect(proxy.asked).toContain(new URL(url).host);
+  expect(proxy.asked).toContain(`127.0.0.1:${server.port}`);
   expect(server.log.filter(({ headers }) => headers.authorization)).toEqual([]);
 });

@@ -24,6 +24,7 @@ const FULL = {
   at,
   tls: { protocol: "TLSv1.3", subject: "a", issuer: "b", validFrom: at, validTo: at, problem: "expired" },
   latencyMs: 12.5,
+  signedIn: true,
   handshake: {
     dialect: "modern",
     protocolVersion: "2026-07-28",
