@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOUR, pause } from "@mcp-trust/core";
-import { tally } from "@mcp-trust/store";
+import { listingsOf, tally } from "@mcp-trust/store";
 import { emptyIndex } from "@mcp-trust/testkit/empty-index";
 import { entry, registryOf } from "@mcp-trust/testkit/registry";
 import { send, serve } from "@mcp-trust/testkit/server";
@@ -177,6 +177,14 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       await importOnce(importer, { onBatch() {} });
       expect(importer.logged).toContain("skipped an entry: a/2: it is over 128 KiB");
       expect([await listed(), await events()]).toEqual([3, []]);
+    });
+
+    test("holds one copy of a listing in memory, however many remotes it has", async () => {
+      rows = [entry("a/x", ["https://a.test/1", "https://a.test/2"])];
+      await run();
+      const ids = (await query(db, "select id from endpoints")).map(({ id }) => id);
+      const copies = [...(await listingsOf(db, ids)).values()].flat();
+      expect([copies.length, new Set(copies).size]).toEqual([2, 1]);
     });
 
     test("says how many endpoints a new match takes out", async () => {
