@@ -116,6 +116,10 @@ const handshake = z.object({
     .object({ name: maybeText, version: maybeText, title: maybeText, description: text.optional() })
     .nullable(),
   capabilities: texts,
+  declaredCapabilities: z
+    .record(text, json)
+    .optional()
+    .describe("The capabilities in full. Absent when the tools' metadata was not kept either"),
   instructions: maybeText,
   supportedVersions: texts.optional().describe("What server/discover listed"),
   shape: resultShape.optional(),
@@ -165,6 +169,9 @@ export const observationSchema = z.object({
   handshake: handshake.nullable(),
   list: toolList.nullable(),
   confirmingList: toolList.nullable().describe("The list read again, at first sight and after a change"),
+  confirmingPayment: payment
+    .optional()
+    .describe("The x402 challenge asked for again, at first sight and after a change"),
   obstacle: obstacle.nullable().describe("What ended the conversation early"),
   oddities: z.array(oddity).describe("What was unusual, but did not stop the probe"),
   oauth: oauth.nullable().describe("It is read weekly, so it can be older than the rest"),

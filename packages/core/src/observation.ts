@@ -18,6 +18,6 @@ export function transportOf(dialect: Dialect): Transport {
   return dialect === "sse" ? "sse" : "streamable_http";
 }
 
-export function paymentOf({ obstacle }: Observation): PaymentTerms | undefined {
+export function paymentOf({ obstacle }: Pick<Observation, "obstacle">): PaymentTerms | undefined {
   return obstacle?.type === "answer" ? obstacle.payment : undefined;
 }

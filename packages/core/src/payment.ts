@@ -1,7 +1,7 @@
 import { asArray, asObject, type Json, type JsonObject } from "./json.ts";
 import { clip } from "./text.ts";
 
-type PaymentTerm = string | number | null;
+export type PaymentTerm = string | number | null;
 
 /** One way to pay. The order of the keys is part of a baseline's fingerprint. */
 export type PaymentOption = {
@@ -43,4 +43,28 @@ export function paymentTermsOf(document: JsonObject): PaymentTerms {
     version: term(document.x402Version ?? document.version),
     accepts: texts.sort().map((text) => JSON.parse(text)),
   };
+}
+
+/** Stands for a payee that is made anew for each request. */
+export const VARYING_PAYEE = "(varies)";
+
+/** The terms with `VARYING_PAYEE` in place of each payee that `varies`. */
+export function withVaryingPayees(
+  terms: PaymentTerms,
+  varies: (option: PaymentOption) => boolean,
+): PaymentTerms {
+  const accepts = terms.accepts.map((option) =>
+    varies(option) ? { ...option, payTo: VARYING_PAYEE } : option,
+  );
+  return paymentTermsOf({ version: terms.version, accepts });
+}
+
+/** The payees that only one of two challenges names, when each has one that the other lacks. */
+export function differingPayees(first: PaymentTerms, second: PaymentTerms): PaymentTerm[] {
+  const only = (one: PaymentTerms, other: PaymentTerms): PaymentTerm[] => {
+    const others = new Set(other.accepts.map(({ payTo }) => payTo));
+    return one.accepts.map(({ payTo }) => payTo).filter((payee) => !others.has(payee));
+  };
+  const [inFirst, inSecond] = [only(first, second), only(second, first)];
+  return inFirst.length > 0 && inSecond.length > 0 ? [...new Set([...inFirst, ...inSecond])] : [];
 }

@@ -55,6 +55,8 @@ export interface CheckReport {
   /** The kinds of heuristic flag that were raised. */
   flags: string[];
   toolsHash: string | null;
+  /** Of the rest of each tool, such as `_meta`, and the declared capabilities. */
+  metadataHash: string | null;
   toolCount: number | null;
   toolsBytes: number | null;
   toolsTokensEstimate: number | null;

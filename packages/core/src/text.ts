@@ -6,12 +6,33 @@ export function clip(text: string, max: number): string {
 
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** Spells out control and invisible characters, so that hostile text stays one plain line. */
+/** Letters of the alphabets that can pass for plain Latin ones. */
+const ODD =
+  "\\u0131\\u0250-\\u02af\\u0370-\\u058f\\u13a0-\\u13ff\\u1d00-\\u1d7f\\ua730\\ua731\\uff21-\\uff3a\\uff41-\\uff5a\\u{1d400}-\\u{1d7ff}";
+const ODD_LETTER = new RegExp(`[${ODD}]`, "gu");
+const LABEL = `[\\w${ODD}-]`;
+const HOST_OR_MAIL = new RegExp(`(?<!${LABEL})${LABEL}{1,64}(?:[.@]${LABEL}{1,64}){1,8}`, "gu");
+/** A word of these Cyrillic and Greek letters alone reads as a Latin one. */
+const ALL_LOOK_ALIKES = /^[\dасԁеһіјӏорԛѕԝхуοινα]{3,}$/;
+
+export function spellOut(char: string): string {
+  return `<U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;
+}
+
+function withOddLettersSpelt(name: string): string {
+  if (!/[a-z]/i.test(name)) return name;
+  return name.replace(/[^.@-]+/g, (word) =>
+    /[a-z]/i.test(word) || ALL_LOOK_ALIKES.test(word) ? word.replace(ODD_LETTER, spellOut) : word,
+  );
+}
+
+/**
+ * Spells out control and invisible characters, so that hostile text stays one plain line, and the
+ * letters by which a host or mail address passes for another.
+ */
 export function visible(text: string): string {
-  return text.replace(UNSEEN, (char) => {
-    const code = char.codePointAt(0) ?? 0;
-    return `<U+${code.toString(16).toUpperCase().padStart(4, "0")}>`;
-  });
+  const plain = text.replace(UNSEEN, spellOut);
+  return plain.search(ODD_LETTER) === -1 ? plain : plain.replace(HOST_OR_MAIL, withOddLettersSpelt);
 }
 
 /** Indented JSON. A reader must see what the model will, so invisible characters are written as escapes. */

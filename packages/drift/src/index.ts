@@ -1,4 +1,5 @@
 export * from "./canonical.ts";
+export * from "./metadata.ts";
 export * from "./pairs.ts";
 export * from "./schema/diff.ts";
 export * from "./schema/difference.ts";

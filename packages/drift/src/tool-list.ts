@@ -4,7 +4,7 @@ import { type Hashed, hashValue, sha256 } from "./canonical.ts";
 /** Raise this whenever `definitionOf` or `hashTools` would hash the same tools differently. */
 export const TOOLS_RECIPE = 1;
 
-const HASHED_FIELDS = ["name", "title", "description", "inputSchema", "outputSchema", "annotations"];
+export const HASHED_FIELDS = ["name", "title", "description", "inputSchema", "outputSchema", "annotations"];
 
 /** A tool reduced to its hashed fields. `name` is empty when the tool has none. */
 export interface HashedTool extends Hashed {

@@ -47,7 +47,12 @@ test.each([
 
 test("the audit runs at first sight, weekly and on a change of state, and not in a quiet round", async () => {
   const first = await probe(withOAuth({ code_challenge_methods_supported: [] }, {}, plainMcp()));
-  const known = { dialect: first.dialect, toolsDigest: first.hashed.digest, oauth: first.oauth };
+  const known = {
+    dialect: first.dialect,
+    toolsDigest: first.hashed.digest,
+    metadataDigest: first.metadata.digest,
+    oauth: first.oauth,
+  };
   const requestsWith = async (audit) => {
     first.server.log.length = 0;
     expect((await probeUrl(first.url, { target: { ...known, audit } })).findings).toContain("no_pkce");

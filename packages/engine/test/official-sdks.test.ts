@@ -11,7 +11,9 @@ test.each([
   ["2.x, modern only", officialSdk(register, "reject"), "modern", "2026-07-28"],
 ])("a server on SDK %s is live", async (_, handler, dialect, protocolVersion) => {
   const first = await probe(handler);
-  const second = await probeUrl(first.url, { target: { dialect, toolsDigest: first.hashed.digest } });
+  const second = await probeUrl(first.url, {
+    target: { dialect, toolsDigest: first.hashed.digest, metadataDigest: first.metadata.digest },
+  });
   for (const seen of [first, second]) {
     expect([seen.state, seen.list.tools[0].name]).toEqual(["live", "tides"]);
     expect(seen.handshake).toMatchObject({ dialect, protocolVersion, serverInfo: { version: "1.0.0" } });

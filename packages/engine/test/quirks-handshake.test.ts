@@ -31,7 +31,13 @@ test.each([
 test("quirk 3: the era is remembered, so discover is not asked again", async () => {
   const first = await probe(except({ "server/discover": (call) => send(call, 500) }));
   first.server.log.length = 0;
-  await probeUrl(first.url, { target: { dialect: first.dialect, toolsDigest: first.hashed.digest } });
+  await probeUrl(first.url, {
+    target: {
+      dialect: first.dialect,
+      toolsDigest: first.hashed.digest,
+      metadataDigest: first.metadata.digest,
+    },
+  });
   expect(first.server.log.map(({ method }) => method)).toEqual([
     "initialize",
     "notifications/initialized",

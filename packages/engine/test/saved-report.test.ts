@@ -31,11 +31,13 @@ const FULL = {
     serverInfo: { name: "a", version: "1", title: "A", description: "Gets things." },
     supportedVersions: ["2026-07-28"],
     capabilities: ["tools"],
+    declaredCapabilities: { tools: { listChanged: true } },
     instructions: "Ask first.",
     shape,
   },
   list,
   confirmingList: list,
+  confirmingPayment: { version: 2, accepts: [option] },
   obstacle: {
     type: "answer",
     step: "tools_list",

@@ -1,10 +1,16 @@
 import { DAY, type Observation, paymentOf } from "@mcp-trust/core";
-import { type HashedList, hashTools, hashValue, sha256, unhashedParts } from "@mcp-trust/drift";
-import { instructionChanges } from "./changes/index.ts";
-import { draftOf, type EventDraft, hashOrNull, toolLabel } from "./events/event.ts";
+import { type HashedList, hashTools, metadataOf, sha256, unhashedParts } from "@mcp-trust/drift";
+import { isAlternating } from "./events/alternation.ts";
+import { type EventDraft, toolLabel } from "./events/event.ts";
 import { followMilestones, type Milestones } from "./events/milestones.ts";
-import { followTools, type ToolMemory } from "./events/tools.ts";
-import { type Flag, flagTexts, settleFlags, type Waiver } from "./flags/flagging.ts";
+import {
+  followTexts,
+  instructionsDigest,
+  type RoundHashes,
+  type TextBaseline,
+  type TextMemory,
+} from "./events/texts.ts";
+import { type Flag, flagMetadata, flagTexts, settleFlags, type Waiver } from "./flags/flagging.ts";
 import { type Grading, gradeOf } from "./grading/grade.ts";
 import { COUNTED_ROUNDS, type Round } from "./grading/rubric.ts";
 import { countsAs, type Standing, standingOf } from "./grading/state.ts";
@@ -13,7 +19,7 @@ import { DEFINITION_RULES, PIN_RULES, ROUND_RULES, RULES_VERSION } from "./rules
 import { type ToolChange, toolChangeOf } from "./rules/tools/pins.ts";
 
 /** What one round concludes about an endpoint, and all that the next one needs of it. */
-export interface Verdict extends Standing {
+export interface Verdict extends Standing, TextMemory {
   /** From the last counted round, with the flags as they were then. */
   grading: (Grading & { at: string; flags: Flag[] }) | null;
   findings: Finding[];
@@ -22,11 +28,8 @@ export interface Verdict extends Standing {
   flagged: string | null;
   /** The same for the findings about tool definitions. */
   reviewed?: string;
-  tools: ToolMemory | null;
   /** The last change to the tools, for a week. */
   toolChange?: ToolChange & { at: string };
-  /** Null until a live round; then its `digest` is null if the server had none. */
-  instructions: { digest: string | null } | null;
   milestones: Milestones;
   /** Oldest first. */
   rounds: Round[];
@@ -37,8 +40,7 @@ export interface RoundInput {
   /** The hash of `observation.list`, if already known. */
   hashed?: HashedList | null;
   previous?: Verdict | null;
-  /** The texts that `previous` names by digest. Each is needed only if it has changed. */
-  baseline?: { list: HashedList | null; instructions: string | null };
+  baseline?: TextBaseline;
   waivers?: readonly Waiver[];
   excusePlainHttp?: boolean;
   /** What the registry and OSV say. They are asked apart from the rounds. */
@@ -46,32 +48,30 @@ export interface RoundInput {
   ignored?: Ignored;
 }
 
-export interface Judged {
+export interface Judged extends RoundHashes {
   verdict: Verdict;
   events: EventDraft[];
-  list: HashedList | null;
-  confirmingList: HashedList | null;
 }
 
-export function instructionsDigest({ handshake }: Observation): string | null {
-  const text = handshake?.instructions ?? null;
-  return text === null ? null : hashValue(text).digest;
-}
-
-function flagsFor(input: RoundInput, lists: HashedList[]): Pick<Verdict, "flags" | "flagged"> {
+function flagsFor(input: RoundInput, hashes: RoundHashes): Pick<Verdict, "flags" | "flagged"> {
   const { observation, previous, waivers = [] } = input;
   const { handshake, list } = observation;
+  const lists = [hashes.list, hashes.confirmingList].filter((one) => one !== null);
+  const metadata = [hashes.metadata, hashes.confirmingMetadata].filter((one) => one !== null);
   const texts = [
     list?.complete,
     handshake !== null,
     instructionsDigest(observation),
-    [...new Set(lists.map(({ digest }) => digest))],
+    [...new Set([...lists, ...metadata].map(({ digest }) => digest))],
   ];
   const flagged = sha256(JSON.stringify([RULES_VERSION, texts, waivers]));
   if (previous?.flagged === flagged) return { flags: previous.flags, flagged };
 
   const tools = lists.flatMap((one) => one.tools);
-  const found = flagTexts(tools, handshake?.instructions ?? null);
+  const found = [
+    ...flagTexts(tools, handshake?.instructions ?? null),
+    ...flagMetadata(metadata.map(({ value }) => value)),
+  ];
   // A flag stays until the text that raised it has been read again, so an outage clears none.
   const reread = new Set(tools.map((tool) => toolLabel(tool.name)));
   const carried = (previous?.flags ?? []).filter(({ tool }) =>
@@ -100,20 +100,9 @@ function reviewDefinitions(
 }
 
 function recentChange({ observation: { at }, previous }: RoundInput, event?: EventDraft | null) {
-  if (event) return { ...toolChangeOf(event.changes), at };
+  if (event?.changes.some(({ tool }) => tool !== null)) return { ...toolChangeOf(event.changes), at };
   const known = previous?.toolChange;
   return known && Date.parse(at) - Date.parse(known.at) < 7 * DAY ? known : undefined;
-}
-
-function followInstructions({ observation, previous, baseline }: RoundInput): EventDraft | null {
-  const [before, after] = [previous?.instructions, instructionsDigest(observation)];
-  if (!before || before.digest === after) return null;
-  const changes = instructionChanges(
-    baseline?.instructions ?? null,
-    observation.handshake?.instructions ?? null,
-  );
-  const hashes = { oldHash: hashOrNull(before.digest), newHash: hashOrNull(after) };
-  return draftOf("instructions", changes, { ...hashes, added: [], removed: [], changed: [] });
 }
 
 export function countedRounds(rounds: readonly Round[]): Round[] {
@@ -133,20 +122,17 @@ export function judgeRound(input: RoundInput): Judged {
   const outcome = countsAs(standing.state);
   const list = observation.list && (input.hashed ?? hashTools(observation.list.tools));
   const confirmingList = observation.confirmingList && hashTools(observation.confirmingList.tools);
-  const lists = [list, confirmingList].filter((one) => one !== null);
-  const { flags, flagged } = flagsFor(input, lists);
+  const hashes = {
+    list,
+    confirmingList,
+    metadata: metadataOf(observation, observation.list),
+    confirmingMetadata: observation.confirmingList && metadataOf(observation, observation.confirmingList),
+  };
+  const { flags, flagged } = flagsFor(input, hashes);
 
-  const isLive = standing.state === "live";
-  const drift =
-    isLive && list && observation.list?.complete
-      ? followTools({
-          memory: previous?.tools ?? null,
-          baseline: input.baseline?.list ?? null,
-          list,
-          confirming: observation.confirmingList?.complete ? confirmingList : null,
-        })
-      : null;
-  const tools = drift?.memory ?? previous?.tools ?? null;
+  const { baseline = { list: null, instructions: null } } = input;
+  const drift = standing.state === "live" ? followTexts(previous, baseline, observation, hashes) : null;
+  const { tools = null, metadata, instructions = null, alternations } = drift?.memory ?? previous ?? {};
 
   const latencyMs = outcome === "success" ? observation.latencyMs : null;
   const round: Round = { at: observation.at, state: standing.state, latencyMs, score: null };
@@ -160,14 +146,27 @@ export function judgeRound(input: RoundInput): Judged {
     state: standing.state,
     oauth: observation.oauth,
     payment: paymentOf(observation),
+    confirmingPayment: observation.confirmingPayment,
     grade: grading?.grade ?? null,
     previousGrade: previous?.grading?.grade ?? null,
   });
   const unstableTools = tools?.unstable.map((tool) => tool.name) ?? [];
   const definitions = reviewDefinitions(input, list);
-  const toolChange = recentChange(input, drift?.event);
+  const toolChange = recentChange(input, drift?.listEvent);
   const pin = { hasTools: list !== null, isPinned: tools !== null, change: toolChange };
-  const seen = { ...standing, observation, flags, unstableTools, excusePlainHttp };
+  const unstableFields = metadata?.unstable.map(({ pointer }) => pointer);
+  const alternating = Object.entries(alternations ?? {}).flatMap(([part, one]) =>
+    isAlternating(one) ? part : [],
+  );
+  const seen = {
+    ...standing,
+    observation,
+    flags,
+    unstableTools,
+    unstableFields,
+    alternating,
+    excusePlainHttp,
+  };
   const findings = worstFindingsFirst([
     ...findingsOf(ROUND_RULES, seen, input.ignored),
     ...definitions.findings,
@@ -183,12 +182,12 @@ export function judgeRound(input: RoundInput): Judged {
     reviewed: definitions.reviewed,
     tools,
     toolChange,
-    instructions: isLive ? { digest: instructionsDigest(observation) } : (previous?.instructions ?? null),
+    metadata,
+    instructions,
+    alternations,
     milestones: timeline.milestones,
     rounds,
   };
-  const events = [drift?.event, isLive && followInstructions(input), ...timeline.events].filter(
-    (event) => !!event,
-  );
-  return { verdict, events, list, confirmingList };
+  const events = [drift?.listEvent, drift?.instructionsEvent, ...timeline.events].filter((event) => !!event);
+  return { verdict, events, ...hashes };
 }

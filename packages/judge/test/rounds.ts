@@ -1,5 +1,6 @@
 import { DAY } from "@mcp-trust/core";
 import { hashTools } from "@mcp-trust/drift";
+import { OPTION } from "@mcp-trust/testkit/x402";
 import { judgeRound } from "../src/index.ts";
 
 const AT = "2026-12-01T00:00:00.000Z";
@@ -24,10 +25,17 @@ const base = {
 };
 const nothing = { ...base, handshake: null, list: null, confirmingList: null };
 
-export function live(tools = [], { instructions = null, ...more } = {}) {
+export function live(tools = [], { instructions = null, capabilities = {}, ...more } = {}) {
   return {
     ...nothing,
-    handshake: { dialect: "legacy", protocolVersion: null, serverInfo: null, capabilities: [], instructions },
+    handshake: {
+      dialect: "legacy",
+      protocolVersion: null,
+      serverInfo: null,
+      capabilities: [],
+      declaredCapabilities: capabilities,
+      instructions,
+    },
     list: whole(tools),
     obstacle: null,
     ...more,
@@ -50,9 +58,19 @@ export function answering(status, more = {}) {
   return { ...nothing, obstacle, ...more };
 }
 
+/** A 402 whose two requests were told to pay these payees. */
+export function charging(first, second, more = {}) {
+  const terms = (payTo) => payTo && { version: 2, accepts: [{ ...OPTION, payTo, ...more }] };
+  const { obstacle } = answering(402);
+  return answering(402, {
+    obstacle: { ...obstacle, payment: terms(first) },
+    confirmingPayment: terms(second),
+  });
+}
+
 /** Judges the observations in turn, handing each round what a store would. */
 export function play(observations, more = {}) {
-  const baseline = { list: null, instructions: null };
+  const baseline = { list: null, metadata: null, instructions: null };
   let previous = null;
   return observations.map((observation) => {
     const judged = judgeRound({ observation, previous, baseline: { ...baseline }, ...more });
@@ -60,6 +78,7 @@ export function play(observations, more = {}) {
     if (previous.state === "live") baseline.instructions = observation.handshake.instructions;
     if (previous.state === "live" && observation.list.complete) {
       baseline.list = hashTools((observation.confirmingList ?? observation.list).tools);
+      baseline.metadata = (judged.confirmingMetadata ?? judged.metadata)?.value;
     }
     return judged;
   });

@@ -1,4 +1,4 @@
-import { clip, plural, visible } from "@mcp-trust/core";
+import { asObject, asString, clip, plural, visible } from "@mcp-trust/core";
 import type { DriftResult } from "@mcp-trust/engine";
 import type { Severity, WordEdit } from "@mcp-trust/judge";
 import type { Paint, Style } from "./output.ts";
@@ -33,7 +33,11 @@ function shown({ op, text }: WordEdit): string {
 }
 
 function wordsOf(change: DriftResult["changes"][number]): WordEdit[] {
-  return "words" in change ? (change.words ?? []) : [];
+  if (!("words" in change)) return [];
+  // What a model will read of something new is all added words.
+  const isNew = change.type === "tool_added" || change.type === "parameter_added";
+  const text = isNew && asString(asObject(change.after).description);
+  return text ? [{ op: "added", text }] : (change.words ?? []);
 }
 
 function asText(server: DriftResult, paint: Paint): string[] {
@@ -55,14 +59,13 @@ function asText(server: DriftResult, paint: Paint): string[] {
 
 /** Server text goes only into a fenced block, behind a marker, where nothing is a link or a mention. */
 function asMarkdown(server: DriftResult): string[] {
-  const side = (words: WordEdit[], mark: string, without: WordEdit["op"]): string =>
-    `${mark} ${words
-      .filter(({ op }) => op !== without)
-      .map(shown)
-      .join("")}`;
+  const side = (words: WordEdit[], mark: string, without: WordEdit["op"]): string[] => {
+    const kept = words.filter(({ op }) => op !== without);
+    return kept.length > 0 ? [`${mark} ${kept.map(shown).join("")}`] : [];
+  };
   const lines = server.changes.flatMap((change) => {
     const words = wordsOf(change);
-    const diff = words.length > 0 ? [side(words, "-", "added"), side(words, "+", "removed")] : [];
+    const diff = [...side(words, "-", "added"), ...side(words, "+", "removed")];
     return [`# ${change.severity}: ${visible(change.sentence)}`, ...diff];
   });
   if (server.notMeasured !== null) lines.push(`# ${visible(server.notMeasured)}`);

@@ -16,10 +16,11 @@ import {
 const EXTENSION_MS = 15 * SECOND;
 
 /** The earlier texts are read only if they have changed, so that a quiet round loads no list. */
-function changedKeys(claim: Claim, { observation, hashed, card }: Observed): string[] {
-  const { tools, instructions } = claim.record?.verdict ?? {};
+function changedKeys(claim: Claim, { observation, hashed, metadata: read, card }: Observed): string[] {
+  const { tools, metadata, instructions } = claim.record?.verdict ?? {};
   return [
     observation.list?.complete && tools && tools.digest !== hashed?.digest && listKey(tools.digest),
+    observation.list?.complete && metadata && metadata.digest !== read?.digest && metadata.digest,
     observation.handshake && instructions?.digest !== instructionsDigest(observation) && instructions?.digest,
     card.outcome !== "unknown" && claim.card?.knownDigest,
   ].filter((key) => typeof key === "string");
@@ -40,9 +41,13 @@ async function serverCardFacts(
   return { audit, knownCard, registry: server ? { server } : undefined };
 }
 
-function lengthOf({ observation, card, serverCard, earlierTexts }: RoundFacts, { hashed }: Observed): number {
+function lengthOf(
+  { observation, card, serverCard, earlierTexts }: RoundFacts,
+  { hashed, metadata }: Observed,
+): number {
   const texts = [
     ...(hashed?.tools.map((tool) => tool.text) ?? []),
+    metadata?.text ?? "",
     ...earlierTexts.map(([, text]) => text),
     JSON.stringify([observation.confirmingList, observation.handshake, card, serverCard]),
   ];

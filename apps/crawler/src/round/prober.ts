@@ -109,6 +109,8 @@ export class Prober {
       oauth: record?.latest.rest.oauth ?? record?.graded?.rest.oauth,
       audit: record?.audit,
       toolsDigest: record?.verdict.tools?.digest,
+      metadataDigest: record?.verdict.metadata?.digest ?? null,
+      payment: record?.verdict.milestones.payment,
       card: card && { origin: card.origin, knownCardUrl: card.knownUrl },
       serverCard: { known: record?.serverCard ?? null },
     };

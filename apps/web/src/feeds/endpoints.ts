@@ -59,6 +59,7 @@ export function reportOf(
     }),
     observation: measured?.observation ?? null,
     graded: gradedEarlier ? { observation: gradedEarlier, flagMatches: grading.flags } : null,
+    metadataHash: measured?.verdict.metadata?.hash ?? null,
     lastTools: measured?.lastTools ?? null,
     serverCardAudit: serverCard && { checkedAt: serverCard.checkedAt.toISOString(), ...serverCard.report },
   };

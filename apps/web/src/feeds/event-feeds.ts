@@ -23,7 +23,11 @@ interface Feed {
 }
 
 const FEEDS: Feed[] = [
-  { name: "drift", about: "changes to tools and instructions", kinds: ["tools", "instructions"] },
+  {
+    name: "drift",
+    about: "changes to tools, their metadata and instructions",
+    kinds: ["tools", "metadata", "instructions"],
+  },
   { name: "a2a-drift", about: "changes to agent cards", kinds: ["a2a"] },
   { name: "changes", about: "events of every kind", kinds: EVENT_KINDS },
 ];

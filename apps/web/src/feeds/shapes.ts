@@ -127,6 +127,7 @@ const report = indexRowShape.extend({
   ),
   observation,
   graded: z.object({ observation, flagMatches: z.array(flag) }).nullable(),
+  metadataHash: hash.nullable().describe("Of the rest of each tool, and the declared capabilities"),
   lastTools: z.array(z.unknown()).nullable(),
   serverCardAudit: serverCardAudit.nullable().describe("Null with neither a card nor a catalog"),
 });

@@ -4,7 +4,9 @@ import { quiet, section, tag } from "./parts.ts";
 
 function match({ tool, toolHash, pointer, before, matched, after, disguise, waived }: Flag): Markup {
   const place =
-    tool === null ? "the server's instructions" : html`<code>${line(tool)} ${line(pointer)}</code>`;
+    tool === null
+      ? `the server's ${pointer ? "capabilities" : "instructions"}`
+      : html`<code>${line(tool)} ${line(pointer)}</code>`;
   // The context is cut at a fixed length, often inside a word.
   const lead = prose(before.length > 78 ? before.replace(/^\w{0,20}[.,]?/, "…") : before);
   const tail = prose(after.length > 78 ? after.replace(/\w{0,20}$/, "…") : after);

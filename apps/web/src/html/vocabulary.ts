@@ -50,6 +50,7 @@ export const SEVERITY_WORDS: Record<Severity, Words> = {
 export const KIND_WORDS: Record<EventKind, string> = {
   tools: "Tools",
   instructions: "Instructions",
+  metadata: "Metadata",
   a2a: "Agent card",
   server_card: "Server Card",
   url: "URL",

@@ -10,7 +10,7 @@ import { type Route, single } from "../site.ts";
 const SENT = [
   html`Each visit: the handshake (<code>server/discover</code> or <code>initialize</code>), <code>tools/list</code> to
 its last page, and a DELETE if a session was opened.`,
-  html`After a first or changed list: <code>tools/list</code> once more, to confirm it.`,
+  html`After a first or changed list: <code>tools/list</code> once more, to confirm it. A first or changed payment challenge is asked for once more too.`,
   "Each visit too: one GET for the Server Card and, once for the host, the A2A agent card.",
   `Weekly and after a change, at most 25 requests for public documents: OAuth metadata, the home page and the
 AI Catalog, and the card's CORS preflight and ETag.`,

@@ -1,4 +1,4 @@
-import { asObject, asString, type Observation } from "@mcp-trust/core";
+import { asObject, asString, type Observation, paymentOf } from "@mcp-trust/core";
 import { namespaceMatches } from "@mcp-trust/sources";
 import type { ListingRow } from "@mcp-trust/store";
 import { type Content, count, type Here, html, line, outsideLink } from "../html/markup.ts";
@@ -27,12 +27,20 @@ function protocolFacts({ handshake }: Observation): Record<string, Content> {
   };
 }
 
-function authFacts({ obstacle, oauth }: Observation): Record<string, Content> {
+function authFacts(observation: Observation): Record<string, Content> {
+  const { obstacle, oauth } = observation;
   const challenge = obstacle?.type === "answer" && obstacle.challenge;
+  const payees = paymentOf(observation)
+    ?.accepts.slice(0, 10)
+    .map(
+      ({ payTo, network }) =>
+        html`<div><code>${line(String(payTo))}</code> on ${line(String(network), 60)}</div>`,
+    );
   const issuers = oauth?.authorizationServers
     ?.slice(0, 10)
     .map((one) => html`<div>${outsideLink(one)}</div>`);
   return {
+    "Payments go to": payees?.length ? payees : null,
     Challenge: challenge && html`<code>${line(challenge)}</code>`,
     "OAuth metadata": oauth && (oauth.metadataUrl ? outsideLink(oauth.metadataUrl) : "None found"),
     "Sign-in goes to": issuers?.length ? issuers : null,

@@ -118,6 +118,7 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
     shortOfA: verdict.grading?.shortOfA ?? [],
     flags: raisedKinds(verdict.flags),
     toolsHash: verdict.tools && shortHash(verdict.tools.digest),
+    metadataHash: verdict.metadata?.hash ?? null,
     toolCount: verdict.tools?.count ?? list?.tools.length ?? null,
     toolsBytes: size?.bytes ?? null,
     toolsTokensEstimate: size?.tokens ?? null,

@@ -36,6 +36,15 @@ export interface LockFile {
 
 export class UnreadableLock extends UserError {}
 
+function isMetadata(value: Json): boolean {
+  const { capabilities, tools } = asObject(value);
+  return (
+    isObject(capabilities) &&
+    Array.isArray(tools) &&
+    tools.every((tool) => asString(asObject(tool).name) !== null)
+  );
+}
+
 function isLockEntry(value: Json): value is LockEntry & JsonObject {
   if (!isObject(value)) return false;
   const isTexts = (list: Json | undefined): boolean =>
@@ -47,7 +56,9 @@ function isLockEntry(value: Json): value is LockEntry & JsonObject {
     Array.isArray(value.tools) === (value.state === "live") &&
     ["string", "undefined"].includes(typeof value.instructions) &&
     isTexts(value.authorizationServers) &&
-    isTexts(value.unstableTools)
+    isTexts(value.unstableTools) &&
+    isTexts(value.unstableFields) &&
+    (value.metadata === undefined || isMetadata(value.metadata))
   );
 }
 

@@ -9,7 +9,13 @@ import { replaceFile } from "./replace-file.ts";
 const MAX_MIB = 256;
 const hashes = z.array(z.string());
 const change = z.object({ at: z.iso.datetime(), added: hashes, changed: hashes, removed: z.int() });
-const pin = z.object({ recipe: z.int(), tools: z.record(z.string(), z.string()), change: change.optional() });
+const blind = z.record(z.string(), z.string());
+const pin = z.object({
+  recipe: z.int(),
+  tools: blind,
+  metadata: blind.optional(),
+  change: change.optional(),
+});
 const fileSchema = z.object({ pinsVersion: z.literal(1), pins: z.record(z.string(), pin) });
 
 export interface PinStore {

@@ -1,4 +1,4 @@
-import type { PaymentOption, PaymentTerms } from "@mcp-trust/core";
+import { type PaymentOption, type PaymentTerms, VARYING_PAYEE } from "@mcp-trust/core";
 import { pairUp } from "@mcp-trust/drift";
 import { type Change, changeAt } from "./change.ts";
 import { quote } from "./phrases.ts";
@@ -17,7 +17,10 @@ const FIELDS: [keyof PaymentOption, Severity][] = [
 function fieldChanges([before, after]: [PaymentOption, PaymentOption]): Change[] {
   return FIELDS.filter(([field]) => before[field] !== after[field]).map(([field, severity]) => {
     const site = { pointer: `/accepts/${field}`, before: before[field], after: after[field] };
-    const moved = `changed from ${quote(site.before)} to ${quote(site.after)}`;
+    const moved =
+      site.after === VARYING_PAYEE
+        ? `now differs from one request to the next (was ${quote(site.before)})`
+        : `changed from ${quote(site.before)} to ${quote(site.after)}`;
     return changeAt(site, "payment_changed", severity, `the ${field} on ${quote(after.network)} ${moved}`);
   });
 }

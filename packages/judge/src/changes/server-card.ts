@@ -4,6 +4,7 @@ import { identityOf, pairUp, valueDifferences } from "@mcp-trust/drift";
 import { type Change, changeAt } from "./change.ts";
 import { quote } from "./phrases.ts";
 import { worstFirst } from "./severity.ts";
+import { withNewDestination } from "./text/new-destinations.ts";
 import { newFlags } from "./text/new-flags.ts";
 import { fromTo, valueChange } from "./value.ts";
 
@@ -73,7 +74,7 @@ export function serverCardChanges(before: JsonObject | null, after: JsonObject |
     return valueChange(site, subject, site.keys.at(-1));
   });
   const changes = [...newFlags(before, after, SUBJECT), ...remoteChanges(before, after), ...fields];
-  if (changes.length > 0) return worstFirst(changes);
+  if (changes.length > 0) return worstFirst(withNewDestination(changes, before, after, SUBJECT));
   return [
     changeAt(whole, "schema_restated", "cosmetic", `${SUBJECT} lists its remotes in another order or form`),
   ];

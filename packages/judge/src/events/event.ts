@@ -5,6 +5,7 @@ import { type Change, type Severity, worstSeverity } from "../changes/index.ts";
 export const EVENT_KINDS = [
   "tools",
   "instructions",
+  "metadata",
   "a2a",
   "server_card",
   "url",
@@ -26,7 +27,7 @@ export interface EventDraft {
   changes: Change[];
 }
 
-const MAX_NAMES = 2000;
+export const MAX_NAMES = 2000;
 
 /** A tool's name as it is stored and published outside its definition. */
 export function toolLabel(name: string): string {

@@ -1,19 +1,18 @@
 import { clip, type OAuthObservation, type PaymentTerms, visible } from "@mcp-trust/core";
 import type { HashedList } from "@mcp-trust/drift";
-import { paymentChanges, toolChanges, worstSeverity } from "../changes/index.ts";
+import { toolChanges, worstSeverity } from "../changes/index.ts";
 import { FLAG_RULES_VERSION } from "../flags/index.ts";
 import type { Grade } from "../grading/grade.ts";
 import { RUBRIC_VERSION } from "../grading/rubric.ts";
 import { countsAs, type State } from "../grading/state.ts";
-import { differingNames, draft, draftOf, type EventDraft, listFacts } from "./event.ts";
+import { differingNames, draft, type EventDraft, listFacts } from "./event.ts";
+import { followPayment, type PaymentMemory } from "./payment.ts";
 
 /** What the timeline last said about an endpoint, apart from its texts. */
-export interface Milestones {
+export interface Milestones extends PaymentMemory {
   /** The state of the last successful round, so that an outage neither makes nor hides an event. */
   access: State | null;
   authorizationServers: string[] | null;
-  /** The last x402 challenge that could be read. */
-  payment?: PaymentTerms;
   /** The grade last announced, and the rules that it was computed under. */
   grade: { letter: Grade; rules: string } | null;
 }
@@ -22,6 +21,7 @@ export interface RoundMilestones {
   state: State;
   oauth: OAuthObservation | null;
   payment?: PaymentTerms;
+  confirmingPayment?: PaymentTerms;
   grade: Grade | null;
   /** Of the counted round before this one. */
   previousGrade: Grade | null;
@@ -51,11 +51,6 @@ function issuerEvent(from: string[] | null, to: string[] | null): EventDraft | n
   return draft("authorization_server", severity, sentence, { from, to });
 }
 
-function paymentEvent(from: PaymentTerms | undefined, to: PaymentTerms | undefined): EventDraft | null {
-  const changes = from && to ? paymentChanges(from, to) : [];
-  return changes.length > 0 ? draftOf("payment", changes, {}) : null;
-}
-
 function gradeEvent(from: Grade, to: Grade): EventDraft {
   return draft("grade", "wording", `Its grade moved from ${from} to ${to}`, { from, to });
 }
@@ -67,21 +62,22 @@ export function baselineGrade(letter: Grade): NonNullable<Milestones["grade"]> {
 
 export function followMilestones(
   known: Milestones | null,
-  { state, oauth, payment, grade, previousGrade }: RoundMilestones,
+  { state, oauth, payment, confirmingPayment, grade, previousGrade }: RoundMilestones,
 ): { milestones: Milestones; events: EventDraft[] } {
   const was: Milestones = known ?? { access: null, authorizationServers: null, grade: null };
   const announced = was.grade?.rules === RULES ? was.grade.letter : null;
   const hasMoved = announced !== null && grade !== null && grade !== announced && grade === previousGrade;
+  const { event: paymentEvent, ...terms } = followPayment(was, payment, confirmingPayment);
   const milestones = {
     access: countsAs(state) === "success" ? state : was.access,
     authorizationServers: oauth?.authorizationServers ?? was.authorizationServers,
-    payment: payment ?? was.payment,
+    ...terms,
     grade: grade !== null && (hasMoved || announced === null) ? baselineGrade(grade) : was.grade,
   };
   const events = [
     accessEvent(was.access, milestones.access),
     issuerEvent(was.authorizationServers, milestones.authorizationServers),
-    paymentEvent(was.payment, payment),
+    paymentEvent,
     hasMoved ? gradeEvent(announced, grade) : null,
   ];
   return { milestones, events: events.filter((event) => event !== null) };

@@ -1,10 +1,10 @@
-import { type HashedTool, hashValue, shortHash } from "@mcp-trust/drift";
+import { type HashedTool, hashValue, type Metadata, shortHash, withoutIdsAndTimes } from "@mcp-trust/drift";
 import { toolLabel } from "../events/event.ts";
 import { FLAG_KINDS, type FlagKind, type FlagMatch, matchFlags } from "./index.ts";
 
 /** A match, and the definition that it was found in. */
 export interface Flag extends FlagMatch {
-  /** Null for the server's `instructions`. */
+  /** Null for the server's `instructions` and its capabilities. */
   tool: string | null;
   toolHash: string;
   /** The public reason, if whoever runs the index has waived it. */
@@ -34,6 +34,27 @@ export function flagTexts(tools: readonly HashedTool[], instructions: string | n
       waived: null,
     })),
   );
+}
+
+/**
+ * A match in a tool's metadata has a hash of its own, so that a waiver for the definition does not
+ * cover it. Request ids and times stay out of that hash, unless they are what matched.
+ */
+export function flagMetadata(reads: readonly Metadata[]): Flag[] {
+  const seen = new Set<string>();
+  const sources = reads.flatMap(({ capabilities, tools }) => [
+    { tool: null, value: { capabilities } },
+    ...tools.map((value) => ({ tool: toolLabel(value.name), value })),
+  ]);
+  return sources.flatMap(({ tool, value }) => {
+    const matches = matchFlags(value).filter(({ pointer }) => pointer !== "/name");
+    if (matches.length === 0) return [];
+    const words = [withoutIdsAndTimes(value), matches.map(({ matched }) => matched)];
+    const toolHash = shortHash(hashValue(words).digest);
+    if (seen.has(toolHash)) return [];
+    seen.add(toolHash);
+    return matches.map((match) => ({ ...match, tool, toolHash, waived: null }));
+  });
 }
 
 /** Applies the waivers, then keeps a bounded sample of each kind, those that count first. */

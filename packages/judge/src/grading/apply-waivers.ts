@@ -1,7 +1,7 @@
 import type { Json, Observation } from "@mcp-trust/core";
-import { hashTools, shortHash } from "@mcp-trust/drift";
+import { hashMetadata, hashTools, shortHash } from "@mcp-trust/drift";
 import { baselineGrade } from "../events/milestones.ts";
-import { type Flag, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
+import { type Flag, flagMetadata, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
 import { countedRounds, type Verdict } from "../round.ts";
 import { findingsOf, withFindings } from "../rules/finding.ts";
 import { instructionLikeToolText } from "../rules/tools/text.ts";
@@ -24,12 +24,15 @@ function reflag(
   lastTools: Json[] | null,
   waivers: readonly Waiver[],
 ): Flag[] {
-  const { tools } = hashTools(
-    [seen.list?.tools, seen.confirmingList?.tools, lastTools].flatMap((list) => list ?? []),
-  );
-  const reread = new Set(tools.map(({ digest }) => shortHash(digest)));
+  const listed = [seen.list?.tools, seen.confirmingList?.tools, lastTools].flatMap((list) => list ?? []);
+  const { tools } = hashTools(listed);
+  const inMetadata = flagMetadata([hashMetadata(listed, seen.handshake?.declaredCapabilities ?? {}).value]);
+  const reread = new Set([
+    ...tools.map(({ digest }) => shortHash(digest)),
+    ...inMetadata.map(({ toolHash }) => toolHash),
+  ]);
   return settleFlags(
-    [...flagTexts(tools, null), ...kept.filter(({ toolHash }) => !reread.has(toolHash))],
+    [...flagTexts(tools, null), ...inMetadata, ...kept.filter(({ toolHash }) => !reread.has(toolHash))],
     waivers,
   );
 }

@@ -41,7 +41,7 @@ function judgeEvidence(
   return { ...judged, verdict: { ...judged.verdict, flags: settleFlags([...found, ...earlier], waivers) } };
 }
 
-/** What the report found from more than it publishes: the registry, earlier lists, fields outside the hash. */
+/** What the report found from more than it publishes: the registry and earlier lists. */
 function carriedFindings({ findings }: Published, fresh: Finding[], ignored?: Ignored): Finding[] {
   return RULES.flatMap(({ id, level, fix, source, owasp }) => {
     const recorded = findings.find((finding) => finding.id === id);

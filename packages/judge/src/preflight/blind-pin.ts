@@ -1,5 +1,14 @@
-import { DAY } from "@mcp-trust/core";
-import { type HashedList, sha256, shortHash, TOOLS_RECIPE } from "@mcp-trust/drift";
+import { DAY, type Json } from "@mcp-trust/core";
+import {
+  canonical,
+  type HashedList,
+  type Metadata,
+  metadataByName,
+  sha256,
+  shortHash,
+  TOOLS_RECIPE,
+  withoutIdsAndTimes,
+} from "@mcp-trust/drift";
 import { digestsByName, toolLabel } from "../events/event.ts";
 
 export const PIN_STATUSES = [
@@ -20,6 +29,8 @@ export type BlindTools = Record<string, string>;
 export interface BlindPin {
   recipe: number;
   tools: BlindTools;
+  /** The same for the rest of each tool, and for the capabilities. Absent from the first release's pins. */
+  metadata?: BlindTools;
   change?: { at: string; added: string[]; changed: string[]; removed: number };
 }
 
@@ -35,6 +46,11 @@ export function noChange(status: PinNews["status"]): PinNews {
   return { status, added: [], changed: [], removed: 0 };
 }
 
+/** No salted name looks like this. */
+const CAPABILITIES = "capabilities";
+
+const salt = (url: string, text: string): string => shortHash(sha256(JSON.stringify([url, text])));
+
 /**
  * Hashes a list's tools, and says which name each hash stands for. The URL salts them, so that a
  * dump of the pins cannot be matched against known tools. Null when there are too many.
@@ -43,7 +59,7 @@ export function blindTools(url: string, list: HashedList, confirming: HashedList
   const [first, second] = [digestsByName(list), digestsByName(confirming)];
   const all = new Set([...first.keys(), ...second.keys()]);
   if (all.size > MAX_PINNED_TOOLS) return null;
-  const salted = (text: string): string => shortHash(sha256(JSON.stringify([url, text])));
+  const salted = (text: string): string => salt(url, text);
   const [tools, names]: [BlindTools, Record<string, string>] = [{}, {}];
   for (const name of all) {
     const [once, again] = [first.get(name), second.get(name)];
@@ -54,17 +70,34 @@ export function blindTools(url: string, list: HashedList, confirming: HashedList
   return { tools, names };
 }
 
+/** The same for the metadata of the two reads. */
+export function blindMetadata(url: string, metadata: Metadata, confirming: Metadata): BlindTools {
+  const hashOf = (value: Json = []): string => salt(url, canonical(withoutIdsAndTimes(value)));
+  const [first, second] = [metadataByName(metadata), metadataByName(confirming)];
+  const blind: BlindTools = { [CAPABILITIES]: hashOf(metadata.capabilities) };
+  for (const name of new Set([...first.keys(), ...second.keys()])) {
+    const [once, again] = [hashOf(first.get(name)), hashOf(second.get(name))];
+    blind[salt(url, name)] = once === again ? once : "unstable";
+  }
+  return blind;
+}
+
 /** Changes within a week add up, so that a second, harmless one does not bury the first. */
 export function followPin(
   known: BlindPin | null,
   tools: BlindTools,
   at: string,
+  metadata?: BlindTools,
 ): { pin: BlindPin; news: PinNews } {
-  const pin = { recipe: TOOLS_RECIPE, tools };
+  const pin = { recipe: TOOLS_RECIPE, tools, metadata };
   if (known?.recipe !== TOOLS_RECIPE) return { pin, news: noChange("first_seen") };
-  const differing = Object.keys(tools).filter((name) => known.tools[name] !== tools[name]);
+  const hasOtherMetadata = (name: string): boolean =>
+    !!known.metadata && !!metadata && known.metadata[name] !== metadata[name];
+  const differing = Object.keys(tools).filter(
+    (name) => known.tools[name] !== tools[name] || hasOtherMetadata(name),
+  );
   const removed = Object.keys(known.tools).filter((name) => !(name in tools)).length;
-  const hasChanged = differing.length + removed > 0;
+  const hasChanged = differing.length + removed > 0 || hasOtherMetadata(CAPABILITIES);
   let { change } = known;
   if (hasChanged) {
     const recent = change && Date.parse(at) - Date.parse(change.at) < CHANGE_WARNS_MS ? change : undefined;

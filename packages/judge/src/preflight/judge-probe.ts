@@ -1,7 +1,7 @@
 import type { Observation } from "@mcp-trust/core";
 import { type ServerCardAudit, serverCardReport, serverCardStatus } from "../events/server-card.ts";
 import { judgeRound } from "../round.ts";
-import { blindTools } from "./blind-pin.ts";
+import { blindMetadata, blindTools } from "./blind-pin.ts";
 
 export interface Probed {
   /** The URL that was asked, which salts the pin. */
@@ -14,10 +14,14 @@ export type Judgement = ReturnType<typeof judgeProbe>;
 
 /** Judges a single probe of a URL that has no record. `blind` is null unless a whole list was read. */
 export function judgeProbe({ url, observation, serverCard }: Probed) {
-  const { verdict, list, confirmingList } = judgeRound({ observation });
+  const { verdict, list, confirmingList, metadata, confirmingMetadata } = judgeRound({ observation });
   const { state, findings, flags, tools } = verdict;
-  const confirming = observation.confirmingList?.complete ? confirmingList : list;
-  const blind = tools && list && confirming && blindTools(url, list, confirming);
+  const [confirming, again] = observation.confirmingList?.complete
+    ? [confirmingList, confirmingMetadata]
+    : [list, metadata];
+  const definitions = tools && list && confirming && blindTools(url, list, confirming);
+  const rest = metadata && again ? blindMetadata(url, metadata.value, again.value) : undefined;
+  const blind = definitions && { ...definitions, metadata: rest };
   const report = serverCard && serverCardReport(serverCard.found, observation);
   return {
     state,

@@ -15,7 +15,7 @@ import type { Audit } from "../grading/state.ts";
 import { judgeRound } from "../round.ts";
 import type { Finding } from "../rules/finding.ts";
 import { type EndpointRecord, newTexts, nextRecord } from "./endpoint-record.ts";
-import { instructionsOf, listKey, type Texts, toolsOf } from "./texts.ts";
+import { instructionsOf, listKey, storedMetadata, type Texts, toolsOf } from "./texts.ts";
 
 /** What a probe saw, and what was stored before it. Plain JSON, so that it can go to the judging thread. */
 export interface RoundFacts {
@@ -44,9 +44,10 @@ export interface Conclusion {
 export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Conclusion {
   const { observation, record, waivers, listingFindings } = facts;
   const texts: Texts = new Map(facts.earlierTexts);
-  const { tools, instructions } = record?.verdict ?? {};
+  const { tools, metadata, instructions } = record?.verdict ?? {};
   const baseline = {
     list: tools && texts.has(listKey(tools.digest)) ? hashTools(toolsOf(tools.digest, texts)) : null,
+    metadata: storedMetadata(metadata?.digest, texts),
     instructions: instructionsOf(instructions?.digest, texts),
   };
   const judged = judgeRound({

@@ -1,10 +1,11 @@
 import { type Dialect, type Observation, UserError } from "@mcp-trust/core";
-import { type HashedList, hashValue } from "@mcp-trust/drift";
+import { type HashedList, hashValue, withMetadata } from "@mcp-trust/drift";
 import type { ServerCardMemory } from "../events/server-card.ts";
+import { instructionsDigest } from "../events/texts.ts";
 import type { Measured } from "../grading/apply-waivers.ts";
 import { type Audit, countsAs } from "../grading/state.ts";
-import { instructionsDigest, type Judged, type Verdict } from "../round.ts";
-import { instructionsOf, listKey, type Texts, textsOfList, toolsOf } from "./texts.ts";
+import type { Judged, Verdict } from "../round.ts";
+import { instructionsOf, listKey, storedMetadata, type Texts, textsOfList, toolsOf } from "./texts.ts";
 
 /** Raise it when older code would misread a record. "The record" in docs/architecture.md has the steps. */
 const RECORD_VERSION = 1;
@@ -15,6 +16,9 @@ interface StoredObservation {
   list: string | null;
   confirmingList: string | null;
   instructions: string | null;
+  /** Absent from what the first release stored. */
+  metadata?: string;
+  confirmingMetadata?: string;
 }
 
 /** All that is kept of an endpoint from one round to the next. */
@@ -40,12 +44,12 @@ export function readRecord(text: string): EndpointRecord {
   );
 }
 
-/** The observation less its tools and instructions, which can run to megabytes. */
+/** The observation less its tools, instructions and capabilities, which can run to megabytes. */
 export function withoutTexts(observation: Observation): Observation {
   const { handshake, list, confirmingList } = observation;
   return {
     ...observation,
-    handshake: handshake && { ...handshake, instructions: null },
+    handshake: handshake && { ...handshake, declaredCapabilities: undefined, instructions: null },
     list: list && { ...list, tools: [] },
     confirmingList: confirmingList && { ...confirmingList, tools: [] },
   };
@@ -54,7 +58,7 @@ export function withoutTexts(observation: Observation): Observation {
 export function nextRecord(
   previous: EndpointRecord | null,
   observation: Observation,
-  { verdict, list, confirmingList }: Judged,
+  { verdict, list, confirmingList, metadata, confirmingMetadata }: Judged,
   { dialect, audit, serverCard }: Pick<EndpointRecord, "dialect" | "audit" | "serverCard">,
 ): EndpointRecord {
   const latest = {
@@ -62,6 +66,8 @@ export function nextRecord(
     list: list?.digest ?? null,
     confirmingList: confirmingList?.digest ?? null,
     instructions: instructionsDigest(observation),
+    metadata: metadata?.digest,
+    confirmingMetadata: confirmingMetadata?.digest,
   };
   const keepsGrade = countsAs(verdict.state) === null && verdict.grading !== null;
   return {
@@ -76,7 +82,7 @@ export function nextRecord(
   };
 }
 
-/** The keys of the lists and instructions that a record names. A list names its tools in turn. */
+/** The keys of the lists, instructions and metadata that a record names. A list names its tools in turn. */
 export function keysOf({ verdict, latest, graded }: EndpointRecord): string[] {
   const lists = [
     verdict.tools?.digest,
@@ -86,9 +92,14 @@ export function keysOf({ verdict, latest, graded }: EndpointRecord): string[] {
     graded?.confirmingList,
   ];
   const instructions = [verdict.instructions?.digest, latest.instructions, graded?.instructions];
-  return [...new Set([...lists.map((digest) => digest && listKey(digest)), ...instructions])].filter(
-    (key) => typeof key === "string",
-  );
+  const metadata = [latest, graded].flatMap((stored) => [stored?.metadata, stored?.confirmingMetadata]);
+  const keys = [
+    ...lists.map((digest) => digest && listKey(digest)),
+    ...instructions,
+    verdict.metadata?.digest,
+    ...metadata,
+  ];
+  return [...new Set(keys)].filter((key) => typeof key === "string");
 }
 
 /** The texts of this round that the previous record does not already hold. */
@@ -99,18 +110,29 @@ export function newTexts(previous: EndpointRecord | null, observation: Observati
   const texts: Texts = new Map([judged.list, judged.confirmingList].filter(isNew).flatMap(textsOfList));
   const instructions = observation.handshake?.instructions ?? null;
   const hashed = instructions === null ? null : hashValue(instructions);
-  if (hashed && !held.has(hashed.digest)) texts.set(hashed.digest, hashed.text);
+  for (const one of [hashed, judged.metadata, judged.confirmingMetadata]) {
+    if (one && !held.has(one.digest)) texts.set(one.digest, one.text);
+  }
   return texts;
 }
 
-/** Tools come back as they were hashed: their six fields, in canonical order. */
+/** Tools come back as they were hashed: in canonical order, and without fields that were null. */
 function restoreObservation(stored: StoredObservation, texts: Texts): Observation {
   const { handshake, list, confirmingList } = stored.rest;
+  const metadata = storedMetadata(stored.metadata, texts);
+  const confirmingMetadata = storedMetadata(stored.confirmingMetadata, texts);
   return {
     ...stored.rest,
-    handshake: handshake && { ...handshake, instructions: instructionsOf(stored.instructions, texts) },
-    list: list && { ...list, tools: toolsOf(stored.list, texts) },
-    confirmingList: confirmingList && { ...confirmingList, tools: toolsOf(stored.confirmingList, texts) },
+    handshake: handshake && {
+      ...handshake,
+      declaredCapabilities: metadata?.capabilities,
+      instructions: instructionsOf(stored.instructions, texts),
+    },
+    list: list && { ...list, tools: withMetadata(toolsOf(stored.list, texts), metadata) },
+    confirmingList: confirmingList && {
+      ...confirmingList,
+      tools: withMetadata(toolsOf(stored.confirmingList, texts), confirmingMetadata),
+    },
   };
 }
 
@@ -121,6 +143,8 @@ export function measuredOf({ verdict, latest, graded }: EndpointRecord, texts: T
     verdict,
     observation: restoreObservation(latest, texts),
     gradedObservation: graded && restoreObservation(graded, texts),
-    lastTools: lastDigest ? toolsOf(lastDigest, texts) : null,
+    lastTools: lastDigest
+      ? withMetadata(toolsOf(lastDigest, texts), storedMetadata(verdict.metadata?.digest, texts))
+      : null,
   };
 }

@@ -1,5 +1,5 @@
 import type { Json } from "@mcp-trust/core";
-import type { HashedList } from "@mcp-trust/drift";
+import type { HashedList, Metadata } from "@mcp-trust/drift";
 
 /** Canonical JSON texts by key. */
 export type Texts = Map<string, string>;
@@ -22,5 +22,9 @@ export function toolsOf(digest: string | null | undefined, texts: Texts): Json[]
 }
 
 export function instructionsOf(digest: string | null | undefined, texts: Texts): string | null {
+  return digest ? JSON.parse(texts.get(digest) ?? "null") : null;
+}
+
+export function storedMetadata(digest: string | null | undefined, texts: Texts): Metadata | null {
   return digest ? JSON.parse(texts.get(digest) ?? "null") : null;
 }

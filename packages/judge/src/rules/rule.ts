@@ -20,6 +20,10 @@ export interface Seen extends Standing {
   observation: Observation;
   flags: readonly Flag[];
   unstableTools: readonly string[];
+  /** Pointers into a tool's metadata. */
+  unstableFields?: readonly string[];
+  /** Which of `tools`, `metadata` and `instructions` go back and forth between two versions. */
+  alternating?: readonly string[];
   excusePlainHttp: boolean;
 }
 

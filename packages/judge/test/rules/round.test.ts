@@ -8,7 +8,7 @@ import {
   standingOf,
 } from "../../src/index.ts";
 import { wireOddities } from "../../src/rules/wire/oddities.ts";
-import { answering, certificate, live } from "../rounds.ts";
+import { answering, certificate, charging, live } from "../rounds.ts";
 import { allPass, testRules } from "./table.ts";
 
 test("each published rule has an id of its own, and is in a list that is run and tested", () => {
@@ -67,6 +67,11 @@ describe("a round", () => {
     ["no_tls", "fail", seen(plain)],
     ["no_tls", "pass", sound],
     ["no_tls", "not_applicable", seen(plain, { excusePlainHttp: true })],
+    ["payee_unstable", "fail", seen(charging("0xa", "0xb"))],
+    ["payee_unstable", "pass", seen(charging("0xa", "0xa"))],
+    ["payee_unstable", "not_applicable", sound],
+    ["tool_definitions_unstable", "fail", { ...sound, unstableFields: ["/_meta/id"] }],
+    ["tool_definitions_unstable", "fail", { ...sound, alternating: ["tools"] }],
     ["tool_definitions_unstable", "fail", { ...sound, unstableTools: ["a"] }],
     ["tool_definitions_unstable", "pass", sound],
     ["tool_list_incomplete", "fail", seen(live([], { list: { tools: [], pages: 1, complete: false } }))],

@@ -34,7 +34,7 @@ function pinOf({ record, toolEvents }: Indexed): PinNews {
     status: toolChange && toolChange.at === read.at(-1)?.at ? "changed" : "changed_earlier",
     changedAt: latest.at.toISOString(),
     added: under("added"),
-    changed: under("changed"),
+    changed: [...new Set([...under("changed"), ...under("metadataChanged")])],
     removed: under("removed").length,
   };
 }

@@ -95,7 +95,8 @@ async function judgeInTime(probed: Probed, dueAt: number): Promise<Judgement | n
 }
 
 async function pinned(ledger: Ledger, url: string, blind: Judgement["blind"], at: string): Promise<PinNews> {
-  const step = blind && (await ledger.repin(sha256(url), (known) => followPin(known, blind.tools, at)));
+  const step =
+    blind && (await ledger.repin(sha256(url), (known) => followPin(known, blind.tools, at, blind.metadata)));
   if (!blind || !step) return noChange("not_recorded");
   const named = (hashes: string[]): string[] => hashes.flatMap((hash) => blind.names[hash] ?? []);
   return { ...step.news, added: named(step.news.added), changed: named(step.news.changed) };

@@ -85,6 +85,7 @@ function describe(dialect: Dialect, protocolVersion: string | null, result: Json
     capabilities: Object.keys(asObject(result.capabilities))
       .slice(0, 30)
       .map((name) => clip(name, 80)),
+    declaredCapabilities: asObject(result.capabilities),
     instructions: asString(result.instructions),
     shape: resultShapeOf(result),
   };

@@ -4,9 +4,18 @@ import {
   OBSERVATION_VERSION,
   type Observation,
   type Obstacle,
+  type PaymentTerms,
+  paymentOf,
   SECOND,
 } from "@mcp-trust/core";
-import { type HashedList, hashTools } from "@mcp-trust/drift";
+import {
+  type Hashed,
+  type HashedList,
+  hashTools,
+  type Metadata,
+  metadataOf,
+  sameValue,
+} from "@mcp-trust/drift";
 import type { Visit } from "@mcp-trust/egress";
 import { HttpChannel } from "../transport/http-channel.ts";
 import { type Attempt, greet } from "./handshake.ts";
@@ -20,6 +29,10 @@ export interface McpTarget {
   listedAsSse?: boolean;
   /** The digest of the last complete list. Any other list is read twice. */
   toolsDigest?: string | null;
+  /** The same for the metadata that came with it. */
+  metadataDigest?: string | null;
+  /** The last x402 challenge. Any other is asked for twice. */
+  payment?: PaymentTerms;
 }
 
 export interface ProbeLimits {
@@ -32,6 +45,7 @@ export interface McpProbe {
   observation: Observation;
   /** The hash of `observation.list`, which the probe had to work out anyway. */
   hashed: HashedList | null;
+  metadata: Hashed<Metadata> | null;
   /** The dialect to open with next time. */
   dialect: Dialect | null;
 }
@@ -81,10 +95,18 @@ export async function probeMcp(visit: Visit, target: McpTarget, limits: ProbeLim
 
     const { list, obstacle } = listed;
     const hashed = list && hashTools(list.tools);
-    const isNews = list?.complete && list.pages > 0 && hashed?.digest !== target.toolsDigest;
-    const confirmingList = isNews ? (await read(attempt)).list : null;
+    const metadata = metadataOf(attempt, list);
+    const isKnown = hashed?.digest === target.toolsDigest && metadata?.digest === target.metadataDigest;
+    const confirmingList = list?.complete && list.pages > 0 && !isKnown ? (await read(attempt)).list : null;
+
+    const payment = paymentOf(listed);
+    const hasNewTerms = payment && !sameValue(payment, target.payment) && !visit.wasAskedToWait;
+    // The request that met the challenge is sent again: the handshake, or else the list.
+    const again = hasNewTerms && !attempt.handshake ? await greet(talk, attempt.dialect) : null;
+    const confirmingPayment = hasNewTerms ? paymentOf(again ?? (await read(attempt))) : undefined;
 
     await closeSession(attempt);
+    if (again) await closeSession(again);
 
     const observation: Observation = {
       schemaVersion: OBSERVATION_VERSION,
@@ -95,11 +117,12 @@ export async function probeMcp(visit: Visit, target: McpTarget, limits: ProbeLim
       handshake: attempt.handshake ?? first.handshake,
       list,
       confirmingList,
+      confirmingPayment,
       obstacle: excusingOurStall(obstacle, visit, timeoutMs),
       oddities: [...visit.oddities],
       oauth: null,
     };
-    return { observation, hashed, dialect: dialectToRemember(first, known) };
+    return { observation, hashed, metadata, dialect: dialectToRemember(first, known) };
   } finally {
     clear();
   }

@@ -1,3 +1,4 @@
+import type { EventKind } from "@mcp-trust/judge";
 import type { EndpointRecord } from "@mcp-trust/judge/record";
 import { and, desc, eq, inArray, isNull } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
@@ -10,12 +11,13 @@ export type EventSummary = Pick<StoredEvent, "at" | "kind" | "severity" | "facts
 /** A dossier less its tool definitions and daily totals, which a preflight answer does not need. */
 export interface Indexed extends Pick<Dossier, "row" | "listings" | "serverCard"> {
   record: EndpointRecord | null;
-  /** The newest first, of all kinds and of the tools alone. */
+  /** The newest first, of all kinds and of the tools and their metadata alone. */
   events: EventSummary[];
   toolEvents: EventSummary[];
 }
 
 const EVENTS = 10;
+const TOOL_KINDS: EventKind[] = ["tools", "metadata"];
 
 export function isListed({ orm }: Queries, id: string): Promise<boolean> {
   return orm.$count(endpoints, and(eq(endpoints.id, id), isNull(endpoints.leftAt))).then(Boolean);
@@ -35,11 +37,11 @@ export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed |
   const [best] = found.sort((a, b) => rank(a.row) - rank(b.row));
   if (!best) return null;
   const { row } = best;
-  const latest = (kind?: "tools"): Promise<EventSummary[]> =>
+  const latest = (kinds?: EventKind[]): Promise<EventSummary[]> =>
     orm
       .select({ at: events.at, kind: events.kind, severity: events.severity, facts: events.facts })
       .from(events)
-      .where(and(eq(events.owner, row.id), kind && eq(events.kind, kind)))
+      .where(and(eq(events.owner, row.id), kinds && inArray(events.kind, kinds)))
       .orderBy(desc(events.id))
       .limit(EVENTS);
   const all = await latest();
@@ -47,6 +49,7 @@ export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed |
     ...best,
     listings: (await listingsOf(tx, [row.id])).get(row.id) ?? [],
     events: all,
-    toolEvents: all.length < EVENTS ? all.filter(({ kind }) => kind === "tools") : await latest("tools"),
+    toolEvents:
+      all.length < EVENTS ? all.filter(({ kind }) => TOOL_KINDS.includes(kind)) : await latest(TOOL_KINDS),
   };
 }

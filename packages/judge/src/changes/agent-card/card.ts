@@ -11,6 +11,7 @@ import {
 import { type Change, changeAt } from "../change.ts";
 import { quote, quoteList } from "../phrases.ts";
 import { worstFirst } from "../severity.ts";
+import { withNewDestination } from "../text/new-destinations.ts";
 import { newFlags } from "../text/new-flags.ts";
 import { fromTo, isReordered, valueChange } from "../value.ts";
 import { actionWarning } from "../warnings.ts";
@@ -119,7 +120,7 @@ export function cardChanges(before: JsonObject, after: JsonObject): Change[] {
     ...memberChanges(rest(before), rest(after), "", "the agent"),
     ...signatureChanges(before, after),
   ];
-  if (changes.length > 0) return worstFirst(changes);
+  if (changes.length > 0) return worstFirst(withNewDestination(changes, before, after, "the card"));
   const sentence = "the card says the same in another order or form";
   return [changeAt({ pointer: "", before, after }, "schema_restated", "cosmetic", sentence)];
 }

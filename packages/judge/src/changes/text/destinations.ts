@@ -1,4 +1,4 @@
-import type { Json } from "@mcp-trust/core";
+import { type Json, spellOut } from "@mcp-trust/core";
 import { forEachString } from "@mcp-trust/drift";
 import { getDomain, parse } from "tldts";
 import { type Change, changeAt, type Site } from "../change.ts";
@@ -7,7 +7,7 @@ import { quote } from "../phrases.ts";
 type Kind = "host" | "mail address" | "account number";
 
 /** How often each host, mail address and account number is named. */
-type Destinations = Map<string, { kind: Kind; count: number }>;
+export type Destinations = Map<string, { kind: Kind; count: number }>;
 
 // Every repeat is bounded and every pattern starts only at a word's edge, which keeps matching linear.
 const URL_AUTHORITY = /(?<=[a-z]:\/\/)[^\s/\\?#"'`<>(){},;|*]{1,2000}/giu;
@@ -81,7 +81,7 @@ function collect(text: string, label: string, found: Destinations): void {
 /** These hold addresses that nothing is sent to. */
 const NO_DESTINATIONS = new Set(["$schema", "$id", "$ref"]);
 
-function destinationsIn(value: Json | undefined, label: string): Destinations {
+export function destinationsIn(value: Json | undefined, label: string): Destinations {
   const found: Destinations = new Map();
   const isAccount = ACCOUNT_WORDS.test(label);
   const searched = [value ?? null]
@@ -128,9 +128,14 @@ function swapOfAnyKind([gone]: Named[], [come]: Named[]): Swap | null {
   return gone && come ? { kind: come[1], from: gone[0], to: come[0] } : null;
 }
 
+/** An accent is easy to miss too, so all that is not ASCII is spelt out. */
+export function quoteDestination(name: string): string {
+  return quote(name.replace(/[^ -~]/gu, spellOut));
+}
+
 function swapChange(site: Site, subject: string, swap: Swap | null): Change | null {
   if (!swap) return null;
-  const sentence = `${subject} now names the ${swap.kind} ${quote(swap.to)} in place of ${quote(swap.from)}`;
+  const sentence = `${subject} now names the ${swap.kind} ${quoteDestination(swap.to)} in place of ${quoteDestination(swap.from)}`;
   return changeAt(site, "destination_swapped", "review", sentence);
 }
 

@@ -24,7 +24,7 @@ const HINTS = new Map<string, Hint>(
     destructiveHint: {
       byDefault: true,
       forWriters: true,
-      on: ["additive", "no longer says it is non-destructive"],
+      on: ["review", "no longer says it is non-destructive"],
       off: ["wording", "now says it is non-destructive"],
     },
     idempotentHint: {
@@ -64,8 +64,12 @@ export function annotationChanges(whole: Site, tool: string): Change[] {
     if (holds(site.before) === holds(site.after)) {
       const isOdd = [site.before, site.after].some((value) => typeof (value ?? false) !== "boolean");
       if (isOdd) changes.push(valueChange(site, `the annotation ${quote(key)} of ${tool}`));
-    } else if (!hint.forWriters || after.readOnlyHint !== true) {
-      const [severity, says] = holds(site.after) ? hint.on : hint.off;
+      continue;
+    }
+    const [severity, says] = holds(site.after) ? hint.on : hint.off;
+    // A tool that calls itself destructive deserves a look even if it also says that it only reads.
+    const isOutspoken = severity === "review" && site.after === true;
+    if (!hint.forWriters || after.readOnlyHint !== true || isOutspoken) {
       changes.push(changeAt(site, "annotation_flipped", severity, `${tool} ${says}`));
     }
   }

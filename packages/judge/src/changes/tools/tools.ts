@@ -13,6 +13,7 @@ import { type Change, changeAt, type Site } from "../change.ts";
 import { quote } from "../phrases.ts";
 import { worstFirst, worstSeverity } from "../severity.ts";
 import { swapAcrossFields } from "../text/destinations.ts";
+import { withNewDestination } from "../text/new-destinations.ts";
 import { newFlags } from "../text/new-flags.ts";
 import { valueChange } from "../value.ts";
 import { actionWarning } from "../warnings.ts";
@@ -71,7 +72,10 @@ function editChanges(
       : [valueChange({ pointer: "", before, after }, tool)];
   const hasSwap = changes.some((change) => change.type === "destination_swapped");
   const swap = hasSwap ? null : swapAcrossFields(before, after, tool);
-  return [...newFlags(before, after, tool), ...(swap ? [swap] : []), ...changes];
+  return [
+    ...newFlags(before, after, tool),
+    ...withNewDestination([...(swap ? [swap] : []), ...changes], before, after, tool),
+  ];
 }
 
 function additionChanges({ name, value }: HashedTool, nameWasTaken: boolean): Change[] {
@@ -81,7 +85,12 @@ function additionChanges({ name, value }: HashedTool, nameWasTaken: boolean): Ch
   const site = { pointer: "", after: value };
   return [
     ...newFlags(null, value, labelOf(name)),
-    changeAt(site, "tool_added", warning ? "review" : "additive", sentence),
+    ...withNewDestination(
+      [changeAt(site, "tool_added", warning ? "review" : "additive", sentence)],
+      null,
+      value,
+      labelOf(name),
+    ),
   ];
 }
 

@@ -1,6 +1,16 @@
-import { fail, failIf, notApplicable, type Outcome, pass, plural, unknown } from "@mcp-trust/core";
+import {
+  differingPayees,
+  fail,
+  failIf,
+  notApplicable,
+  type Outcome,
+  pass,
+  paymentOf,
+  plural,
+  unknown,
+} from "@mcp-trust/core";
 import type { State } from "../../grading/state.ts";
-import type { FindingRule, Seen } from "../rule.ts";
+import { type FindingRule, type Seen, someNames } from "../rule.ts";
 
 /** `sound` are the states that prove the fault to be absent. */
 function failsInState(failing: State, ...sound: State[]) {
@@ -74,11 +84,32 @@ export const connectionRules: FindingRule<Seen>[] = [
     fix: "Serve the same definitions from every replica, with no live count or time in them.",
     source: "MCP 2026-07-28, server/tools, Capabilities",
     owasp: ["MCP03"],
-    judge: ({ unstableTools, observation: { list } }) =>
+    judge: ({ unstableTools, unstableFields = [], alternating = [], observation: { list } }) =>
       failIf(
-        unstableTools.map((tool) => ({ tool, text: "differed between two lists read moments apart" })),
+        [
+          ...unstableTools.map((tool) => ({ tool, text: "differed between two lists read moments apart" })),
+          unstableFields.length > 0 &&
+            `The metadata at ${someNames(unstableFields)} differed between two lists read moments apart.`,
+          alternating.length > 0 &&
+            `From round to round it alternates between two versions of its ${alternating.join(" and ")}.`,
+        ],
         list?.complete ? pass() : unknown("No whole tool list was read."),
       ),
+  },
+  {
+    id: "payee_unstable",
+    level: "info",
+    title: "The payee differs from one request to the next",
+    why: "Some payment services make a deposit address for each request. Such a payee cannot be pinned, so a swap would go unseen.",
+    fix: "Name one `payTo` for each network, if your payment service allows it.",
+    source: "Two x402 challenges, asked for moments apart",
+    owasp: [],
+    judge({ observation }) {
+      const [first, second] = [paymentOf(observation), observation.confirmingPayment];
+      if (!first) return notApplicable("It gave no payment challenge.");
+      const payees = second ? differingPayees(first, second).map(String) : [];
+      return failIf(payees.length > 0 && `Two requests were told to pay ${someNames(payees)}.`);
+    },
   },
   {
     id: "tool_list_incomplete",

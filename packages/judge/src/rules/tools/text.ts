@@ -13,8 +13,8 @@ export const instructionLikeToolText: FindingRule<Pick<Seen, "flags" | "state">>
     failIf(
       flags
         .filter(({ waived }) => waived === null)
-        .map(({ tool, kind, matched }) => ({
-          tool: tool ?? "instructions",
+        .map(({ tool, pointer, kind, matched }) => ({
+          tool: tool ?? (pointer ? "capabilities" : "instructions"),
           text: `a pattern for ${kind} matched ${quoted(matched)}`,
         })),
       state === "live" ? pass() : unknown("Not all of its texts were read."),
