@@ -31,6 +31,43 @@ test("a change shows in each format, and --fail-on decides the exit code", async
   ]);
 });
 
+test("metadata is pinned but for its request id, and a lock file without it compares the rest", async () => {
+  let [requests, more] = [0, {}];
+  const tools = () => [tool("pay", "Pays.", { _meta: { requestId: `r${requests++}` }, ...more })];
+  const server = await start((call) => plainMcp({ tools: tools() })(call));
+  const { run, read, write } = checker();
+  await run("baseline", server.url());
+  expect([read(LOCK), (await run("drift")).code]).toEqual([
+    expect.stringContaining('"requestId": "(varies)"'),
+    0,
+  ]);
+  more = { execution: { taskSupport: "required" } };
+  expect(await run("drift", "--fail-on", "breaking")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("a plain call fails"),
+  });
+  const lock = JSON.parse(read(LOCK));
+  delete lock.servers[0].metadata;
+  expect((await run("drift", "--baseline", write("old.json", lock))).code).toBe(0);
+});
+
+test("a new tool's description is in the text and in the Markdown", async () => {
+  const { run, read, offered } = await pinned();
+  offered.tools.push(tool("count", "Counts pages."));
+  expect((await run("drift", "--output", "markdown:out.md")).stdout).toContain("{+Counts pages.+}");
+  expect(read("out.md")).toContain("New tool `count`\n+ Counts pages.\n");
+});
+
+test.each(["POST", "GET"])("a payee made for each %s is shown and not compared", async (verb) => {
+  let requests = 0;
+  const server = await start((call) =>
+    call.verb === verb ? paywall({ ...OPTION, payTo: `0x${requests++}` })(call) : send(call, 405),
+  );
+  const { run } = checker();
+  expect((await run("baseline", server.url())).stdout).toContain("but not its payee");
+  expect(await run("drift")).toMatchObject({ code: 0, stdout: expect.stringMatching(/asked to pay 0x\d/) });
+});
+
 test("an unreachable server is never unchanged, and never overwrites its pin", async () => {
   const { run, read, offered, server } = await pinned();
   const before = read(LOCK);

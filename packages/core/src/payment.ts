@@ -48,6 +48,10 @@ export function paymentTermsOf(document: JsonObject): PaymentTerms {
 /** Stands for a payee that is made anew for each request. */
 export const VARYING_PAYEE = "(varies)";
 
+export function hasVaryingPayee(terms: PaymentTerms | undefined): boolean {
+  return terms?.accepts.some(({ payTo }) => payTo === VARYING_PAYEE) ?? false;
+}
+
 /** The terms with `VARYING_PAYEE` in place of each payee that `varies`. */
 export function withVaryingPayees(
   terms: PaymentTerms,

@@ -25,6 +25,12 @@ function headline(server: DriftResult): string {
   return server.toolsSeen ? outcome : `${outcome}, tools unseen`;
 }
 
+function notesOf({ notMeasured, payees }: DriftResult): string[] {
+  const unpinned =
+    payees && `Its payee varies, so it is not pinned. It asked to pay ${clip(payees.join(", "), 300)}.`;
+  return [notMeasured, unpinned].flatMap((note) => (note ? visible(note) : []));
+}
+
 /** One line, with long unchanged stretches left out. */
 function shown({ op, text }: WordEdit): string {
   const isLong = op === "same" && text.length > 2 * CONTEXT;
@@ -49,7 +55,7 @@ function asText(server: DriftResult, paint: Paint): string[] {
         : paint("red", `[-${shown(word)}-]`);
   return [
     `${paint("bold", visible(server.url))}: ${headline(server)}`,
-    ...(server.notMeasured === null ? [] : [`  ${visible(server.notMeasured)}`]),
+    ...notesOf(server).map((note) => `  ${note}`),
     ...server.changes.flatMap((change) => [
       `  ${paint(COLOURS[change.severity], change.severity.padEnd(8))}  ${visible(change.sentence)}`,
       ...(wordsOf(change).length > 0 ? [`            ${wordsOf(change).map(edit).join("")}`] : []),
@@ -68,7 +74,7 @@ function asMarkdown(server: DriftResult): string[] {
     const diff = [...side(words, "-", "added"), ...side(words, "+", "removed")];
     return [`# ${change.severity}: ${visible(change.sentence)}`, ...diff];
   });
-  if (server.notMeasured !== null) lines.push(`# ${visible(server.notMeasured)}`);
+  lines.push(...notesOf(server).map((note) => `# ${note}`));
   const title = `### \`${visible(server.url).replaceAll("`", "%60")}\`: ${headline(server)}`;
   return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : [])];
 }

@@ -15,7 +15,14 @@ export type Subject =
 function judgeList({ tools, complete, protocolVersion }: SavedList, ignored?: Ignored): Measurement {
   const observation: Observation = {
     ...blankObservation(""),
-    handshake: { dialect: "legacy", protocolVersion, serverInfo: null, capabilities: [], declaredCapabilities: {}, instructions: null },
+    handshake: {
+      dialect: "legacy",
+      protocolVersion,
+      serverInfo: null,
+      capabilities: [],
+      declaredCapabilities: {},
+      instructions: null,
+    },
     list: { tools, pages: 1, complete },
   };
   // A file does not tell who may read the list.

@@ -1,9 +1,9 @@
-import { plural } from "@mcp-trust/core";
+import { hasVaryingPayee, plural } from "@mcp-trust/core";
 import { raisedKinds } from "@mcp-trust/judge";
 import { examine } from "../check/examine.ts";
 import { mapByHost } from "../check/measure.ts";
 import { type Skipped, type Target, urlOf } from "../targets/target.ts";
-import { type PinOptions, readChallenge } from "./challenge.ts";
+import { confirmChallenge, type PinOptions, readChallenge } from "./challenge.ts";
 import { type LockFile, writeLock } from "./lock-file.ts";
 import { mcpreflightBaselineFields } from "./mcpreflight-baseline.ts";
 import { type Challenge, type LockEntry, type Pin, pinOf } from "./pin.ts";
@@ -23,6 +23,7 @@ function describe({ tools, state, payment, challenge, signedIn }: Pin): string {
     tools && plural(tools.length, "tool"),
     !tools && state !== "not_mcp" && state,
     terms && "its payment challenge",
+    hasVaryingPayee(terms) && "but not its payee, which differs from one request to the next",
     !tools && "tools unseen",
     signedIn && "signed in",
   ]
@@ -66,7 +67,10 @@ async function pinTarget(
     url,
     id,
     ...("notMeasured" in mcp ? { state: "not_mcp" } : mcp),
-    challenge: charges,
+    challenge:
+      charges && subject.kind === "url"
+        ? await confirmChallenge(subject, charges, earlier?.challenge, options)
+        : undefined,
   };
   const raised = raisedKinds(flags);
   const warning = raised.length > 0 ? `; its text raises ${raised.join(", ")}` : "";

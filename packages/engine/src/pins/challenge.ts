@@ -1,5 +1,5 @@
 import { paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
-import { paymentChanges } from "@mcp-trust/judge";
+import { followPayment, paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
 import { type MeasureOptions, trustingOrigin, withoutSecrets } from "../check/measure.ts";
 import type { Challenge, PinComparison } from "./pin.ts";
@@ -34,6 +34,20 @@ export async function readChallenge(
   if (status === 429 || (status >= 500 && status !== 501))
     return { notMeasured: `${method} got HTTP ${status}.` };
   return { method, httpStatus: status, ...paymentTermsOf(payment?.document ?? {}) };
+}
+
+/** Asks once more for terms that are not the pinned ones, and marks each payee that then differs. */
+export async function confirmChallenge(
+  target: TypedUrl,
+  challenge: Challenge,
+  pinned: Challenge | undefined,
+  options: MeasureOptions,
+): Promise<Challenge> {
+  if (challenge.accepts.length === 0 || (pinned && paymentChanges(pinned, challenge).length === 0))
+    return challenge;
+  const again = await readChallenge(target, challenge.method, options);
+  const confirming = "accepts" in again && again.accepts.length > 0 ? again : undefined;
+  return { ...challenge, ...followPayment({ payment: pinned }, challenge, confirming).payment };
 }
 
 export function challengeChanges(before: Challenge, after: Challenge): PinComparison["changes"] {

@@ -4,7 +4,7 @@ import { examine } from "../check/examine.ts";
 import { mapByHost, TOOLS_UNSEEN } from "../check/measure.ts";
 import { readTargets } from "../targets/read-targets.ts";
 import { type Target, urlOf, urlTarget, type Warn } from "../targets/target.ts";
-import { challengeChanges, type PinOptions, readChallenge } from "./challenge.ts";
+import { challengeChanges, confirmChallenge, type PinOptions, readChallenge } from "./challenge.ts";
 import type { LockFile } from "./lock-file.ts";
 import {
   type Challenge,
@@ -12,6 +12,7 @@ import {
   comparisonOf,
   type LockEntry,
   type PinComparison,
+  uncomparedPayees,
   unmeasured,
 } from "./pin.ts";
 
@@ -35,10 +36,12 @@ async function compareTarget(
   if (subject.kind !== "url") return unmeasured("A saved file does not hold the pinned payment challenge.");
   const current = await readChallenge(subject, options.method ?? pinned.method, options);
   if ("notMeasured" in current) return mcp.severity ? mcp : unmeasured(current.notMeasured);
+  const confirmed = await confirmChallenge(subject, current, pinned, options);
   // The handshake may have met the same challenge.
   const told = new Set(mcp.changes.map(({ sentence }) => sentence));
-  const more = challengeChanges(pinned, current).filter(({ sentence }) => !told.has(sentence));
-  return { ...comparisonOf([...mcp.changes, ...more], mcp.toolsSeen), pinned, current };
+  const more = challengeChanges(pinned, confirmed).filter(({ sentence }) => !told.has(sentence));
+  const payees = uncomparedPayees(pinned, current) ?? mcp.payees;
+  return { ...comparisonOf([...mcp.changes, ...more], mcp.toolsSeen), payees, pinned, current };
 }
 
 /** The target that a lock entry names, or why it cannot be asked. */

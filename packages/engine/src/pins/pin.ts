@@ -1,11 +1,18 @@
-import { type Json, type PaymentTerms, paymentOf } from "@mcp-trust/core";
-import { hashTools, shortHash, TOOLS_RECIPE } from "@mcp-trust/drift";
+import { hasVaryingPayee, type Json, type PaymentTerms, paymentOf } from "@mcp-trust/core";
+import {
+  hashTools,
+  hashValue,
+  type Metadata,
+  shortHash,
+  TOOLS_RECIPE,
+  withoutIdsAndTimes,
+} from "@mcp-trust/drift";
 import {
   type Change,
   countsAs,
   followMilestones,
-  followTools,
-  instructionChanges,
+  followTexts,
+  metadataHash,
   type Severity,
   type State,
   worstFirst,
@@ -33,6 +40,11 @@ export interface Pin {
   /** Tools that differed between two lists read moments apart. */
   unstableTools?: string[];
   tools?: Json[];
+  metadataHash?: string;
+  /** Pointers to the fields of metadata that differed between those two lists. */
+  unstableFields?: string[];
+  /** Absent from the first release's lock files. */
+  metadata?: Metadata;
 }
 
 /** `id` is the hash of the URL that is asked; `url` has any token in its path masked. */
@@ -47,6 +59,8 @@ export interface PinComparison {
   /** Null when nothing changed. */
   severity: Severity | null;
   toolsSeen: boolean;
+  /** The present payees, when one of them is pinned as varying and so was not compared. */
+  payees?: string[];
   changes: (Change | Pick<Change, "sentence" | "severity">)[];
 }
 
@@ -69,10 +83,14 @@ export function pinOf(measurement: Measurement, earlier?: Pin): Pin | { notMeasu
       state: verdict.state,
       signedIn: observation.signedIn,
       authorizationServers: observation.oauth?.authorizationServers ?? undefined,
-      payment: paymentOf(observation),
+      payment: verdict.milestones.payment,
     };
   }
   const unstable = verdict.tools?.unstable.map(({ name }) => name).sort() ?? [];
+  const fields = verdict.metadata?.unstable.map(({ pointer }) => pointer).sort() ?? [];
+  const metadata = observation.confirmingList?.complete
+    ? measurement.confirmingMetadata
+    : measurement.metadata;
   return {
     state: verdict.state,
     signedIn: observation.signedIn,
@@ -82,26 +100,34 @@ export function pinOf(measurement: Measurement, earlier?: Pin): Pin | { notMeasu
     tools: latest.tools
       .toSorted((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : 0))
       .map(({ text }) => JSON.parse(text)),
+    metadataHash: verdict.metadata?.hash,
+    unstableFields: fields.length > 0 ? fields : undefined,
+    metadata: metadata ? withoutIdsAndTimes<Metadata>(JSON.parse(metadata.text)) : undefined,
   };
 }
 
-function textChanges(pin: Pin, { observation, list, confirmingList }: Measurement): Change[] {
-  if (!pin.tools || !list) return [];
-  // The pinned definitions are hashed afresh, so a change of our own recipe shows as no change.
-  const baseline = hashTools(pin.tools);
-  const unstable = pin.unstableTools?.map((name) => ({ name, variants: [], calmRounds: 0 })) ?? [];
-  const memory = {
-    recipe: TOOLS_RECIPE,
-    digest: baseline.digest,
-    count: pin.tools.length,
-    earlier: [],
-    unstable,
+function textChanges(pin: Pin, measurement: Measurement): Change[] {
+  if (!pin.tools || !measurement.list) return [];
+  // What was pinned is hashed afresh, so a change of our own recipe shows as no change.
+  const { metadata, instructions = null } = pin;
+  const list = hashTools(pin.tools);
+  const known = {
+    tools: {
+      recipe: TOOLS_RECIPE,
+      digest: list.digest,
+      count: pin.tools.length,
+      earlier: [],
+      unstable: pin.unstableTools?.map((name) => ({ name, variants: [], calmRounds: 0 })) ?? [],
+    },
+    metadata: metadata && {
+      digest: hashValue(metadata).digest,
+      hash: metadataHash(metadata),
+      unstable: pin.unstableFields?.map((pointer) => ({ pointer, calmRounds: 0 })) ?? [],
+    },
+    instructions: { digest: instructions === null ? null : hashValue(instructions).digest },
   };
-  const confirming = observation.confirmingList?.complete ? confirmingList : null;
-  return [
-    ...(followTools({ memory, baseline, list, confirming }).event?.changes ?? []),
-    ...instructionChanges(pin.instructions ?? null, observation.handshake?.instructions ?? null),
-  ];
+  const drift = followTexts(known, { list, metadata, instructions }, measurement.observation, measurement);
+  return [drift.listEvent, drift.instructionsEvent].flatMap((event) => event?.changes ?? []);
 }
 
 export function comparisonOf(found: PinComparison["changes"], toolsSeen: boolean): PinComparison {
@@ -113,10 +139,14 @@ export function unmeasured(notMeasured: string): PinComparison {
   return { notMeasured, severity: null, toolsSeen: false, changes: [] };
 }
 
+export function uncomparedPayees(pinned?: PaymentTerms, current?: PaymentTerms): string[] | undefined {
+  return hasVaryingPayee(pinned) ? current?.accepts.map(({ payTo }) => String(payTo)) : undefined;
+}
+
 /** Compares all but the pin's `challenge`, which takes a request of its own. */
 export function compareWithPin(pin: Pin, measurement: Measurement): PinComparison {
   const { state } = measurement.verdict;
-  const { oauth } = measurement.observation;
+  const { oauth, confirmingPayment } = measurement.observation;
   const payment = paymentOf(measurement.observation);
   const lostIssuer = state === "auth_required" && pin.authorizationServers && !oauth?.authorizationServers;
   const lostTerms = state === "payment_required" && pin.payment && !payment;
@@ -129,10 +159,18 @@ export function compareWithPin(pin: Pin, measurement: Measurement): PinCompariso
 
   const { authorizationServers = null } = pin;
   const pinned = { access: pin.state, authorizationServers, payment: pin.payment, grade: null };
-  const { events } = followMilestones(pinned, { state, oauth, payment, grade: null, previousGrade: null });
+  const { events } = followMilestones(pinned, {
+    state,
+    oauth,
+    payment,
+    confirmingPayment,
+    grade: null,
+    previousGrade: null,
+  });
   const milestones = events.flatMap(({ sentence, severity, changes }): PinComparison["changes"] =>
     changes.length > 0 ? changes : [{ sentence, severity }],
   );
   const isLive = state === "live";
-  return comparisonOf([...milestones, ...(isLive ? textChanges(pin, measurement) : [])], isLive);
+  const changes = [...milestones, ...(isLive ? textChanges(pin, measurement) : [])];
+  return { ...comparisonOf(changes, isLive), payees: uncomparedPayees(pin.payment, payment) };
 }

@@ -1,5 +1,6 @@
 import {
   differingPayees,
+  hasVaryingPayee,
   type PaymentOption,
   type PaymentTerm,
   type PaymentTerms,
@@ -38,9 +39,7 @@ export function followPayment(
   const changes = known ? paymentChanges(known, payment) : [];
   return {
     payment,
-    varyingPayees: payment.accepts.some(({ payTo }) => payTo === VARYING_PAYEE)
-      ? [...varying].slice(0, PAYEES_KEPT)
-      : [],
+    varyingPayees: hasVaryingPayee(payment) ? [...varying].slice(0, PAYEES_KEPT) : [],
     event: changes.length > 0 ? draftOf("payment", changes, { unstable: differing.length > 0 }) : null,
   };
 }
