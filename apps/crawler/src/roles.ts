@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { messageOf, pause, plural, SECOND } from "@mcp-trust/core";
-import { databaseNow, endAllClaims, outagesSince, readState } from "@mcp-trust/store";
+import { databaseNow, endAllClaims, groupHosts, outagesSince, readState } from "@mcp-trust/store";
 import type { Crawler } from "./context.ts";
 import { importOnce, keepImporting } from "./import/registry.ts";
 import { applyScope, isRegistryUrl } from "./import/scope.ts";
@@ -68,6 +68,7 @@ export interface Roles {
 export async function keepCrawling(crawler: Crawler, roles: Roles): Promise<void> {
   const wakeup = new Wakeup();
   if (crawler.db.isOwner) await endAllClaims(crawler.db);
+  if (roles.scheduler) await groupHosts(crawler.db, crawler.settings.sharedSuffixes);
   if (roles.scheduler) await applyScope(crawler);
   const prober = roles.worker ? new Prober(crawler) : null;
   const handler = prober && pausingForOutages(prober, wakeup);
@@ -93,6 +94,7 @@ export async function crawlOnce(
   const wakeup = new Wakeup();
   const failures: string[] = [];
   if (db.isOwner) await endAllClaims(db);
+  await groupHosts(db, settings.sharedSuffixes);
   await applyScope(crawler);
   const hadImported = (await readState(db, "import")) !== null;
   const prober = new Prober(crawler);

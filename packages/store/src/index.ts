@@ -15,14 +15,14 @@ export * from "./rounds/record-round.ts";
 export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
 export { loadTexts } from "./rounds/texts.ts";
 export * from "./rounds/waivers.ts";
+export * from "./schedule/choose.ts";
 export * from "./schedule/claims.ts";
+export { groupHosts } from "./schedule/operators.ts";
 export * from "./schedule/outages.ts";
 export {
   BACK_OFF_FACTOR,
   databaseNow,
-  outlook,
   type Pace,
-  readyHosts,
   SAMPLE_SIZE,
   topUpSample,
 } from "./schedule/schedule.ts";

@@ -1,5 +1,5 @@
 import { messageOf, SECOND } from "@mcp-trust/core";
-import { outlook, readyHosts } from "@mcp-trust/store";
+import { outlook, WorkChooser } from "@mcp-trust/store";
 import type { Crawler, Runner } from "../context.ts";
 import type { Wakeup } from "./wakeup.ts";
 
@@ -16,7 +16,7 @@ const POLL_MS = SECOND;
 const LONGEST_AWAITED_PAUSE_MS = 30 * SECOND;
 const CRAWL_PATIENCE_MS = 60 * SECOND;
 
-/** Offers the runner the hosts that are due, oldest first, and sleeps until that can change. */
+/** Offers the runner the hosts that are due, and sleeps until that can change. */
 export async function dispatch(
   crawler: Crawler,
   runner: Runner,
@@ -25,6 +25,7 @@ export async function dispatch(
 ): Promise<void> {
   const { db, log, settings, signal } = crawler;
   const pace = { ...settings, asOf: round?.asOf ?? null };
+  const chooser = new WorkChooser(db, pace);
   let drainedAt: number | null = null;
   let failingSince: number | null = null;
 
@@ -33,7 +34,7 @@ export async function dispatch(
     const wasImporting = round?.isImporting() ?? true;
     const { free, hosts: held } = await runner.room();
     if (free <= 0) return POLL_MS;
-    const ready = await readyHosts(db, pace, free, held);
+    const ready = await chooser.next(free, held);
     if (ready.length > 0) {
       await runner.submit(ready.map((host) => ({ host, asOf: pace.asOf, intervalMs: pace.intervalMs })));
     }

@@ -1,6 +1,6 @@
 import { DAY } from "@mcp-trust/core";
 import type { BlindPin } from "@mcp-trust/judge";
-import type { Count } from "@mcp-trust/store/preflight";
+import type { Count, OperatorLoad } from "@mcp-trust/store/preflight";
 import type { EndpointView, Listed } from "../answer/endpoint-view.ts";
 import type { RemoteMcp } from "../answer/shapes.ts";
 import type { UrlTarget } from "../question/target.ts";
@@ -26,6 +26,7 @@ export interface CounterTransaction {
   read(keys: string[]): Promise<Counts>;
   write(counts: Counts): Promise<void>;
   crawlerWaitMs(host: string, spacingMs: number): Promise<number>;
+  operatorLoad(host: string): Promise<OperatorLoad>;
   holdCrawler(host: string, ms: number, starts: boolean): Promise<void>;
 }
 

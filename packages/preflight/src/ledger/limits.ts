@@ -1,4 +1,5 @@
 import { HOUR, MINUTE, pause, SECOND } from "@mcp-trust/core";
+import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import { sha256 } from "@mcp-trust/drift";
 import type { Counts, Ledger } from "./ledger.ts";
 
@@ -98,7 +99,7 @@ export class Limits {
     if (outcome) throw outcome;
   }
 
-  /** Waits for the host and a free slot, but not past `giveUpAt`. */
+  /** Waits for the host, its operator and a free slot, but not past `giveUpAt`. */
   async takeTurn(caller: string, host: string, spacingMs: number, giveUpAt: number): Promise<Turn> {
     if (this.#waiting >= MAX_WAITING) throw new Limited("overall", SECOND);
     this.#waiting++;
@@ -127,19 +128,22 @@ export class Limits {
     ];
     const lasting = (leftMs: number) => ({ count: 1, leftMs });
     return this.#ledger.withCounters(async (counters) => {
-      const counts = await counters.read([...gates.map(({ key }) => key), spaced, busy, ...SLOTS]);
+      const { places, crawlerProbes, pauseMs: pausedMs } = await counters.operatorLoad(host);
+      const counts = await counters.read([...gates.map(({ key }) => key), spaced, busy, ...SLOTS, ...places]);
       const next = passed(gates, counts);
       if (next instanceof Limited) return next;
       // While one of our probes holds the crawler off, its lease says nothing of when the host is free.
       const heldMs = counts.has(busy) ? POLL_MS : await counters.crawlerWaitMs(host, spacingMs);
-      const waitMs = Math.max(heldMs, counts.get(spaced)?.leftMs ?? 0);
+      const waitMs = Math.max(heldMs, pausedMs, counts.get(spaced)?.leftMs ?? 0);
       if (waitMs > 0) return { scope: "host", waitMs };
+      const place = places.find((key) => !counts.has(key));
+      const probes = crawlerProbes + places.filter((key) => counts.has(key)).length;
+      if (!place || probes >= PROBES_PER_OPERATOR) return { scope: "host", waitMs: POLL_MS };
       const slot = SLOTS.find((key) => !counts.has(key));
       if (!slot) return { scope: "overall", waitMs: POLL_MS };
 
-      await counters.write(
-        next.set(spaced, lasting(spacingMs)).set(busy, lasting(LEASE_MS)).set(slot, lasting(LEASE_MS)),
-      );
+      for (const key of [busy, slot, place]) next.set(key, lasting(LEASE_MS));
+      await counters.write(next.set(spaced, lasting(spacingMs)));
       await counters.holdCrawler(host, LEASE_MS, true);
       const takenAt = Date.now();
       const end = (pauseMs: number): Promise<void> =>
@@ -151,6 +155,7 @@ export class Limits {
             new Map([
               [busy, lasting(0)],
               [slot, lasting(0)],
+              [place, lasting(0)],
               [spaced, lasting(restMs)],
             ]),
           );

@@ -1,9 +1,10 @@
+import { operatorOf, PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import type { PinStore } from "@mcp-trust/engine/pins-file";
 import pLimit from "p-limit";
 import { type CounterTransaction, type Counts, type Ledger, MAX_PINS } from "./ledger.ts";
 
 /** For one process with no index: nothing is known to be listed, or to have opted out. */
-export function memoryLedger(pins: PinStore = new Map()): Ledger {
+export function memoryLedger(pins: PinStore = new Map(), sharedSuffixes: string[] = []): Ledger {
   const ends = new Map<string, { count: number; endsAt: number }>();
   const oneAtATime = pLimit(1);
   const counters: CounterTransaction = {
@@ -19,6 +20,11 @@ export function memoryLedger(pins: PinStore = new Map()): Ledger {
       for (const [key, { count, leftMs }] of counts) ends.set(key, { count, endsAt: Date.now() + leftMs });
     },
     crawlerWaitMs: async () => 0,
+    async operatorLoad(host) {
+      const operator = operatorOf(host, sharedSuffixes);
+      const places = Array.from({ length: PROBES_PER_OPERATOR }, (_, place) => `operator:${place}:${operator}`);
+      return { places, crawlerProbes: 0, pauseMs: 0 };
+    },
     holdCrawler: async () => {},
   };
   const registry = { listed: null, names: [], listed_by_operator: false };

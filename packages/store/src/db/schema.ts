@@ -42,25 +42,57 @@ const NEVER = sql`'epoch'`;
 /** From this many endpoints, a host's spacing can decide how long a round takes. */
 export const LARGE_HOST = 20;
 
+/** What is due on a host, or on all the hosts of an operator, so that choosing work never walks a large one. */
+const dueWork = () => ({
+  /** Set while it has an endpoint that was never probed. */
+  newSince: time(),
+  // The oldest attempt among the others.
+  oldestAttempt: time(),
+  oldestBackedOff: time(),
+});
+
 export const hosts = pgTable(
   "hosts",
   {
     name: text().primaryKey(),
+    /** Null from the migration that added it until a scheduler starts. */
+    operator: text(),
     startedAt: time().notNull().default(NEVER),
     pausedUntil: time().notNull().default(NEVER),
     cardCheckedAt: time().notNull().default(NEVER),
-    // The oldest attempt among its endpoints, so that choosing work never walks a large host.
-    oldestAttempt: time(),
-    oldestBackedOff: time(),
+    ...dueWork(),
     /** Its probeable endpoints, counted up to 1,000. */
     size: integer().notNull().default(0),
   },
   (table) => [
-    index().on(table.oldestAttempt, table.size.desc().nullsFirst()),
+    index().on(table.operator, table.oldestAttempt),
+    index().on(table.operator, table.newSince).where(sql`new_since is not null`),
+    index().on(table.operator, table.oldestBackedOff).where(sql`oldest_backed_off is not null`),
     index()
-      .on(table.oldestAttempt)
+      .on(table.size)
       .where(sql.raw(`size >= ${LARGE_HOST}`)),
-    index().on(table.oldestBackedOff).where(sql`oldest_backed_off is not null`),
+  ],
+);
+
+/** A registrable domain. Its hosts share its turns and its limits. */
+export const operators = pgTable(
+  "operators",
+  {
+    name: text().primaryKey(),
+    pausedUntil: time().notNull().default(NEVER),
+    /** The last few hosts in a row that asked us to wait. */
+    limitingHosts: text().array().notNull().default([]),
+    /** When it last had a turn, if that left more of its work due. */
+    queuedAt: time(),
+    /** Whether that turn went to an endpoint that had never been probed. */
+    lastWasNew: boolean().notNull().default(false),
+    ...dueWork(),
+  },
+  (table) => [
+    index().on(table.queuedAt).where(sql`queued_at is not null`),
+    index().on(table.newSince).where(sql`queued_at is null and new_since is not null`),
+    index().on(table.oldestAttempt).where(sql`queued_at is null`),
+    index().on(table.oldestBackedOff).where(sql`queued_at is null and oldest_backed_off is not null`),
   ],
 );
 

@@ -37,6 +37,8 @@ export interface MailHealth {
 
 interface Values {
   operation: Operation;
+  /** The `shared-suffix` setting that the hosts are grouped by. */
+  sharedSuffixes: string[];
   /** Changes when event ids may repeat. */
   epoch: string;
   /** Changes when something published must no longer be served from a cache. */

@@ -4,7 +4,7 @@ import { eq, inArray, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { endpoints, listedUrls, listings, optOuts } from "../db/schema.ts";
 import { optedOutAmong } from "../optout/suspensions.ts";
-import { refreshHosts } from "../schedule/schedule.ts";
+import { refreshHosts } from "../schedule/operators.ts";
 import { indexListings } from "../site/search-entries.ts";
 import { announceReturns, announceStatuses, type Link, noteMoves } from "./listing-events.ts";
 

@@ -5,7 +5,7 @@ import { documents, endpoints, events, hosts, listedUrls, listings, type StoredE
 import { noteErasure } from "../db/state.ts";
 import { agentOwner } from "../events/events.ts";
 import { releaseTexts } from "../rounds/texts.ts";
-import { refreshHosts } from "../schedule/schedule.ts";
+import { refreshHosts, refreshOperators } from "../schedule/operators.ts";
 
 /** A whole host, or one endpoint on it. */
 export interface OptOutTarget {
@@ -87,6 +87,9 @@ export async function deleteLiveRows(tx: Queries, live: LiveRows): Promise<void>
   await orm.delete(documents).where(eq(documents.host, host));
   await orm.delete(endpoints).where(sql`id = any(${textArray(ids)})`);
   if (live.endpointId) await refreshHosts(tx, [host]);
-  else await orm.delete(hosts).where(eq(hosts.name, host));
+  else {
+    const [deleted] = await orm.delete(hosts).where(eq(hosts.name, host)).returning();
+    await refreshOperators(tx, [deleted?.operator ?? null]);
+  }
   await noteErasure(tx);
 }

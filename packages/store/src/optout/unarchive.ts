@@ -4,7 +4,8 @@ import { type ForeignKey, foreignKeys, writableColumns } from "../db/catalogue.t
 import type { Queries } from "../db/database.ts";
 import { listings, type StoredEntry } from "../db/schema.ts";
 import { noteErasure, writeState } from "../db/state.ts";
-import { databaseNow, refreshHosts } from "../schedule/schedule.ts";
+import { refreshHosts } from "../schedule/operators.ts";
+import { databaseNow } from "../schedule/schedule.ts";
 import { archive } from "./schema.ts";
 
 const IS_FREE = sql`not (a.hosts && array(select host from opt_outs))

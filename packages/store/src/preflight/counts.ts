@@ -1,4 +1,6 @@
+import { operatorOf, PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import type { Queries } from "../db/database.ts";
+import { sharedSuffixes } from "../schedule/operators.ts";
 import { NOW } from "../schedule/schedule.ts";
 
 /** A count that ends after a time. */
@@ -43,6 +45,40 @@ export async function writeCounts(tx: Queries, counts: Map<string, Count>): Prom
 
 export async function dropEndedCounts(tx: Queries): Promise<void> {
   await tx.prepared(`delete from preflight_counts where ends_at <= ${NOW}`, []);
+}
+
+/** SQL for the keys under which the preflight holds its places at an operator. One is left to the crawler. */
+function placesAt(operator: string): string {
+  const digest = `left(encode(sha256(convert_to(${operator}, 'UTF8')), 'hex'), 24)`;
+  const keys = Array.from({ length: PROBES_PER_OPERATOR - 1 }, (_, place) => `'operator:${place}:' || ${digest}`);
+  return `array[${keys.join(", ")}]`;
+}
+
+export function preflightProbesOf(operator: string): string {
+  return `(select count(*) from preflight_counts where key = any(${placesAt(operator)}) and ends_at > ${NOW})`;
+}
+
+export function crawlerProbesOf(operator: string): string {
+  return `(select count(*) from slots
+    where expires_at > ${NOW} and (select operator from hosts where name = slots.host) = ${operator})`;
+}
+
+export interface OperatorLoad {
+  /** The keys of the counts that each stand for one live probe of this operator. */
+  places: string[];
+  crawlerProbes: number;
+  /** What is left of a pause that its hosts asked of the crawler. */
+  pauseMs: number;
+}
+
+export async function operatorLoad(tx: Queries, host: string): Promise<OperatorLoad> {
+  const [row] = await tx.prepared<OperatorLoad>(
+    `select ${placesAt("$1")} as places, ${crawlerProbesOf("$1")}::int as "crawlerProbes", greatest(0,
+       (select 1000 * extract(epoch from paused_until - ${NOW})::float8 from operators where name = $1)) as "pauseMs"`,
+    [operatorOf(host, await sharedSuffixes(tx))],
+  );
+  if (!row) throw new Error("a select without a table returned no row");
+  return row;
 }
 
 /** How long the crawler's own visits keep a host busy. Zero for a host that it does not know. */

@@ -8,7 +8,8 @@ import { agents, records } from "../db/schema.ts";
 import { agentOwner, insertEvents } from "../events/events.ts";
 import { trimHistory } from "../events/retention.ts";
 import { type Claim, endClaim } from "../schedule/claims.ts";
-import { BACK_OFF_AFTER, NOW, refreshHosts } from "../schedule/schedule.ts";
+import { noteRequestedPause, refreshHosts } from "../schedule/operators.ts";
+import { BACK_OFF_AFTER, NOW } from "../schedule/schedule.ts";
 import { indexTools } from "../site/search-entries.ts";
 import { type Additions, saveRecord } from "./save-record.ts";
 import { saveServerCard } from "./server-cards.ts";
@@ -48,7 +49,7 @@ function roundAdditions({ endpointId, host }: Claim, { record, pauseMs, startedA
       paused_until = greatest(paused_until, ${sql.raw(NOW)} + ${pauseMs}::float8 * interval '1ms')
     where name = ${host})`;
   return {
-    writes: [counted, aged, paced],
+    writes: [counted, aged, paced, sql`limited as (${noteRequestedPause(host, pauseMs)})`],
     columns: {
       probeMs: Math.round(probeMs),
       failuresInARow,

@@ -1,20 +1,23 @@
 import { randomUUID } from "node:crypto";
 import type { Transport } from "@mcp-trust/core";
+import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import type { Finding, Waiver } from "@mcp-trust/judge";
 import { type EndpointRecord, readRecord } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
+import { crawlerProbesOf, preflightProbesOf } from "../preflight/counts.ts";
 import { ALL_WAIVERS } from "../rounds/waivers.ts";
+import { HOST_SUMMARY, OPERATOR_SUMMARY } from "./operators.ts";
 import {
   BACK_OFF_SHIFT,
   BACKED_OFF_DUE_BEFORE,
   DUE_BEFORE,
+  hasDueWork,
   IS_DUE,
   NOW,
   type Pace,
   paceValues,
   READY_AT,
-  REFRESH_HEADS,
 } from "./schedule.ts";
 
 /** The right to probe one endpoint, alone on its host, until the lease ends. */
@@ -34,24 +37,30 @@ export interface Claim {
   card: { origin: string; knownUrl: string | null; knownDigest: string | null } | null;
 }
 
-function oldestDue(sampleOnly: boolean): string {
+/** The operator's new and known endpoints take turns, as in choose.ts. */
+function nextEndpoint(sampleOnly: boolean): string {
   if (sampleOnly) return `select e.id from endpoints e where e.sampled and e.host = $4 and ${IS_DUE} limit 1`;
-  const lane = (since: string, condition: string): string =>
+  const oldest = (since: string, condition: string): string =>
     `(select e.id, ${since} as since from endpoints e
       where e.host = $4 and e.probeable and ${condition} order by e.attempted_at limit 1)`;
   return `select id from (
-    ${lane("e.attempted_at", `not e.backed_off and e.attempted_at <= ${DUE_BEFORE}`)} union all
-    ${lane(`e.attempted_at + ${BACK_OFF_SHIFT}`, `e.backed_off and e.attempted_at <= ${BACKED_OFF_DUE_BEFORE}`)}
-  ) lanes order by since limit 1`;
+    ${oldest("e.attempted_at", "not e.backed_off and e.attempted_at = 'epoch'")} union all
+    ${oldest("e.attempted_at", `not e.backed_off and e.attempted_at > 'epoch' and e.attempted_at <= ${DUE_BEFORE}`)} union all
+    ${oldest(`e.attempted_at + ${BACK_OFF_SHIFT}`, `e.backed_off and e.attempted_at <= ${BACKED_OFF_DUE_BEFORE}`)}
+  ) firsts order by (since = 'epoch') = (select last_was_new from permitted), since limit 1`;
 }
 
 function claimStatement(sampleOnly: boolean): string {
   return `
     with live as (select slot, host from slots where expires_at > ${NOW}),
+    permitted as (
+      select o.name as operator, o.last_was_new from hosts h join operators o on o.name = h.operator
+      where h.name = $4 and greatest(${READY_AT}, o.paused_until) <= ${NOW}
+        and ${crawlerProbesOf("o.name")} + ${preflightProbesOf("o.name")} < ${PROBES_PER_OPERATOR}
+    ),
     claimed as (
       update endpoints set attempted_at = ${NOW}
-      where id = (${oldestDue(sampleOnly)})
-        and (select ${READY_AT} <= ${NOW} from hosts h where h.name = $4)
+      where id = (${nextEndpoint(sampleOnly)}) and exists (select from permitted)
         and (select count(*) < $5::int and count(*) filter (where host = $4) = 0 from live)
       returning id, url, listed_transport
     ),
@@ -65,7 +74,8 @@ function claimStatement(sampleOnly: boolean): string {
     select id, url, listed_transport, (select record from records where endpoint_id = claimed.id),
       (select findings from listing_findings where endpoint_id = claimed.id),
       (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due,
-      ${ALL_WAIVERS} as waivers
+      (select attempted_at = 'epoch' from endpoints where id = claimed.id) as is_new,
+      (select operator from permitted), ${ALL_WAIVERS} as waivers
     from claimed`;
 }
 
@@ -73,7 +83,7 @@ const STATEMENTS = { all: claimStatement(false), sample: claimStatement(true) };
 
 // The card is asked of the origin that last served it, while that is still listed; else of an https one.
 const START_HOST = `
-  update hosts h set started_at = ${NOW}, ${REFRESH_HEADS},
+  update hosts h set started_at = ${NOW}, ${HOST_SUMMARY},
     card_checked_at = case when $2 then ${NOW} else card_checked_at end
   where name = $1
   returning size > 1 as is_shared, exists (select from opt_out_urls where host = $1) as has_opted_out_urls,
@@ -85,6 +95,12 @@ const START_HOST = `
       limit 1
     ) end as card_neighbour`;
 
+// An operator with more due goes to the back of the backlog.
+const START_OPERATOR = `
+  update operators o set last_was_new = $4, (new_since, oldest_attempt, oldest_backed_off, queued_at) = (
+    select work.*, case when ${hasDueWork("work")} then ${NOW} end from (${OPERATOR_SUMMARY} offset 0) work)
+  where name = $3`;
+
 interface Claimed {
   id: string;
   url: string;
@@ -92,6 +108,8 @@ interface Claimed {
   record: string | null;
   findings: string | null;
   card_is_due: boolean;
+  is_new: boolean;
+  operator: string;
   waivers: Waiver[];
 }
 
@@ -104,7 +122,7 @@ interface Started {
 }
 
 /**
- * Claims the host's longest-due endpoint. Null when nothing is due or a limit says wait. The attempt
+ * Claims the host's next endpoint. Null when nothing is due or a limit says wait. The attempt
  * stands from here on, whatever becomes of the worker.
  */
 export function claimHost(db: Database, host: string, pace: Pace, leaseMs: number): Promise<Claim | null> {
@@ -117,6 +135,7 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
     );
     if (!claimed) return null;
     const [started] = await tx.prepared<Started>(START_HOST, [host, claimed.card_is_due, claimed.id]);
+    await tx.prepared(START_OPERATOR, [pace.asOf, pace.intervalMs, claimed.operator, claimed.is_new]);
     return {
       token,
       host,

@@ -1,3 +1,4 @@
+import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import type { Grade, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
@@ -32,6 +33,7 @@ export interface Backlog {
   attempted: number;
   inFlight: number;
   pausedHosts: number;
+  pausedOperators: number;
 }
 
 export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pace): Promise<Backlog> {
@@ -43,7 +45,8 @@ export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pac
        -1000 * extract(epoch from max(${dueSince}) filter (where not (${IS_DUE})))::float8 as "nextDueInMs",
        count(*) filter (where e.attempted_at > $1)::int as attempted,
        (select count(*)::int from slots where expires_at > ${NOW}) as "inFlight",
-       (select count(*)::int from hosts where paused_until > ${NOW}) as "pausedHosts"
+       (select count(*)::int from hosts where paused_until > ${NOW}) as "pausedHosts",
+       (select count(*)::int from operators where paused_until > ${NOW}) as "pausedOperators"
      from endpoints e where e.probeable and (e.sampled or not $3)`,
     [asOf, intervalMs, sampleOnly],
   );
@@ -55,7 +58,7 @@ export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pac
 export interface RoundCost {
   /** Null before the first probe. */
   meanProbeMs: number | null;
-  /** The time that the concurrency allows, or that the slowest host's spacing does if that is more. */
+  /** The time that the concurrency allows, or that the slowest host or operator needs if that is more. */
   projectedMs: number | null;
 }
 
@@ -67,11 +70,16 @@ export async function roundCost(db: Queries, pace: Pace): Promise<RoundCost> {
      ),
      typical as (select avg(probe_ms)::float8 as ms from scheduled),
      per_host as (
-       select sum(share * coalesce(probe_ms, ms)) as busy, sum(share * greatest(probe_ms, $2::float8)) as spaced
+       select host, sum(share * coalesce(probe_ms, ms)) as busy, sum(share * greatest(probe_ms, $2::float8)) as spaced
        from scheduled, typical where ms is not null group by host
+     ),
+     per_operator as (
+       select sum(busy) as busy, max(spaced) as spaced from per_host join hosts on name = host
+       group by coalesce(operator, host)
      )
-     select (select ms from typical) as "meanProbeMs", greatest(sum(busy) / $3, max(spaced)) as "projectedMs"
-     from per_host`,
+     select (select ms from typical) as "meanProbeMs",
+       greatest(sum(busy) / $3, max(spaced), max(busy) / ${PROBES_PER_OPERATOR}) as "projectedMs"
+     from per_operator`,
     [pace.sampleOnly, pace.hostSpacingMs, pace.concurrency],
   );
   return row ?? { meanProbeMs: null, projectedMs: null };

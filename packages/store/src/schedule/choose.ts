@@ -1,0 +1,221 @@
+// The order of work is decided here and nowhere else. The limits are enforced by claims.ts.
+import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
+import type { Queries } from "../db/database.ts";
+import { LARGE_HOST } from "../db/schema.ts";
+import {
+  BACK_OFF_SHIFT,
+  BACKED_OFF_DUE_BEFORE,
+  DUE_BEFORE,
+  hasDueWork,
+  IS_DUE,
+  NOW,
+  type Pace,
+  paceValues,
+  READY_AT,
+  SPACING,
+} from "./schedule.ts";
+
+/**
+ * Operators wait in lanes, and the lanes share the slots evenly, so that a flood in one delays no other.
+ * - `large`: it has a host whose spacing decides how long a round takes, so a missed turn is lost for good.
+ * - `due`: an endpoint that we know has fallen due.
+ * - `new`: it has an endpoint that was never probed.
+ * - `backlog`: it had more due at its last turn, and went to the back of this lane.
+ */
+const LANES = ["large", "due", "new", "backlog"] as const;
+type Lane = (typeof LANES)[number];
+
+interface Candidate {
+  host: string;
+  operator: string;
+  lane: Lane;
+  /** The probes that its operator has in flight or on their way. */
+  running: number;
+}
+
+const MOST_AT_A_TIME = 20;
+
+/** The hosts that are claimed, or that this scheduler has handed out ($4), and their operators. */
+const TAKEN = `
+  taken as materialized (
+    select name, (select operator from hosts where hosts.name = given.name) from (
+      select unnest($4::text[]) union select host from slots where host is not null and expires_at > ${NOW}
+    ) given (name)
+  ),
+  busy as materialized (select operator, count(*)::int as running from taken where operator is not null group by 1)`;
+const IS_UNTAKEN = "h.name not in (select name from taken)";
+const IS_READY = `${READY_AT} <= ${NOW} and ${IS_UNTAKEN}`;
+const IS_IDLE = `o.paused_until <= ${NOW} and o.name not in (select operator from busy)`;
+
+/** The due work of hosts or of operators. Each kind is read in the order of an index. */
+function kindsOfWork(row: "h" | "o") {
+  const [untried, known, backedOff] = [`${row}.new_since`, `${row}.oldest_attempt`, `${row}.oldest_backed_off`];
+  return [
+    { isNew: true, isDue: `${untried} is not null`, order: untried, since: untried },
+    { isNew: false, isDue: `${known} <= ${DUE_BEFORE}`, order: known, since: known },
+    {
+      isNew: false,
+      isDue: `${backedOff} <= ${BACKED_OFF_DUE_BEFORE}`,
+      order: backedOff,
+      since: `${backedOff} + ${BACK_OFF_SHIFT}`,
+    },
+  ];
+}
+
+/** The due hosts of the operator `o` that meet `condition`: up to `limit` for each kind of work. */
+function dueHostsOfOperator(condition: string, limit: number): string {
+  const read = kindsOfWork("h").map(
+    ({ isNew, isDue, order, since }) =>
+      `(select h.name, ${isNew} as is_new, ${since} as since, ${READY_AT} as ready_at from hosts h
+        where h.operator = o.name and ${isDue} and ${condition} order by ${order} limit ${limit})`,
+  );
+  return `(${read.join(" union all ")})`;
+}
+
+/** An operator's new and known endpoints take turns. Among either, the one that has waited longest goes. */
+const NEXT_HOST = `lateral (
+  select name from ${dueHostsOfOperator(IS_READY, 1)} firsts order by is_new = o.last_was_new, since limit 1) h`;
+
+const SAMPLE = `endpoints e join hosts h on h.name = e.host join operators o on o.name = h.operator
+  where e.sampled and ${IS_DUE}`;
+
+interface Source {
+  lane: Lane;
+  /** Gives an operator `o` and its host `h`. */
+  from: string;
+  order: string;
+  /** Sets the sources of one lane in order, where `order` cannot. */
+  since?: string;
+}
+
+/** Where the operators with no probe in flight wait. */
+const IDLE_SOURCES: Source[] = [
+  {
+    lane: "large",
+    from: `hosts h, lateral (select * from operators where name = h.operator offset 0) o
+      where h.size >= ${LARGE_HOST} and ${hasDueWork("h")} and ${IS_READY}`,
+    // A head start, by the time that its spacing needs.
+    order: `h.started_at - h.size * ${SPACING}`,
+  },
+  ...kindsOfWork("o").map(({ isNew, isDue, order, since }): Source => {
+    const from = `operators o, ${NEXT_HOST} where o.queued_at is null and ${isDue}`;
+    return { lane: isNew ? "new" : "due", from, order, since };
+  }),
+  { lane: "backlog", from: `operators o, ${NEXT_HOST} where o.queued_at is not null`, order: "o.queued_at" },
+];
+
+function candidatesStatement(sampleOnly: boolean, limit: number): string {
+  const read = ({ lane, from, order, since = order }: Source, running: string): string =>
+    `(select h.name as host, o.name as operator, '${lane}' as lane, ${running} as running, ${since} as since
+      from ${from} order by ${order} limit ${limit})`;
+  const hasRoom = (running: string): string =>
+    `${running} < ${PROBES_PER_OPERATOR} and o.paused_until <= ${NOW}`;
+  const ofSample = "coalesce((select running from busy where operator = o.name), 0)";
+  const busyOperators = `busy, lateral (select * from operators where name = busy.operator offset 0) o, ${NEXT_HOST}`;
+  const sources = sampleOnly
+    ? [
+        read(
+          { lane: "due", from: `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`, order: "e.attempted_at" },
+          ofSample,
+        ),
+      ]
+    : [
+        ...IDLE_SOURCES.map((source) => read({ ...source, from: `${source.from} and ${IS_IDLE}` }, "0")),
+        read(
+          {
+            lane: "backlog",
+            from: `${busyOperators} where ${hasRoom("running")}`,
+            order: "running, o.queued_at",
+            since: "o.queued_at",
+          },
+          "running",
+        ),
+      ];
+  return `with ${TAKEN}
+    select host, operator, lane, running from (${sources.join(" union all ")}) ready order by running, since`;
+}
+
+/** Chooses the hosts to probe next. It reads a few rows of each lane, whatever the size of the index. */
+export class WorkChooser {
+  readonly #db: Queries;
+  readonly #pace: Pace;
+  /** The lane that each host in the runner's hands was taken from. */
+  #handedOut = new Map<string, Lane>();
+  /** The lane that was served last is at the end, and so loses a tie. */
+  #lanes: Lane[] = [...LANES];
+
+  constructor(db: Queries, pace: Pace) {
+    this.#db = db;
+    this.#pace = pace;
+  }
+
+  /** Up to `limit` hosts that may be probed now, one to an operator. The runner still has those in `held`. */
+  async next(limit: number, held: string[]): Promise<string[]> {
+    this.#handedOut = new Map([...this.#handedOut].filter(([host]) => held.includes(host)));
+    // The limit is part of the text, since the best plan depends on it.
+    let candidates = await this.#db.prepared<Candidate>(
+      candidatesStatement(this.#pace.sampleOnly, Math.min(limit, MOST_AT_A_TIME)),
+      [...paceValues(this.#pace), held],
+    );
+    const chosen: string[] = [];
+    while (chosen.length < limit) {
+      const best = this.#best(candidates);
+      if (!best) break;
+      chosen.push(best.host);
+      this.#handedOut.set(best.host, best.lane);
+      this.#lanes = [...this.#lanes.filter((lane) => lane !== best.lane), best.lane];
+      candidates = candidates.filter(({ operator }) => operator !== best.operator);
+    }
+    return chosen;
+  }
+
+  /** The operator with the fewest probes running, then the lane with the fewest, then the longest wait. */
+  #best(candidates: Candidate[]): Candidate | undefined {
+    const load = (lane: Lane): number => [...this.#handedOut.values()].filter((one) => one === lane).length;
+    const lanes = this.#lanes.toSorted((a, b) => load(a) - load(b));
+    return candidates.toSorted(
+      (a, b) => a.running - b.running || lanes.indexOf(a.lane) - lanes.indexOf(b.lane),
+    )[0];
+  }
+}
+
+export interface Outlook {
+  /** Until a due host may be probed; null when there is none, or all wait for a probe to end. */
+  nextInMs: number | null;
+  /** Whether anything is due, apart from what is paused for longer than the caller will wait. */
+  hasWork: boolean;
+  /** The age of the oldest probe in flight anywhere; null when there is none. */
+  oldestClaimMs: number | null;
+}
+
+function outlookStatement(sampleOnly: boolean): string {
+  const isAwaited = (row: string): string => `${row}.paused_until <= ${NOW} + $5::float8 * interval '1ms'`;
+  const dueOperators = [
+    ...kindsOfWork("o").map(({ isDue }) => `o.queued_at is null and ${isDue}`),
+    "o.queued_at is not null",
+  ].map((isDue) => `(select name, paused_until from operators o where ${isDue} and ${isAwaited("o")} limit 1000)`);
+  const due = sampleOnly
+    ? `select h.name, o.name as operator, greatest(${READY_AT}, o.paused_until) as ready_at
+       from ${SAMPLE} and ${isAwaited("h")} and ${isAwaited("o")}`
+    : `select h.name, o.name as operator, greatest(h.ready_at, o.paused_until) as ready_at
+       from (${dueOperators.join(" union all ")}) o, lateral ${dueHostsOfOperator(isAwaited("h"), MOST_AT_A_TIME)} h`;
+  const hasRoom = `h.operator not in (select operator from busy where running >= ${PROBES_PER_OPERATOR})`;
+  return `with ${TAKEN}
+    select count(*) > 0 as "hasWork",
+      1000 * extract(epoch from min(ready_at) filter (where ${IS_UNTAKEN} and ${hasRoom}) - ${NOW})::float8 as "nextInMs",
+      (select 1000 * extract(epoch from ${NOW} - min(claimed_at))::float8
+        from slots where expires_at > ${NOW}) as "oldestClaimMs"
+    from (${due}) h`;
+}
+
+const OUTLOOKS = { all: outlookStatement(false), sample: outlookStatement(true) };
+
+/** For when too few hosts were ready. The operators with due work are then all waiting, so there are few to read. */
+export async function outlook(db: Queries, pace: Pace, held: string[], patienceMs: number): Promise<Outlook> {
+  const [row] = await db.prepared<Outlook>(pace.sampleOnly ? OUTLOOKS.sample : OUTLOOKS.all, [
+    ...paceValues(pace),
+    held,
+    patienceMs,
+  ]);
+  return row ?? { hasWork: false, nextInMs: null, oldestClaimMs: null };
+}
