@@ -56,6 +56,7 @@ export async function startWorld({ endpoints, toolsEach, tlsIn, onCall }: Shape)
   const env: Record<string, string> = {
     MCP_TRUST_REGISTRY: registry.url("", "127.0.0.1"),
     MCP_TRUST_ONLY_NET: "127.0.0.1/32",
+    MCP_TRUST_SHARED_SUFFIX: "bench.localhost",
     MCP_TRUST_HOST_SPACING: "5ms",
   };
   if (tlsIn) {

@@ -60,7 +60,7 @@ describe.skipIf(!hasPostgres || !hasRedis)("on Postgres and Redis", () => {
     await product.must(["crawl"]);
     await query(
       url,
-      "update endpoints set attempted_at = now() - interval '7h'; update hosts set oldest_attempt = now() - interval '7h'",
+      "update endpoints set attempted_at = now() - interval '7h'; update hosts set oldest_attempt = now() - interval '7h'; update operators set oldest_attempt = now() - interval '7h'",
     );
     Object.assign(world, { tools: [tool("second")], delayMs: 8000 });
     world.sites.log.length = 0;

@@ -11,6 +11,7 @@ export function crawlerOn(db, settings = {}, signal = new AbortController().sign
     registryRetryMs: 0,
     osv: null,
     match: [],
+    sharedSuffixes: ["test.localhost"],
     timeoutMs: 1000,
     controlUrl: null,
     redisUrl: null,

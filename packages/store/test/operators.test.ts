@@ -142,7 +142,7 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         await db.write((tx) => suspendHost(tx, host));
         expect(await tablesNaming(db, host)).not.toContain("operators");
       }
-      await db.write((tx) => readmit(tx, { host: "alone.test" }));
+      await db.write((tx) => readmit(tx, "alone.test", []));
       expect((await ready()).sort()).toEqual(["alone.test", "h1.farm.test"]);
     });
 

@@ -2,7 +2,7 @@ import { normaliseUrl } from "@mcp-trust/core";
 import { concludeRound, keysOf } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import { live } from "../../judge/test/rounds.ts";
-import { claimHost, loadTexts, recordRound, saveListings } from "../src/index.ts";
+import { claimHost, groupHosts, loadTexts, recordRound, saveListings } from "../src/index.ts";
 
 export const EAGER = { intervalMs: 0, hostSpacingMs: 0, concurrency: 10, sampleOnly: false, asOf: null };
 export const POLITE = { ...EAGER, intervalMs: 6 * 3_600_000 };
@@ -48,6 +48,18 @@ export async function tableNames(db) {
   return (await rows(db, "select tablename from pg_tables where schemaname = 'public'")).map(
     ({ tablename }) => tablename,
   );
+}
+
+export async function emptyTables(db) {
+  const tables = (await tableNames(db)).filter((name) => name !== "schema_version");
+  await rows(db, `truncate ${tables.join()} restart identity`);
+}
+
+/** Moves every attempt into the past. */
+export async function age(db, hours) {
+  await rows(db, `update endpoints set attempted_at = attempted_at - interval '${hours}h'`);
+  await rows(db, "update hosts set operator = null");
+  await groupHosts(db, []);
 }
 
 export async function tablesNaming(db, text) {

@@ -14,8 +14,10 @@ import * as store from "../src/index.ts";
 import { readmit, suspendHost } from "../src/optout/index.ts";
 import { fingerprint } from "../src/site/fingerprint.ts";
 import {
+  age,
   claim,
   EAGER,
+  emptyTables,
   list,
   listHosts,
   listing,
@@ -30,20 +32,10 @@ import {
 describe.for(["PGlite", "Postgres"])("%s", (backend) => {
   describe.skipIf(backend === "Postgres" && !hasPostgres)("the store", () => {
     let [db, index, postgres] = [null, null, null];
-    const empty = async () => {
-      const tables = (await tableNames(db)).filter((name) => name !== "schema_version");
-      await rows(db, `truncate ${tables.join()} restart identity`);
-    };
+    const empty = () => emptyTables(db);
     const count = async (from) => Number((await rows(db, `select count(*) from ${from}`))[0].count);
     const storedRecord = async () => JSON.parse((await rows(db, "select record from records"))[0].record);
-    const ready = (pace = POLITE, limit = 10) => store.readyHosts(db, pace, limit, []);
-    const age = (hours) =>
-      rows(
-        db,
-        `update endpoints set attempted_at = attempted_at - interval '${hours}h';
-        update hosts set oldest_attempt = oldest_attempt - interval '${hours}h',
-          oldest_backed_off = oldest_backed_off - interval '${hours}h'`,
-      );
+    const ready = (pace = POLITE, limit = 10) => new store.WorkChooser(db, pace).next(limit, []);
 
     beforeAll(async () => {
       postgres = backend === "Postgres" ? await startPostgres() : null;
@@ -107,16 +99,6 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       expect(await ready(EAGER)).toEqual(["big.test", "old.test", "new.test"]);
     });
 
-    test("a large host goes ahead of an older endpoint, but only by the time that its spacing needs", async () => {
-      await listHosts(db, ["old.test", ...Array(60).fill("big.test")]);
-      await rows(
-        db,
-        `update hosts set oldest_attempt = now() - case name when 'old.test' then interval '7h' else '6h 50m' end`,
-      );
-      const first = async (hostSpacingMs) => (await ready({ ...POLITE, hostSpacingMs }))[0];
-      expect([await first(5000), await first(15_000)]).toEqual(["old.test", "big.test"]);
-    });
-
     test("spacing and Retry-After hold a host back, and the outlook says for how long", async () => {
       await listHosts(db, ["spaced.test", "spaced.test", "paused.test", "paused.test"]);
       await round(db, "spaced.test");
@@ -134,14 +116,14 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
     test("eight failures in a row quadruple the interval, and one success ends that", async () => {
       await listHosts(db, ["a.test"]);
       for (let n = 0; n < 7; n++) await round(db, "a.test", answering(503));
-      await age(7);
+      await age(db, 7);
       expect(await ready()).toEqual(["a.test"]);
       await round(db, "a.test", answering(503));
-      await age(23);
+      await age(db, 23);
       expect([await ready(), await claim(db, "a.test", POLITE)]).toEqual([[], null]);
-      await age(2);
+      await age(db, 2);
       await record(db, await claim(db, (await ready())[0], POLITE));
-      await age(7);
+      await age(db, 7);
       expect(await ready()).toEqual(["a.test"]);
     });
 
@@ -356,7 +338,7 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         const NEWER = /record was written by a newer mcp-trust \(version 2, ours is 1\): upgrade/;
         await setVersion('"version":2,');
         await expect(read()).rejects.toThrow(NEWER);
-        await age(7);
+        await age(db, 7);
         await expect(claim(db, "a.test", POLITE)).rejects.toThrow(NEWER);
         expect([await ready(), await count("slots where token is not null")]).toEqual([["a.test"], 0]);
         expect((await storedRecord()).version).toBe(2);

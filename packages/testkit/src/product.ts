@@ -46,6 +46,7 @@ export class Product {
       MCP_TRUST_ONLY_NET: "127.0.0.1/32",
       MCP_TRUST_REGISTRY: join(this.folder, "no-registry-was-given"),
       MCP_TRUST_HOST_SPACING: "10ms",
+      MCP_TRUST_SHARED_SUFFIX: "test.localhost,site.localhost,bench.localhost",
       MCP_TRUST_PORT: "0",
       ...env,
     };

@@ -1,3 +1,4 @@
+import { domainToASCII } from "node:url";
 import { DAY, formatDuration, HOUR, MINUTE, parseDuration, SECOND, UsageError } from "@mcp-trust/core";
 import { holdsNoPublicAddress, type Network, parseNetwork } from "@mcp-trust/egress/addresses";
 
@@ -117,6 +118,15 @@ const controlUrl: SettingParser<string> = {
   parse: (value) => (value === "none" ? value : webUrl.parse(value)),
 };
 const globs: SettingParser<string[]> = { expects: "globs", isList: true, parse: items };
+const suffixes: SettingParser<string[]> = {
+  expects: "domain names such as apps.example.com, with commas between them",
+  isList: true,
+  parse(value) {
+    const names = items(value).map((name) => domainToASCII(name.replace(/^\*?\.|\.$/g, "")));
+    const areNames = items(value).every((name) => !/[/?#\\]/.test(name));
+    return areNames && names.every((name) => /^(?:[\w-]+\.)*[a-z][\w-]*$/.test(name)) ? names : undefined;
+  },
+};
 const onOrOff: SettingParser<boolean> = {
   expects: "on or off",
   parse: (value) =>
@@ -152,6 +162,7 @@ export const SETTINGS = {
   intervalMs: setting("interval", 6 * HOUR, duration(0, 365 * DAY), "between probes of an endpoint (6h)"),
   hostSpacingMs: setting("host-spacing", 5 * SECOND, duration(0, DAY), "between probes of a host (5s)"),
   concurrency: setting("concurrency", 10, integer(1, 1000), "probes in flight, over all workers (10)"),
+  sharedSuffixes: setting("shared-suffix", [], suffixes, "suffixes under which each name is its own operator"),
   timeoutMs: setting("timeout", 12 * SECOND, duration(100, HOUR), "for the whole MCP conversation (12s)"),
   onlyNet: setting("only-net", [], networks, "connect to these CIDRs alone, on any port"),
   controlUrl: setting("control-url", null, controlUrl, "must answer before a failure counts (the registry)"),

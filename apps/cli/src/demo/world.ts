@@ -10,7 +10,7 @@ import { cardRoutes } from "./cards.ts";
 import { selfSigned } from "./certificate.ts";
 import { demoServers } from "./servers.ts";
 
-const DOMAIN = "demo.localhost";
+export const DOMAIN = "demo.localhost";
 
 export interface DemoWorld {
   registryUrl: string;

@@ -5,7 +5,7 @@ import { pause } from "@mcp-trust/core";
 import { type Database, eventIds, tally } from "@mcp-trust/store";
 import { listen } from "@mcp-trust/web";
 import { readSettings, type Settings } from "../../command-line/settings.ts";
-import { startDemoWorld } from "../../demo/world.ts";
+import { DOMAIN, startDemoWorld } from "../../demo/world.ts";
 import { run } from "./services.ts";
 
 async function usualPortOrAny({ bind, port, given }: Settings): Promise<number> {
@@ -33,6 +33,7 @@ export async function demo(given: Settings): Promise<void> {
     "data-dir": dataDir,
     registry: world.registryUrl,
     "only-net": "127.0.0.1/32",
+    "shared-suffix": DOMAIN,
     interval: "4s",
     "host-spacing": "100ms",
     timeout: "3s",
