@@ -45,7 +45,11 @@ async function whileAllWait(db: Database): Promise<void> {
   if (hosts.length > 0 || !hasWork) throw new Error("all the work should be waiting");
 }
 
-async function compare(label: string, indexes: Database[], choose: (db: Database) => Promise<void>): Promise<void> {
+async function compare(
+  label: string,
+  indexes: Database[],
+  choose: (db: Database) => Promise<void>,
+): Promise<void> {
   const times: number[][] = indexes.map(() => []);
   for (let run = 0; run < 300; run++) {
     for (const [at, db] of indexes.entries()) {

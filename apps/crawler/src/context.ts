@@ -10,6 +10,8 @@ export interface CrawlerSettings extends Omit<Pace, "asOf"> {
   /** A base URL. Null leaves packages unchecked. */
   osv: string | null;
   match: string[];
+  /** Under each of these, every name is its own operator. */
+  sharedSuffixes: string[];
   timeoutMs: number;
   /** What a worker must be able to reach before it blames a server. Null turns the check off. */
   controlUrl: string | null;

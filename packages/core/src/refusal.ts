@@ -1,4 +1,4 @@
-import type { Answer, Fault } from "./observation.ts";
+import type { Answer, Fault, Obstacle } from "./observation.ts";
 
 /** A server that turns us away on purpose, as opposed to one that fails. */
 export type Refusal = "bot_wall" | "rate_limit" | "payment" | "credentials";
@@ -25,4 +25,9 @@ export function refusalOf(seen: Answer | Fault): Refusal | null {
   const words = error?.message ?? (status === 400 ? seen.excerpt : "");
   if (RATE_LIMITED.test(words)) return "rate_limit";
   return status < 500 && ASKS_FOR_CREDENTIALS.test(words) ? "credentials" : null;
+}
+
+/** Whether the time ran out before the handshake had an answer. */
+export function wasSilent(obstacle: Obstacle | null): boolean {
+  return obstacle?.type === "fault" && obstacle.kind === "timeout" && obstacle.step !== "tools_list";
 }

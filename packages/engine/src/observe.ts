@@ -7,6 +7,7 @@ import {
   type Observation,
   type Obstacle,
   refusalOf,
+  wasSilent,
 } from "@mcp-trust/core";
 import { type Credential, type EgressOptions, proxyFor, Visit } from "@mcp-trust/egress";
 import { type Audit, countsAs, type ServerCardAudit, type State, standingOf } from "@mcp-trust/judge";
@@ -78,11 +79,14 @@ function excusingProxy({ url, obstacle, handshake }: Observation, { proxy }: Egr
 function welcomesMore(visit: Visit, { url, obstacle }: Observation, origin: string): boolean {
   const refusal = obstacle && refusalOf(obstacle);
   if (visit.wasAskedToWait || refusal === "rate_limit" || refusal === "bot_wall") return false;
+  // A second timeout would double the time for which a tarpit holds a slot.
+  if (wasSilent(obstacle)) return false;
   return new URL(url).origin !== origin || (visit.hasConnected && !visit.tls?.problem);
 }
 
+/** A time that lies a week ahead came from a wrong clock, and counts as old. */
 function isWeekOld(time: string, { at }: Observation): boolean {
-  return Date.parse(at) - Date.parse(time) >= 7 * DAY;
+  return Math.abs(Date.parse(at) - Date.parse(time)) >= 7 * DAY;
 }
 
 /** At first sight, weekly, and when the state has changed. */

@@ -22,7 +22,7 @@ async function start(handler, options = { certificate }) {
 
 function preflight({ spacingMs = 0, onlyNet = [parseNetwork("127.0.0.1/32")], quotas, ...more } = {}) {
   const service = new Preflight({
-    ledger: memoryLedger(),
+    ledger: memoryLedger(new Map(), ["test.localhost"]),
     quotas: { perCaller: 100, perHost: 100, overall: 100, ...quotas },
     osv: null,
     probesLive: true,
@@ -178,6 +178,18 @@ test("probes run a few at a time, and one after another on a host, with its spac
     server.log.filter(({ url }) => url.pathname === path),
   );
   expect(second[0].startedAt).toBeGreaterThan(Math.max(first.at(-1).endedAt, before + 595));
+});
+
+test("one operator's hosts get three probes at once", async () => {
+  const server = await start(async (call) => {
+    if (call.method === "initialize") await pause(300);
+    plainMcp()(call);
+  });
+  const ask = preflight({ ledger: memoryLedger() });
+  await Promise.all(Array.from({ length: 5 }, (_, n) => ask(server.url("/mcp", `h${n}.test.localhost`))));
+  const spans = server.asked("initialize");
+  const openAt = ({ startedAt: at }) => spans.filter((one) => one.startedAt <= at && at < one.endedAt).length;
+  expect([spans.length, Math.max(...spans.map(openAt)) <= 3]).toEqual([5, true]);
 });
 
 test("a host's Retry-After is kept, and a refusal is not remembered for other callers", async () => {

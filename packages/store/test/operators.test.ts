@@ -1,12 +1,15 @@
+import { join } from "node:path";
 import { HOUR } from "@mcp-trust/core";
 import { emptyIndex } from "@mcp-trust/testkit/empty-index";
 import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { answering } from "../../judge/test/rounds.ts";
+import { writeBackup } from "../src/backup/backup-file.ts";
+import { applyMigrations, migrate } from "../src/db/migrate.ts";
 import * as store from "../src/index.ts";
 import { readmit, suspendHost } from "../src/optout/index.ts";
 import { operatorLoad, writeCounts } from "../src/preflight/index.ts";
-import { age, claim, emptyTables, listHosts, POLITE, round, rows, tablesNaming } from "./rig.ts";
+import { age, claim, emptyTables, listHosts, POLITE, round, rows, tableNames, tablesNaming } from "./rig.ts";
 
 const numbered = (count, name) => Array.from({ length: count }, (_, n) => name(n));
 const farm = (count, domain = "farm.test") => numbered(count, (n) => `h${n}.${domain}`);
@@ -17,7 +20,8 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
     let [db, index, postgres] = [null, null, null];
     const end = (held) => db.write((tx) => store.endClaim(tx, held));
     const ready = (pace = POLITE) => new store.WorkChooser(db, pace).next(10, []);
-    const claimAll = async (hosts) => (await Promise.all(hosts.map((host) => claim(db, host)))).filter(Boolean);
+    const claimAll = async (hosts) =>
+      (await Promise.all(hosts.map((host) => claim(db, host)))).filter(Boolean);
     const limit = (host) => round(db, host, answering(429), { pauseMs: HOUR });
 
     /** The first `turns` claims that a scheduler makes. Those for which `hangs` holds never end. */
@@ -73,27 +77,35 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       expect(await operatorLoad(db, "other.farm.test")).toEqual({ places, crawlerProbes: 1, pauseMs: 0 });
     });
 
-    test.each([1, 4])("%i tarpit farms with the oldest work leave every other operator its turns", async (farms) => {
-      await listDue(numbered(farms, (n) => farm(100, `farm${n}.test`)).flat());
-      const honest = [...singles(12, "honest"), ...farm(6, "honest.test")];
-      await listHosts(db, honest);
-      const probed = (await schedule(100, { hangs: (host) => host.includes("farm") })).map(({ host }) => host);
-      expect(probed.filter((host) => host.includes("honest")).sort()).toEqual(honest.sort());
-    });
+    test.each([1, 4])(
+      "%i tarpit farms with the oldest work leave every other operator its turns",
+      async (farms) => {
+        await listDue(numbered(farms, (n) => farm(100, `farm${n}.test`)).flat());
+        const honest = [...singles(12, "honest"), ...farm(6, "honest.test")];
+        await listHosts(db, honest);
+        const probed = (await schedule(100, { hangs: (host) => host.includes("farm") })).map(
+          ({ host }) => host,
+        );
+        expect(probed.filter((host) => host.includes("honest")).sort()).toEqual(honest.sort());
+      },
+    );
 
     test.each([
       ["other operators", singles(12, "known"), singles(100, "new"), 10],
       ["other operators, one at a time", singles(12, "known"), singles(100, "new"), 1],
       ["the same operator", farm(12), numbered(100, (n) => `new${n}.farm.test`), 10],
-      ["the same host", Array(12).fill("one.test"), [...Array(112).fill("one.test")], 10],
-    ])("new endpoints of %s share the turns with those that are due", async (_, known, added, concurrency) => {
-      await listDue(known);
-      const urls = (await rows(db, "select url from endpoints")).map(({ url }) => url);
-      await listHosts(db, added);
-      const made = (await schedule(20, { concurrency })).slice(0, 20);
-      const ofKnown = made.filter(({ url }) => urls.includes(url)).length;
-      expect(Math.abs(ofKnown - 10)).toBeLessThanOrEqual(2);
-    });
+      ["the same host", Array(12).fill("one.test"), Array(112).fill("one.test"), 10],
+    ])(
+      "new endpoints of %s share the turns with those that are due",
+      async (_, known, added, concurrency) => {
+        await listDue(known);
+        const urls = (await rows(db, "select url from endpoints")).map(({ url }) => url);
+        await listHosts(db, added);
+        const made = (await schedule(20, { concurrency })).slice(0, 20);
+        const ofKnown = made.filter(({ url }) => urls.includes(url)).length;
+        expect(Math.abs(ofKnown - 10)).toBeLessThanOrEqual(2);
+      },
+    );
 
     test("a large host does not wait behind other operators' backlogs", async () => {
       await listHosts(db, [...singles(30, "two"), ...singles(30, "two"), ...Array(40).fill("big.test")]);
@@ -105,7 +117,7 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       ["three hosts in a row", [0, 1, 2], true],
       ["two hosts, one of them twice", [0, 1, 0], false],
       ["three hosts with an answer between", [0, 1, "answer", 2], false],
-    ])("429s from %s pause the operator: %s", async (_, steps, isPaused) => {
+    ])("whether 429s from %s pause the operator", async (_, steps, isPaused) => {
       await listHosts(db, [...farm(6), "other.test"]);
       for (const step of steps) {
         await rows(db, "update hosts set paused_until = 'epoch'");
@@ -144,6 +156,38 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       }
       await db.write((tx) => readmit(tx, "alone.test", []));
       expect((await ready()).sort()).toEqual(["alone.test", "h1.farm.test"]);
+    });
+
+    test("a database of schema 3, and its backup, keep their pauses and are scheduled", async () => {
+      const path = join(index.folder, "schema-3.gz");
+      const [due, fresh] = [new Date(Date.now() - 7 * HOUR), new Date()];
+      const attempts = { "due.test": due, "paused.test": due, "fresh.test": fresh, "new.test": new Date(0) };
+      await db.write(async (tx) => {
+        await rows(tx, `drop table ${(await tableNames(tx)).join()}`);
+        await applyMigrations(tx, 0, 3);
+        for (const [host, at] of Object.entries(attempts)) {
+          await rows(
+            tx,
+            `insert into hosts (name, size, oldest_attempt) values ('${host}', 1, '${at.toISOString()}');
+             insert into endpoints (id, url, host, probeable, attempted_at)
+             values ('${host}', 'https://${host}/', '${host}', true, '${at.toISOString()}')`,
+          );
+        }
+        await rows(tx, "update hosts set paused_until = now() + interval '1h' where name = 'paused.test'");
+      });
+      const dump = async function* () {
+        for (const table of ["hosts", "endpoints"])
+          yield await rows(db, `select '${table}' as table, row_to_json(t)::text as json from ${table} t`);
+      };
+      await writeBackup(path, { schemaVersion: 3, createdAt: fresh.toISOString(), lastEventId: 0 }, dump());
+
+      const restore = async () => store.restore(db, await store.verifyBackup(path), []);
+      for (const upgrade of [() => migrate(db), restore]) {
+        await upgrade();
+        await store.groupHosts(db, []);
+        expect((await ready()).sort()).toEqual(["due.test", "new.test"]);
+        await emptyTables(db);
+      }
     });
 
     test("one operator cannot fill the sample, and has three of its probes at once", async () => {

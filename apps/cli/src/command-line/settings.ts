@@ -162,7 +162,12 @@ export const SETTINGS = {
   intervalMs: setting("interval", 6 * HOUR, duration(0, 365 * DAY), "between probes of an endpoint (6h)"),
   hostSpacingMs: setting("host-spacing", 5 * SECOND, duration(0, DAY), "between probes of a host (5s)"),
   concurrency: setting("concurrency", 10, integer(1, 1000), "probes in flight, over all workers (10)"),
-  sharedSuffixes: setting("shared-suffix", [], suffixes, "suffixes under which each name is its own operator"),
+  sharedSuffixes: setting(
+    "shared-suffix",
+    [],
+    suffixes,
+    "suffixes under which each name is its own operator",
+  ),
   timeoutMs: setting("timeout", 12 * SECOND, duration(100, HOUR), "for the whole MCP conversation (12s)"),
   onlyNet: setting("only-net", [], networks, "connect to these CIDRs alone, on any port"),
   controlUrl: setting("control-url", null, controlUrl, "must answer before a failure counts (the registry)"),

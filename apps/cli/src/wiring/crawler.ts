@@ -63,7 +63,7 @@ function controlUrlOf({ controlUrl, onlyNet }: Settings, registry: string): stri
 export function crawlerFor(db: Database, settings: Settings, log: Logger, signal: AbortSignal): Crawler {
   const given = settings.registry ?? OFFICIAL_REGISTRY;
   const registry = isRegistryUrl(given) ? given : resolve(given);
-  const { match, registryRetryMs, timeoutMs, redisUrl } = settings;
+  const { match, sharedSuffixes, registryRetryMs, timeoutMs, redisUrl } = settings;
   const operation = operationOf(settings);
   if (operation.sampleOnly) {
     log.warn(
@@ -85,6 +85,7 @@ export function crawlerFor(db: Database, settings: Settings, log: Logger, signal
       registryRetryMs,
       osv: osvOf(settings),
       match,
+      sharedSuffixes,
       timeoutMs,
       redisUrl,
       controlUrl: controlUrlOf(settings, registry),

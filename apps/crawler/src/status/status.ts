@@ -11,10 +11,10 @@ import {
   probesInLastHour,
   type RoundCost,
   readState,
-  WorkChooser,
   roundCost,
   type Tally,
   tally,
+  WorkChooser,
 } from "@mcp-trust/store";
 import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
 import { optOutCount } from "@mcp-trust/store/site";

@@ -1,4 +1,5 @@
 import { BOT_NAME, formatDuration, plural, userAgent } from "@mcp-trust/core";
+import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import { AT_ONCE } from "@mcp-trust/preflight";
 import { BACK_OFF_FACTOR, SAMPLE_SIZE } from "@mcp-trust/store";
 import { optOutCount } from "@mcp-trust/store/site";
@@ -21,8 +22,8 @@ function pace({ settings }: Here): Content {
   return bullets([
     `An endpoint is visited at most once every ${formatDuration(settings.intervalMs)}, and ${BACK_OFF_FACTOR} times less often if it keeps failing.`,
     `Visits to one host never overlap, and start at least ${formatDuration(settings.hostSpacingMs)} apart.`,
-    `At most ${plural(settings.concurrency, "visit")} run at once, over all hosts.`,
-    html`<code>Retry-After</code> pauses all visits to the host, for up to a day.`,
+    `At most ${plural(settings.concurrency, "visit")} run at once, and at most ${PROBES_PER_OPERATOR} to the hosts under one domain.`,
+    html`<code>Retry-After</code> pauses all visits to the host, for up to a day. Three hosts in a row that send it pause their whole domain.`,
     `An endpoint that the registry does not list is visited only when someone asks us about it, with the same
 spacing and at most ${AT_ONCE} such visits at once. Opting out stops those too.`,
     settings.sampleOnly && `Only ${SAMPLE_SIZE} endpoints are visited, on distinct hosts.`,

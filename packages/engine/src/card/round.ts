@@ -41,7 +41,8 @@ export async function lookForServerCard(
 
   const { state } = standingOf(observation);
   const mark = await markAt(known?.place ?? null);
-  const isDue = !known || known.state !== state || Date.parse(at) - Date.parse(known.auditedAt) >= 7 * DAY;
+  const isDue =
+    !known || known.state !== state || Math.abs(Date.parse(at) - Date.parse(known.auditedAt)) >= 7 * DAY;
   if (!isDue && (mark === undefined || mark === known.mark)) return null;
 
   const found = await discover(reader, { url, kind: "endpoint", draftPaths, isThorough: false });

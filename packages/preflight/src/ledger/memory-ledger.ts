@@ -22,7 +22,10 @@ export function memoryLedger(pins: PinStore = new Map(), sharedSuffixes: string[
     crawlerWaitMs: async () => 0,
     async operatorLoad(host) {
       const operator = operatorOf(host, sharedSuffixes);
-      const places = Array.from({ length: PROBES_PER_OPERATOR }, (_, place) => `operator:${place}:${operator}`);
+      const places = Array.from(
+        { length: PROBES_PER_OPERATOR },
+        (_, place) => `operator:${place}:${operator}`,
+      );
       return { places, crawlerProbes: 0, pauseMs: 0 };
     },
     holdCrawler: async () => {},

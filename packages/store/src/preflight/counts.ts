@@ -50,7 +50,10 @@ export async function dropEndedCounts(tx: Queries): Promise<void> {
 /** SQL for the keys under which the preflight holds its places at an operator. One is left to the crawler. */
 function placesAt(operator: string): string {
   const digest = `left(encode(sha256(convert_to(${operator}, 'UTF8')), 'hex'), 24)`;
-  const keys = Array.from({ length: PROBES_PER_OPERATOR - 1 }, (_, place) => `'operator:${place}:' || ${digest}`);
+  const keys = Array.from(
+    { length: PROBES_PER_OPERATOR - 1 },
+    (_, place) => `'operator:${place}:' || ${digest}`,
+  );
   return `array[${keys.join(", ")}]`;
 }
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { asString, clip, storable } from "@mcp-trust/core";
+import { asString, clip, storable, wasSilent } from "@mcp-trust/core";
 import { type CardUpdate, countsAs, type Waiver } from "@mcp-trust/judge";
 import { type Conclusion, keysOf } from "@mcp-trust/judge/record";
 import { eq, sql } from "drizzle-orm";
@@ -28,7 +28,10 @@ export interface RoundResult extends Conclusion {
 type Saved = { names: string[]; changed_back_off: boolean; waivers: Waiver[] };
 
 /** What a round writes beside its record: the day's totals, the host's pace and the endpoint's back-off. */
-function roundAdditions({ endpointId, host }: Claim, { record, pauseMs, startedAt }: RoundResult): Additions {
+function roundAdditions(
+  { endpointId, host, card }: Claim,
+  { record, pauseMs, startedAt }: RoundResult,
+): Additions {
   const { state, grading, rounds } = record.verdict;
   const outcome = countsAs(state);
   const one = (counted: typeof outcome): number => Number(outcome === counted);
@@ -44,9 +47,12 @@ function roundAdditions({ endpointId, host }: Claim, { record, pauseMs, startedA
       latency_ms_sum = least(d.latency_ms_sum::bigint + excluded.latency_ms_sum, 2e9), score = excluded.score)`;
   const aged = sql`aged as (
     delete from daily_totals where endpoint_id = ${endpointId} and day <= ${day} - ${DAYS_KEPT}::int)`;
+  // A silent endpoint's probe does not ask for the agent card, so the host's next probe does.
+  const isCardStillDue = card !== null && wasSilent(record.latest.rest.obstacle);
   const paced = sql`paced as (
     update hosts set started_at = greatest(started_at, ${sql.raw(NOW)} - ${probeMs}::float8 * interval '1ms'),
-      paused_until = greatest(paused_until, ${sql.raw(NOW)} + ${pauseMs}::float8 * interval '1ms')
+      paused_until = greatest(paused_until, ${sql.raw(NOW)} + ${pauseMs}::float8 * interval '1ms'),
+      card_checked_at = case when ${isCardStillDue} then 'epoch' else card_checked_at end
     where name = ${host})`;
   return {
     writes: [counted, aged, paced, sql`limited as (${noteRequestedPause(host, pauseMs)})`],

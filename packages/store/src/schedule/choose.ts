@@ -49,7 +49,11 @@ const IS_IDLE = `o.paused_until <= ${NOW} and o.name not in (select operator fro
 
 /** The due work of hosts or of operators. Each kind is read in the order of an index. */
 function kindsOfWork(row: "h" | "o") {
-  const [untried, known, backedOff] = [`${row}.new_since`, `${row}.oldest_attempt`, `${row}.oldest_backed_off`];
+  const [untried, known, backedOff] = [
+    `${row}.new_since`,
+    `${row}.oldest_attempt`,
+    `${row}.oldest_backed_off`,
+  ];
   return [
     { isNew: true, isDue: `${untried} is not null`, order: untried, since: untried },
     { isNew: false, isDue: `${known} <= ${DUE_BEFORE}`, order: known, since: known },
@@ -115,7 +119,11 @@ function candidatesStatement(sampleOnly: boolean, limit: number): string {
   const sources = sampleOnly
     ? [
         read(
-          { lane: "due", from: `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`, order: "e.attempted_at" },
+          {
+            lane: "due",
+            from: `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`,
+            order: "e.attempted_at",
+          },
           ofSample,
         ),
       ]
@@ -193,7 +201,9 @@ function outlookStatement(sampleOnly: boolean): string {
   const dueOperators = [
     ...kindsOfWork("o").map(({ isDue }) => `o.queued_at is null and ${isDue}`),
     "o.queued_at is not null",
-  ].map((isDue) => `(select name, paused_until from operators o where ${isDue} and ${isAwaited("o")} limit 1000)`);
+  ].map(
+    (isDue) => `(select name, paused_until from operators o where ${isDue} and ${isAwaited("o")} limit 1000)`,
+  );
   const due = sampleOnly
     ? `select h.name, o.name as operator, greatest(${READY_AT}, o.paused_until) as ready_at
        from ${SAMPLE} and ${isAwaited("h")} and ${isAwaited("o")}`

@@ -78,7 +78,8 @@ export async function groupHosts(db: Database, suffixes: string[]): Promise<void
 /** The statement that counts the hosts in a row that asked us to wait, and pauses their operator. */
 export function noteRequestedPause(host: string, pauseMs: number | null): SQL {
   const isIts = sql`name = (select operator from hosts where name = ${host})`;
-  if (pauseMs === null) return sql`update operators set limiting_hosts = '{}' where ${isIts} and limiting_hosts <> '{}'`;
+  if (pauseMs === null)
+    return sql`update operators set limiting_hosts = '{}' where ${isIts} and limiting_hosts <> '{}'`;
   const inARow = sql`(${host}::text || array_remove(limiting_hosts, ${host}::text))[1:${HOSTS_BEFORE_PAUSE}::int]`;
   return sql`update operators set limiting_hosts = ${inARow},
     paused_until = greatest(paused_until, case when cardinality(${inARow}) = ${HOSTS_BEFORE_PAUSE}::int

@@ -6,7 +6,15 @@ import type { Queries } from "../db/database.ts";
 const IGNORED = [
   // These change while no page does. The export itself reads the few values of theirs that it shows.
   ...TRANSIENT_TABLES,
-  ...["hosts", "operators", "index_state", "moves", "package_advisories", "listing_findings", "preflight_pins"],
+  ...[
+    "hosts",
+    "operators",
+    "index_state",
+    "moves",
+    "package_advisories",
+    "listing_findings",
+    "preflight_pins",
+  ],
   ...["opt_out_outbox", "opt_out_requests", "opt_out_seen_mails"],
   // These are large, and only written together with a record or an agent.
   ...["daily_totals", "texts", "text_uses", "opt_out_archive"],

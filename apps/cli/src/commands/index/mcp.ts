@@ -36,7 +36,7 @@ async function serve(preflight: Preflight): Promise<void> {
 export async function mcp(settings: Settings, { pins }: { pins?: string }): Promise<void> {
   const { databaseUrl, dataDir, given } = settings;
   if (!databaseUrl && !(given.has("dataDir") && existsSync(join(dataDir, "db")))) {
-    const ledger = memoryLedger(pins === undefined ? undefined : pinsFile(pins));
+    const ledger = memoryLedger(pins === undefined ? undefined : pinsFile(pins), settings.sharedSuffixes);
     // With no index it is a checker on its user's machine, so it takes their proxy.
     return serve(preflightFor(settings, ledger, async () => settings, { proxy: proxyFrom(process.env) }));
   }
