@@ -1,10 +1,9 @@
 // A host's row sums up its endpoints, and an operator's row its hosts, so that choosing work reads few rows.
 import { operatorOf } from "@mcp-trust/core/operator";
-import { gt, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { hosts } from "../db/schema.ts";
 import { readState, writeState } from "../db/state.ts";
-import { inPages } from "../site/reading.ts";
 import { NOW } from "./schedule.ts";
 
 /** When this many of an operator's hosts in a row ask us to wait, all of it is paused. */
@@ -61,17 +60,11 @@ export async function refreshHosts(tx: Queries, names: string[]): Promise<void> 
  */
 export async function groupHosts(db: Database, suffixes: string[]): Promise<void> {
   await db.write((tx) => writeState(tx, "sharedSuffixes", suffixes));
-  const read = (after: string): Promise<{ name: string; operator: string | null }[]> =>
-    db.orm
-      .select({ name: hosts.name, operator: hosts.operator })
-      .from(hosts)
-      .where(gt(hosts.name, after))
-      .orderBy(hosts.name)
-      .limit(BATCH);
-  for await (const rows of inPages(read, ({ name }) => name)) {
-    const misplaced = rows.filter(({ name, operator }) => operator !== operatorOf(name, suffixes));
-    const names = misplaced.map(({ name }) => name);
-    if (names.length > 0) await db.write((tx) => refreshHosts(tx, names));
+  const all = await db.orm.select({ name: hosts.name, operator: hosts.operator }).from(hosts);
+  const misplaced = all.filter(({ name, operator }) => operator !== operatorOf(name, suffixes));
+  for (let at = 0; at < misplaced.length; at += BATCH) {
+    const names = misplaced.slice(at, at + BATCH).map(({ name }) => name);
+    await db.write((tx) => refreshHosts(tx, names));
   }
 }
 
