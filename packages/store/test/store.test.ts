@@ -25,7 +25,6 @@ import {
   record,
   round,
   rows,
-  tableNames,
   tablesNaming,
 } from "./rig.ts";
 
