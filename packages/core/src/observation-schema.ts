@@ -45,7 +45,7 @@ const fault = z.object({
     "cap", // a limit of ours
     "ours", // our machine or network
     "proxy", // our proxy or the server; we cannot tell which
-    "login", // a stored login could not be renewed
+    "login", // the renewal of a stored login was refused
   ]).describe("Why a request got no answer that we could read"),
   detail: text,
 });

@@ -191,6 +191,8 @@ test("honest text and headers that are no secret stay as they are", () => {
   const target = urlTarget(URL_A);
   const headers = [
     ["X-Toolsets", "repositories"],
+    ["X-Mode", "${MODE:-use}"],
+    ["X-Token", "script"],
     ["X-Key", "my-description-key-for-tests"],
     ["Authorization", `Basic ${btoa("ann:hunter22")}`],
   ];

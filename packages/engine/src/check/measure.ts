@@ -117,7 +117,7 @@ export async function measure(target: TypedUrl, options: MeasureOptions): Promis
     return isNew ? await measureWith(renewed, target, options) : first;
   } catch (error) {
     if (!(error instanceof RenewalFailed)) throw error;
-    const obstacle = { type: "fault", kind: "login", step: "discover", detail: error.message } as const;
+    const obstacle = { ...error.fault, step: "discover" } as const;
     const observation = { ...blankObservation(target.shown), obstacle };
     return { observation, ...judgeRound({ observation }) };
   }

@@ -1,4 +1,4 @@
-import { type TypedUrl, typedUrl, UsageError } from "@mcp-trust/core";
+import { shellWord, type TypedUrl, typedUrl, UsageError } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import type { Credential, EgressOptions } from "@mcp-trust/egress";
 import type { Target } from "../targets/target.ts";
@@ -51,11 +51,6 @@ function readBinding(text: string): string {
   throw new UsageError("--allow-env must be written as VARIABLE=ORIGIN, as in TOKEN=https://mcp.example.com");
 }
 
-/** The user may paste it into a shell, and a config chose the host. */
-function quoted(binding: string): string {
-  return /^[\w=:/.-]+$/.test(binding) ? binding : `'${binding.replaceAll("'", "")}'`;
-}
-
 function configuredHeaders(request: CredentialRequest, targets: UrlTarget[]): Map<TypedUrl, SecretHeaders> {
   const allowed = new Set(request.allowEnv?.map(readBinding));
   if (!request.configHeaders) {
@@ -70,7 +65,7 @@ function configuredHeaders(request: CredentialRequest, targets: UrlTarget[]): Ma
   );
   const missing = [...new Set(needed)].filter((binding) => !allowed.has(binding));
   if (missing.length > 0) {
-    const options = missing.map((binding) => `--allow-env ${quoted(binding)}`).join(" ");
+    const options = missing.map((binding) => `--allow-env ${shellWord(binding)}`).join(" ");
     throw new UsageError(`a config's header reads a variable. If that origin should get it, add ${options}`);
   }
   const read = (variable: string): string | undefined => request.env[variable];

@@ -62,7 +62,9 @@ function expandHeader(name: string, written: string, read: ReadVariable, where: 
   if (value.replace(SCHEME, "") === "") throw refuse("has no value. In a shell, put it in single quotes");
   if (!SENDABLE.test(value)) throw refuse("holds a line break or a character outside ASCII");
   const isSecret = SECRET_NAME.test(name) || /(?=[\w+/=.-]{16})[\w+/=.-]{0,15}\d/.test(value);
-  return { value, secrets: [...filled, ...(isSecret ? [value] : [])].flatMap(partsOf) };
+  // A variable that holds one short word, such as a region or a mode, is a setting.
+  const secrets = isSecret ? [...filled, value] : filled.filter((text) => !/^[a-z]{0,7}$/i.test(text));
+  return { value, secrets: secrets.flatMap(partsOf) };
 }
 
 export function expandHeaders(written: [string, string][], read: ReadVariable, where: string): SecretHeaders {

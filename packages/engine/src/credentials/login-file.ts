@@ -10,8 +10,8 @@ import {
   pause,
   tryParseJson,
   UsageError,
-  UserError,
 } from "@mcp-trust/core";
+import { EgressError } from "@mcp-trust/egress";
 import type {
   OAuthDiscoveryState,
   StoredOAuthClientInformation,
@@ -35,7 +35,8 @@ export interface Login {
   renewAt?: number;
 }
 
-export class RenewalFailed extends UserError {}
+/** Of kind `login` when the user must sign in again, and `ours` when a later try may work. */
+export class RenewalFailed extends EgressError {}
 
 const VERSION = 1;
 const LOCK_RETRY_MS = 50;

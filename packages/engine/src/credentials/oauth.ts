@@ -1,5 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { clip, MINUTE, messageOf, SECOND, type TypedUrl, UsageError, UserError } from "@mcp-trust/core";
+import {
+  clip,
+  MINUTE,
+  messageOf,
+  SECOND,
+  shellWord,
+  type TypedUrl,
+  UsageError,
+  UserError,
+} from "@mcp-trust/core";
 import { refuseExposure } from "@mcp-trust/egress";
 import {
   auth,
@@ -39,6 +48,7 @@ export interface LoginRequest {
 
 /** A token is renewed this long before it expires, so that it lasts through a probe. */
 const MARGIN_MS = MINUTE;
+const PASSING_ERRORS = ["server_error", "temporarily_unavailable", "too_many_requests"];
 
 function withLifetime(tokens: StoredOAuthTokens): Pick<Login, "tokens" | "renewAt"> {
   if (!/^[\x21-\x7e]+$/.test(tokens.access_token)) throw new UserError("the token is not fit for a header");
@@ -72,7 +82,7 @@ function checkIssuer(found: string, { issuer, client, target }: LoginRequest): v
     throw new UserError(`it names the authorization server ${normalised(found)}, not that of --issuer`);
   if (issuer === undefined && client?.client_secret && new URL(found).origin !== new URL(target.url).origin)
     throw new UsageError(
-      `if its authorization server should get the secret, add --issuer ${normalised(found)}`,
+      `if its authorization server should get the secret, add --issuer ${shellWord(normalised(found))}`,
     );
 }
 
@@ -180,13 +190,16 @@ export async function renew(login: Login, network: OAuthNetwork): Promise<Login>
       });
       return { ...login, ...withLifetime(await fetchToken(provider, issuer, { ...options, scope })) };
     }
-    if (!tokens.refresh_token) throw new UserError("it came with no refresh token");
+    if (!tokens.refresh_token) throw new OAuthError("invalid_grant", "there is no refresh token");
     const refresh = { ...options, clientInformation: client, refreshToken: tokens.refresh_token };
     return { ...login, ...withLifetime(await refreshAuthorization(issuer, refresh)) };
   } catch (error) {
     const why = explain(error, secretsOf(login));
+    if (!(error instanceof OAuthError) || PASSING_ERRORS.includes(error.code))
+      throw new RenewalFailed("ours", `our login could not be renewed just now (${why})`);
     throw new RenewalFailed(
-      `our credential has expired or was refused, and could not be renewed (${why}). Run mcp-trust login again`,
+      "login",
+      `our credential was refused at its renewal (${why}). Run mcp-trust login again`,
     );
   }
 }

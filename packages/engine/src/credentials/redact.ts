@@ -59,6 +59,9 @@ export class Redactor {
     for (const [length, pieces] of this.#pieces) {
       for (let at = 0; at + length <= folded.length; at++) {
         if (!pieces.has(folded.slice(at, at + length))) continue;
+        // A short secret such as "test" is also a part of many words.
+        const around = folded.charAt(at - 1) + folded.charAt(at + length);
+        if (length < SHORTEST_PIECE && /[a-z]/.test(around)) continue;
         covered ??= new Uint8Array(text.length + 1);
         covered.fill(1, at, at + length);
       }
