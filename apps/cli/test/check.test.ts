@@ -176,7 +176,13 @@ test("explain knows rules and flags, and docs/rules.md is current", async () => 
 
 test("the checker holds no database, queue or web code", () => {
   const required = readFileSync("dist/checker.cjs", "utf8").match(/(?<=require\(")(?!node:)[^"]+/g);
-  expect([...new Set(required)].sort()).toEqual(["semver", "smol-toml", "tldts", "zod"]);
+  expect([...new Set(required)].sort()).toEqual([
+    "@modelcontextprotocol/client",
+    "semver",
+    "smol-toml",
+    "tldts",
+    "zod",
+  ]);
 });
 
 test("the package exports check(), with types", async () => {

@@ -7,5 +7,6 @@ export * from "./payment.ts";
 export * from "./refusal.ts";
 export type * from "./report.ts";
 export * from "./rule.ts";
+export * from "./shell.ts";
 export * from "./text.ts";
 export * from "./time.ts";

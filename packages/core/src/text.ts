@@ -63,8 +63,3 @@ export function decodeText(bytes: Uint8Array): string {
   const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
   return new TextDecoder(littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8").decode(bytes);
 }
-
-/** For a command that we suggest: the user may paste it into a shell, and others chose the text. */
-export function shellWord(text: string): string {
-  return /^[\w=:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
