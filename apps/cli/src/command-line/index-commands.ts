@@ -35,7 +35,10 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
   program
     .command("export <dir>")
     .description("write the pages and feeds as files")
-    .action(async (dir: string) => (await import("../commands/index/export.ts")).exportTo(settings(), dir));
+    .option("--force", "let an empty index replace the export of another")
+    .action(async (dir: string, options) =>
+      (await import("../commands/index/export.ts")).exportTo(settings(), dir, options),
+    );
   program
     .command("status")
     .description("what is due, how late, and the last import")

@@ -20,6 +20,8 @@ import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
 import { optOutCount } from "@mcp-trust/store/site";
 
 export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
+  /** False in a database where nothing has been crawled or restored, such as a mistyped one. */
+  hasIndex: boolean;
   intervalMs: number;
   sampleOnly: boolean;
   /** By how much a round outlasts the interval. Zero while every endpoint fits. */
@@ -43,8 +45,10 @@ export async function statusOf(db: Database, operation: Operation, redisUrl: str
   const { attempted: _, ...due } = await backlog(db, pace);
   const cost = await roundCost(db, pace);
   const imported = await readState(db, "import");
+  const totals = await tally(db);
   return {
-    ...(await tally(db)),
+    hasIndex: totals.endpoints > 0 || imported !== null || (await readState(db, "operation")) !== null,
+    ...totals,
     ...due,
     ...cost,
     intervalMs: operation.intervalMs,

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   appendFileSync,
   existsSync,
@@ -34,12 +35,12 @@ function saysTheSame(one: Buffer, other: Buffer): boolean {
   return head(one) === head(other) && one.subarray(HEAD_LENGTH).equals(other.subarray(HEAD_LENGTH));
 }
 
-function readIfThere(root: string, path: string): Buffer | null {
+export function readIfThere(root: string, path: string): Buffer | null {
   const file = join(root, path);
   return existsSync(file) ? readFileSync(file) : null;
 }
 
-function ledgerOf(root: string): Set<string> {
+export function ledgerOf(root: string): Set<string> {
   const lines = readIfThere(root, LEDGER)?.toString().split(/\r?\n/) ?? [];
   return new Set(lines.filter((line) => PLAIN_PATH.test(line)));
 }
@@ -63,7 +64,7 @@ export class ExportFolder {
   constructor(root: string) {
     this.#root = root;
     this.#earlier = ledgerOf(root);
-    this.#scratch = join(root, SCRATCH, String(process.pid));
+    this.#scratch = join(root, SCRATCH, randomUUID());
     rmSync(join(root, STAMP), { force: true });
     rmSync(dirname(this.#scratch), { recursive: true, force: true });
     mkdirSync(dirname(this.#scratch), { recursive: true });

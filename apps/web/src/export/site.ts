@@ -10,6 +10,7 @@ import { assetTexts } from "../pages/assets.ts";
 import { ROUTES } from "../routes.ts";
 import type { Site } from "../site.ts";
 import { type Exported, ExportFolder, filesStamped } from "./folder.ts";
+import { refuseToEmptyAnother, whileLocked } from "./guards.ts";
 
 /** All that the files are made from, this program included. While it stays the same, so do they. */
 async function stampOf(site: Site, erasure: string | null): Promise<string> {
@@ -25,32 +26,51 @@ async function stampOf(site: Site, erasure: string | null): Promise<string> {
   return sha256(JSON.stringify([program, settings, index]));
 }
 
+async function writeSite(
+  db: Database,
+  settings: Operation,
+  root: string,
+  signal: AbortSignal,
+): Promise<Exported> {
+  for (let [written, removed] = [0, 0]; ; ) {
+    const erasure = await readState(db, "erasure");
+    const site = { db, settings, now: new Date(), isExport: true, remember: remembering() };
+    const stamp = await stampOf(site, erasure);
+    const unchanged = filesStamped(root, stamp);
+    if (unchanged > 0) return { written, removed, unchanged };
+    const folder = new ExportFolder(root);
+    for (const route of ROUTES) {
+      for await (const [path, { body }] of route.files?.(site) ?? []) {
+        signal.throwIfAborted();
+        await folder.write(path, body);
+      }
+    }
+    signal.throwIfAborted();
+    const counts = folder.finish(stamp);
+    [written, removed] = [written + counts.written, removed + counts.removed];
+    // A host that opted out meanwhile may be in the files written first.
+    if (erasure === (await readState(db, "erasure"))) return { ...counts, written, removed };
+  }
+}
+
+export interface ExportOptions {
+  signal?: AbortSignal;
+  /** Lets an empty index replace the export of another. */
+  force?: boolean;
+}
+
 /** Writes every route as files. */
 export async function exportSite(
   db: Database,
   settings: Operation,
   root: string,
-  signal?: AbortSignal,
+  { signal, force }: ExportOptions = {},
 ): Promise<Exported> {
   try {
-    for (let [written, removed] = [0, 0]; ; ) {
-      const erasure = await readState(db, "erasure");
-      const site = { db, settings, now: new Date(), isExport: true, remember: remembering() };
-      const stamp = await stampOf(site, erasure);
-      const unchanged = filesStamped(root, stamp);
-      if (unchanged > 0) return { written, removed, unchanged };
-      const folder = new ExportFolder(root);
-      for (const route of ROUTES) {
-        for await (const [path, { body }] of route.files?.(site) ?? []) {
-          signal?.throwIfAborted();
-          await folder.write(path, body);
-        }
-      }
-      const counts = folder.finish(stamp);
-      [written, removed] = [written + counts.written, removed + counts.removed];
-      // A host that opted out meanwhile may be in the files written first.
-      if (erasure === (await readState(db, "erasure"))) return { ...counts, written, removed };
-    }
+    return await whileLocked(root, signal, async (whileOurs) => {
+      if (!force) await refuseToEmptyAnother(db, root);
+      return writeSite(db, settings, root, whileOurs);
+    });
   } catch (error) {
     if (!(error instanceof Error && "path" in error)) throw error;
     throw new UserError(`cannot export to ${root}: ${messageOf(error)}`);

@@ -4,10 +4,14 @@ import type { Settings } from "../../command-line/settings.ts";
 import { currentOperation, withDatabase } from "../../wiring/crawler.ts";
 import { stopSignal } from "../../wiring/stop-signal.ts";
 
-export async function exportTo(settings: Settings, dir: string): Promise<void> {
+export async function exportTo(
+  settings: Settings,
+  dir: string,
+  { force }: { force?: boolean },
+): Promise<void> {
   const signal = stopSignal();
   const { written, unchanged, removed } = await withDatabase(settings, async (db) =>
-    exportSite(db, await currentOperation(db, settings), dir, signal),
+    exportSite(db, await currentOperation(db, settings), dir, { signal, force }),
   );
   console.log(
     `Wrote ${plural(written, "file")} to ${dir}, left ${unchanged} unchanged, and removed ${plural(removed, "stale one")}.`,

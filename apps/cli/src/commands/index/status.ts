@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { formatDuration, plural, visible } from "@mcp-trust/core";
 import { HOLD_MS, type Status, statusOf } from "@mcp-trust/crawler";
 import { type MailHealth, SAMPLE_SIZE } from "@mcp-trust/store";
@@ -82,6 +83,10 @@ export async function status(settings: Settings, { json }: { json?: boolean }): 
     ...heldLines(now),
     ...optOutLines(now),
   ];
+  if (!now.hasIndex) {
+    const place = settings.databaseUrl ? "the database that DATABASE_URL names" : resolve(settings.dataDir);
+    lines.unshift(["No index", visible(`nothing has been crawled or restored in ${place}`)]);
+  }
   if (now.queue)
     lines.push([
       "Queue",
