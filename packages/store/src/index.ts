@@ -1,6 +1,7 @@
 export * from "./backup/backup.ts";
 export type { Database, Queries } from "./db/database.ts";
 export * from "./db/open.ts";
+export { DatabaseUnreachable } from "./db/postgres.ts";
 export * from "./db/state.ts";
 export { Upkeep } from "./db/upkeep.ts";
 export * from "./events/events.ts";

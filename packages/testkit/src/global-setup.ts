@@ -5,11 +5,12 @@ import { openDatabase } from "@mcp-trust/store";
 import { hasChromium } from "./browser.ts";
 import { hasDovecot } from "./mail-dovecot.ts";
 import { hasRecordings } from "./recorded.ts";
-import { hasPostgres, hasPromtool, hasRedis } from "./services.ts";
+import { hasPgBouncer, hasPostgres, hasPromtool, hasRedis } from "./services.ts";
 
 /** The programs that some tests need, and whether each is here. */
 const PROGRAMS = {
   Postgres: hasPostgres,
+  PgBouncer: hasPgBouncer,
   Redis: hasRedis,
   Dovecot: hasDovecot,
   Chromium: hasChromium,

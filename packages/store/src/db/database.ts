@@ -29,13 +29,14 @@ function ormOn(client: Pool | PoolClient): Orm {
   return drizzle(client, NAMING);
 }
 
-function queriesOn(client: PoolClient): Queries {
+function queriesOn(client: PoolClient, hasOwnSession: boolean): Queries {
   let uses = 0;
   return {
     orm: ormOn(client),
     async prepared(query, given) {
       const { sql: text, params: values } =
         typeof query === "string" ? { sql: query, params: given } : dialect.sqlToQuery(query);
+      if (!hasOwnSession) return (await client.query(text, values)).rows;
       if (++uses % USES_PER_PLAN === 0) await client.query("discard plans");
       const name = statementNames.get(text) ?? `${PROCESS_TAG}_${statementNames.size}`;
       statementNames.set(text, name);
@@ -47,31 +48,46 @@ function queriesOn(client: PoolClient): Queries {
 export interface Backing {
   pool: Pool;
   /** True when this process runs the embedded database, so that no other can be probing. */
-  isOwner: boolean;
+  readonly isOwner: boolean;
+  /** Rejects with the cause when the database has stopped for good. */
+  readonly failure?: Promise<never>;
+  /** Runs first in each transaction. */
+  readonly transactionSetUp?: string;
+  /** Whether a pooler may give this connection's next transaction to another session. */
+  isPooled?(client: PoolClient): Promise<boolean>;
   stop?(waitForGuestsMs: number): Promise<void>;
 }
 
 export class Database implements Queries {
   readonly orm: Orm;
-  readonly isOwner: boolean;
   readonly #backing: Backing;
   readonly #queries = new WeakMap<PoolClient, Queries>();
 
   constructor(backing: Backing) {
     this.#backing = backing;
     this.orm = ormOn(backing.pool);
-    this.isOwner = backing.isOwner;
     // A lost connection fails the query that was using it; unheard, it would end the process.
     backing.pool.on("error", () => {});
     backing.pool.on("connect", (client) => client.on("error", () => {}));
   }
 
+  get isOwner(): boolean {
+    return this.#backing.isOwner;
+  }
+
+  /** For work that would go on retrying: rejects as soon as the database has stopped for good. */
+  unlessFailed<Result>(work: Promise<Result>): Promise<Result> {
+    const { failure } = this.#backing;
+    return failure ? Promise.race([work, failure]) : work;
+  }
+
   async #using<Result>(begin: string | null, work: (queries: Queries) => Promise<Result>): Promise<Result> {
     const client = await this.#backing.pool.connect();
-    const queries = this.#queries.get(client) ?? queriesOn(client);
-    this.#queries.set(client, queries);
     try {
-      if (begin) await client.query(begin);
+      const queries =
+        this.#queries.get(client) ?? queriesOn(client, !(await this.#backing.isPooled?.(client)));
+      this.#queries.set(client, queries);
+      if (begin) await client.query(`${begin}; ${this.#backing.transactionSetUp ?? ""}`);
       const result = await work(queries);
       if (begin) await client.query("commit");
       client.release();
@@ -100,7 +116,10 @@ export class Database implements Queries {
     return this.#using("begin isolation level repeatable read read only", work);
   }
 
-  /** An owner first lets other commands that are using its embedded database finish. */
+  /**
+   * An owner first lets other commands that are using its embedded database finish. If that
+   * database has failed, this throws the cause, which says more than the queries that it cut off.
+   */
   async close(waitForGuestsMs = 60_000): Promise<void> {
     await this.#backing.pool.end();
     await this.#backing.stop?.(waitForGuestsMs);

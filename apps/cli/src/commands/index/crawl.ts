@@ -40,8 +40,8 @@ export async function crawl(settings: Settings, flags: CrawlFlags): Promise<void
         shown = showProgress(read, log, finished.signal);
       },
     };
-    const failures = await tendAround(optOutContextFor(db, settings, log, signal), () =>
-      crawlOnce(crawler, options),
+    const failures = await db.unlessFailed(
+      tendAround(optOutContextFor(db, settings, log, signal), () => crawlOnce(crawler, options)),
     );
     finished.abort();
     await shown;

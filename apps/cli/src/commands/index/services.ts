@@ -81,11 +81,13 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
 
     if (parts.scheduler || parts.worker) {
       const crawler = crawlerFor(db, settings, log, signal);
-      await Promise.all([
-        keepCrawling({ ...crawler, egress: { ...crawler.egress, trust: hooks.trust } }, parts),
-        parts.scheduler && keepTending(optOutContextFor(db, settings, log, signal)),
-      ]);
-    } else await whenStopped(signal);
+      await db.unlessFailed(
+        Promise.all([
+          keepCrawling({ ...crawler, egress: { ...crawler.egress, trust: hooks.trust } }, parts),
+          parts.scheduler && keepTending(optOutContextFor(db, settings, log, signal)),
+        ]),
+      );
+    } else await db.unlessFailed(whenStopped(signal));
     log.info("stopped");
   } finally {
     web?.close();

@@ -13,61 +13,127 @@ import type { ThreadReport } from "./thread.ts";
 /** Long enough for a `status` that holds the directory to finish. */
 const LOCK_PATIENCE_MS = 3 * SECOND;
 
-function poolOn(socketPath: string): pg.Pool {
+/** An owner that is done waits for its guests' connections, so an idle guest lets go of its own. */
+const GUEST_IDLE_MS = SECOND;
+
+export function dataDirError(dataDir: string, problem: string): UserError {
+  return new UserError(`the data directory ${resolve(dataDir)} cannot be used: ${problem}`);
+}
+
+/** `pathFor` gives the socket to connect to. PG* variables must not redirect or encrypt the connection. */
+function configFor(pathFor: (socket: Socket) => Promise<string>): pg.ClientConfig {
   const stream = (): Socket => {
     const socket = new Socket();
     const connect = socket.connect.bind(socket);
-    socket.connect = () => viaShortPath(socketPath, (short) => connect(short));
+    socket.connect = () => {
+      pathFor(socket)
+        .then((path) => viaShortPath(path, (short) => connect(short)))
+        .catch((error: Error) => socket.destroy(error));
+      return socket;
+    };
     return socket;
   };
-  // One connection: the database has one session, and PG* variables must not redirect or encrypt it.
-  return new pg.Pool({ stream, max: 1, idleTimeoutMillis: 0, user: "postgres", ssl: false });
+  return { stream, user: "postgres", ssl: false };
 }
 
-async function own(dataDir: string): Promise<Backing | null> {
-  const thread = new Worker(packageFile("dist/database-thread.js"), { workerData: dataDir, execArgv: [] });
-  const [report] = (await once(thread, "message")) as [ThreadReport];
-  if (report === "contested" || "problem" in report) {
-    await thread.terminate();
-    if (report === "contested") return null;
-    throw new Error(report.problem);
-  }
-  const stop = async (waitForGuestsMs: number): Promise<void> => {
-    thread.postMessage(waitForGuestsMs);
-    await once(thread, "exit");
-  };
-  return { pool: poolOn(report.socketPath), isOwner: true, stop };
-}
-
-async function visit(socketPath: string): Promise<Backing | null> {
-  const pool = poolOn(socketPath);
-  pool.on("error", () => {});
+/** A connection that keeps the owner from leaving. Null if it was just leaving. */
+async function visit(socketPath: string): Promise<pg.Client | null> {
+  const client = new pg.Client(configFor(async () => socketPath)).on("error", () => {});
   try {
-    await pool.query("select 1");
-    return { pool, isOwner: false };
+    await client.connect();
+    await client.query("select 1");
+    return client;
   } catch {
-    // Its owner was just leaving.
-    await pool.end();
     return null;
   }
 }
 
-/** Runs the embedded database, or joins the process that does. */
-export async function openEmbedded(folder: string, exclusive: boolean): Promise<Backing> {
-  const dataDir = resolve(folder);
-  const giveUpAt = Date.now() + (exclusive ? LOCK_PATIENCE_MS : 30 * SECOND);
-  try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    do {
-      const holder = await findHolder(dataDir);
-      const backing = holder === null ? await own(dataDir) : exclusive ? null : await visit(holder);
-      if (backing) return backing;
-      await pause(50 + Math.random() * 200);
-    } while (Date.now() < giveUpAt);
-  } catch (error) {
-    throw new UserError(`the data directory ${dataDir} cannot be used: ${messageOf(error)}`);
+/** Each new connection goes to the process that runs the database. When none does, this one starts to. */
+class Embedded implements Backing {
+  readonly pool: pg.Pool;
+  readonly failure: Promise<never>;
+  readonly #dataDir: string;
+  readonly #exclusive: boolean;
+  readonly #failed = new AbortController();
+  #own: { thread: Worker; socketPath: string; exited: Promise<unknown> } | null = null;
+
+  constructor(dataDir: string, exclusive: boolean) {
+    this.#dataDir = dataDir;
+    this.#exclusive = exclusive;
+    const { signal } = this.#failed;
+    this.failure = once(signal, "abort").then(() => Promise.reject(signal.reason));
+    this.failure.catch(() => {});
+    // One connection: the database has one session.
+    const config = configFor((socket) => this.#pathFor(socket));
+    this.pool = new pg.Pool({ ...config, max: 1, idleTimeoutMillis: GUEST_IDLE_MS });
   }
-  throw new UserError(
+
+  get isOwner(): boolean {
+    return this.#own !== null;
+  }
+
+  #fail(problem: string): void {
+    this.#failed.abort(dataDirError(this.#dataDir, problem));
+  }
+
+  /** Leaves `#own` null if another process was quicker, or the database failed. */
+  async #start(): Promise<void> {
+    const workerData = this.#dataDir;
+    const thread = new Worker(packageFile("dist/database-thread.js"), { workerData, execArgv: [] });
+    const exited = new Promise((done) => thread.once("exit", done));
+    thread.on("error", (error) => this.#fail(messageOf(error)));
+    thread.on("message", (report: ThreadReport) => {
+      if (report !== "contested" && "problem" in report) this.#fail(report.problem);
+    });
+    const [report] = (await once(thread, "message")) as [ThreadReport];
+    if (report === "contested" || "problem" in report) await thread.terminate();
+    else this.#own = { thread, socketPath: report.socketPath, exited };
+  }
+
+  async #pathFor(socket: Socket): Promise<string> {
+    const giveUpAt = Date.now() + (this.#exclusive ? LOCK_PATIENCE_MS : 30 * SECOND);
+    try {
+      while (!this.#own && !this.#failed.signal.aborted) {
+        const holder = await findHolder(this.#dataDir);
+        const visitor = holder !== null && !this.#exclusive && (await visit(holder));
+        if (visitor) {
+          const leave = (): void => void visitor.end();
+          socket.once("data", leave).once("close", leave);
+          return holder;
+        }
+        if (holder === null) await this.#start();
+        if (this.#own) break;
+        if (Date.now() > giveUpAt) this.#failed.abort(lockedError(this.#dataDir));
+        await pause(50 + Math.random() * 200, this.#failed.signal);
+      }
+    } catch (error) {
+      this.#fail(messageOf(error));
+    }
+    if (!this.#own || this.#failed.signal.aborted) throw this.#failed.signal.reason;
+    // An owner has nobody to make way for, and keeps its connection with its prepared statements.
+    this.pool.options.idleTimeoutMillis = 0;
+    return this.#own.socketPath;
+  }
+
+  async stop(waitForGuestsMs: number): Promise<void> {
+    this.#own?.thread.postMessage(waitForGuestsMs);
+    await this.#own?.exited;
+    this.#failed.signal.throwIfAborted();
+  }
+}
+
+function lockedError(dataDir: string): UserError {
+  return new UserError(
     `the data directory ${dataDir} is locked by another mcp-trust process: stop it, or set --data-dir`,
   );
+}
+
+/** Runs the embedded database, or joins the process that does and takes over when that one leaves. */
+export function openEmbedded(folder: string, exclusive: boolean): Backing {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw dataDirError(folder, messageOf(error));
+  }
+  return new Embedded(resolve(folder), exclusive);
 }

@@ -5,6 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
 import { messageOf, pause } from "@mcp-trust/core";
+import { causeOf, explainFault, fatalCauseIn, LOG_PREFIX } from "./faults.ts";
 import { tryLock } from "./lock.ts";
 import { WireServer } from "./wire-server.ts";
 
@@ -16,25 +17,44 @@ const POSTGRES_VERSION = "19";
 // With no background processes, nothing else keeps the write-ahead log small.
 const postgresqlconf = ["max_wal_size=64MB", "min_wal_size=32MB", "default_statistics_target=20"];
 
+const startParams = [...PGlite.defaultStartParams, "-c", LOG_PREFIX];
+
 // By default V8 spends seconds of CPU optimising parts of Postgres that run only while it starts.
 setFlagsFromString("--wasm-tiering-budget=1000000000");
+
+/** Ends this thread at once, even from inside Postgres. The system frees the lock. */
+function giveUp(problem: string): never {
+  parentPort?.postMessage({ problem } satisfies ThreadReport);
+  process.exit(1);
+}
+
+/** PGlite swallows a crash of Postgres, and then spins for ever. Only the log tells of it in time. */
+function onStderr(line: string): boolean {
+  const cause = fatalCauseIn(line);
+  if (cause !== null) giveUp(explainFault(cause));
+  return false;
+}
 
 async function start(folder: string): Promise<PGlite> {
   if (!existsSync(folder)) {
     // Built aside, so that a kill during the first start leaves no half-made database.
     const fresh = `${folder}.new`;
     rmSync(fresh, { recursive: true, force: true });
-    await (await PGlite.create(fresh, { postgresqlconf })).close();
+    await PGlite.create(fresh, { postgresqlconf })
+      .then((pglite) => pglite.close())
+      .catch((error: unknown) => {
+        rmSync(fresh, { recursive: true, force: true });
+        giveUp(`a database could not be made in it (${causeOf(error)})`);
+      });
     renameSync(fresh, folder);
   }
   const found = readFileSync(join(folder, "PG_VERSION"), "utf8").trim();
+  if (!/^\d+$/.test(found)) throw new Error("PG_VERSION holds no version");
   if (found !== POSTGRES_VERSION) {
     const age = Number(found) > Number(POSTGRES_VERSION) ? "a newer" : "an older";
-    throw new Error(
-      `it is from ${age} mcp-trust (Postgres ${found}): back it up with that one, restore with this`,
-    );
+    giveUp(`it is from ${age} mcp-trust (Postgres ${found}): back it up with that one, restore with this`);
   }
-  return PGlite.create(folder, { postgresqlconf });
+  return PGlite.create(folder, { postgresqlconf, startParams, onStderr });
 }
 
 /** PGlite's other raw calls parse each reply and keep it for ever. This one is done when it returns. */
@@ -50,11 +70,7 @@ async function serve(dataDir: string): Promise<ThreadReport> {
   if (!lock) return "contested";
   const wire = new WireServer();
   lock.server.on("connection", (client) => wire.accept(client));
-  const pglite = await start(join(dataDir, "db")).catch((error: unknown) => {
-    wire.stop();
-    lock.release();
-    throw error;
-  });
+  const pglite = await start(join(dataDir, "db")).catch((error: unknown) => giveUp(explainFault(error)));
   wire.start((request) => execute(pglite, request));
   parentPort?.once("message", async (waitForGuestsMs: number) => {
     const until = Date.now() + waitForGuestsMs;
@@ -68,4 +84,4 @@ async function serve(dataDir: string): Promise<ThreadReport> {
   return { socketPath: lock.path };
 }
 
-parentPort?.postMessage(await serve(workerData).catch((error: unknown) => ({ problem: messageOf(error) })));
+parentPort?.postMessage(await serve(workerData).catch((error: unknown) => giveUp(messageOf(error))));
