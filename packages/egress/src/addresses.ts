@@ -4,6 +4,9 @@ export type Network = [ipaddr.IPv4 | ipaddr.IPv6, number];
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
+/** The standard prefixes of NAT64. A DNS64 resolver gives every IPv4 host an address in one. */
+const NAT64 = ["64:ff9b::/96", "64:ff9b:1::/96"].map((prefix) => ipaddr.parseCIDR(prefix));
+
 /** Blocks that hold no public address, so that a range inside one cannot either. */
 const PRIVATE_BLOCKS = [
   "10.0.0.0/8",
@@ -43,9 +46,14 @@ export function holdsNoPublicAddress(networks: readonly Network[]): boolean {
   return networks.length > 0 && networks.every(isPrivate);
 }
 
-/** The name of the address's range, or null when it is public unicast. */
+/** Where a connection to this address arrives: for one of NAT64, at the IPv4 address inside it. */
+export function destinationOf(address: string): string {
+  return inNetworks(address, NAT64) ? ipaddr.parse(address).toByteArray().slice(-4).join(".") : address;
+}
+
+/** The name of the range that the address leads to, or null when it is public unicast. */
 export function nonPublicRange(address: string): string | null {
-  const parsed = ipaddr.parse(address);
+  const parsed = ipaddr.parse(destinationOf(address));
   const range = parsed.range();
   if (range !== "unicast") return range;
   // The library calls unassigned IPv6 space unicast, including ::7f00:1.

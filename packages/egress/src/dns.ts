@@ -5,6 +5,9 @@ import { EgressError, timedOut } from "./failure.ts";
 /** Gives at least one address, or throws. */
 export type Resolve = (host: string, signal: AbortSignal) => Promise<string[]>;
 
+/** How long the other family may take once one has given addresses. Some resolvers drop AAAA queries. */
+const SECOND_ANSWER_MS = 500;
+
 function dnsFailure(error: unknown): EgressError {
   const code = codeOf(error);
   if (code === "ENOTFOUND" || code === "ENODATA") return new EgressError("dns", "the name has no address");
@@ -21,7 +24,17 @@ export function dnsResolver(servers?: string[]): Resolve {
     if (servers) resolver.setServers(servers);
     const cancel = (): void => resolver.cancel();
     signal.addEventListener("abort", cancel);
-    const [v4, v6] = await Promise.allSettled([resolver.resolve4(host), resolver.resolve6(host)]);
+    let timer: NodeJS.Timeout | undefined;
+    const answered = (addresses: string[]): string[] => {
+      // After a stall of ours, the sockets are read once more before we give up.
+      if (addresses.length > 0) timer ??= setTimeout(() => setImmediate(cancel), SECOND_ANSWER_MS);
+      return addresses;
+    };
+    const [v4, v6] = await Promise.allSettled([
+      resolver.resolve4(host).then(answered),
+      resolver.resolve6(host).then(answered),
+    ]);
+    clearTimeout(timer);
     signal.removeEventListener("abort", cancel);
     if (signal.aborted) throw timedOut();
     const addresses = [v4, v6].flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));

@@ -1,6 +1,6 @@
 import { isIPv4 } from "node:net";
 import { hostOf } from "@mcp-trust/core";
-import { inNetworks, type Network, nonPublicRange } from "./addresses.ts";
+import { destinationOf, inNetworks, type Network, nonPublicRange } from "./addresses.ts";
 import { type Resolve, resolveBySystem, resolveInDns } from "./dns.ts";
 import { EgressError } from "./failure.ts";
 
@@ -75,7 +75,8 @@ export async function vet(url: URL, policy: GuardPolicy, signal: AbortSignal): P
   const trusted = isTrusted(url, policy);
   const addresses = await addressesOf(hostOf(url), policy, confined || trusted, signal);
   for (const address of addresses) {
-    if (confined && !inNetworks(address, policy.onlyNet)) throw barred("its address is outside only-net");
+    const isInside = [address, destinationOf(address)].some((one) => inNetworks(one, policy.onlyNet));
+    if (confined && !isInside) throw barred("its address is outside only-net");
     const range = confined || trusted ? null : nonPublicRange(address);
     if (range) throw barred(`its address is not public (${range})`);
   }
