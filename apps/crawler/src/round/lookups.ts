@@ -5,11 +5,13 @@ import type { DocumentCache } from "@mcp-trust/probe";
 import {
   type Claim,
   type Database,
+  type DocumentKey,
   isOptedOut,
   isUrlOptedOut,
   shareDocument,
   sharedDocument,
 } from "@mcp-trust/store";
+import { parseSharedRead } from "./shared-reads.ts";
 
 // What a probe asks the database while it runs. If that is down, what was already seen is not lost.
 
@@ -31,23 +33,26 @@ export function optOutTests(
   };
 }
 
-export function documentCache(db: Database, { endpointId }: Claim): DocumentCache {
+function sharedFor(reader: DocumentKey["reader"], db: Database, { endpointId }: Claim): DocumentCache {
   return {
-    get: (url) => sharedDocument(db, url, endpointId).catch(() => undefined),
+    get: (url) => sharedDocument(db, { reader, url }, endpointId).catch(() => undefined),
     set: (url, fetched) =>
-      shareDocument(db, url, endpointId, typeof fetched === "object" ? fetched : null).catch(() => {}),
+      shareDocument(db, { reader, url }, endpointId, typeof fetched === "object" ? fetched : null).catch(
+        () => {},
+      ),
   };
+}
+
+export function documentCache(db: Database, claim: Claim): DocumentCache {
+  return sharedFor("oauth", db, claim);
 }
 
 /** What a host's only endpoint reads on that host, nobody else will ask for. */
 export function sharedReads(db: Database, claim: Claim): SharedReads {
-  const documents = documentCache(db, claim);
+  const documents = sharedFor("card", db, claim);
   const isOwn = (key: URL): boolean => !claim.isShared && hostOf(key) === claim.host;
   return {
-    async get(key) {
-      const kept = isOwn(key) ? undefined : await documents.get(key);
-      return typeof kept === "object" ? kept : undefined;
-    },
+    get: async (key) => (isOwn(key) ? undefined : parseSharedRead(key, await documents.get(key))),
     set: async (key, value) => (isOwn(key) ? undefined : documents.set(key, value as JsonObject)),
   };
 }

@@ -30,7 +30,7 @@ export interface Client {
   setsOrigin: boolean;
 }
 
-/** Lets what many endpoints would each ask for be fetched once. */
+/** Lets what many endpoints would each ask for be fetched once. A key's fragment says what it holds. */
 export interface SharedReads {
   get(key: URL): Promise<object | undefined>;
   set(key: URL, value: object): Promise<void>;
@@ -174,7 +174,7 @@ export class Reader {
 
   async sharing<Value extends object>(
     url: string,
-    what: string,
+    what: "document" | "catalog-search",
     read: () => Promise<Value>,
     isWorthKeeping: (value: Value) => boolean,
   ): Promise<Value> {

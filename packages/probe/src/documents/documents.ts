@@ -40,9 +40,11 @@ export async function fetchShared(
   signal: AbortSignal,
   cache?: DocumentCache,
 ): Promise<FetchedDocument> {
-  const known = await cache?.get(url);
+  // A fragment is never sent, so it is no part of a document's address.
+  const key = new URL(url.href.replace(/#.*/, ""));
+  const known = await cache?.get(key);
   if (known !== undefined) return known;
   const fetched = await fetchDocument(visit, url, signal);
-  if (fetched === "not_found" || typeof fetched === "object") await cache?.set(url, fetched);
+  if (fetched === "not_found" || typeof fetched === "object") await cache?.set(key, fetched);
   return fetched;
 }
