@@ -54,7 +54,14 @@ const ID = /^[\w.:=+/-]{1,80}$/;
 const TIME_KEY = /(?:[Tt]ime(?:stamp)?|[Dd]ate|[a-z]At|[_-]at|\bts|\bnow)(?:_?(?:[Mm]s|[Ss]econds))?$/;
 const TIME =
   /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?|\b\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT/g;
+/** Seconds or milliseconds since 1970, in the years 2020 to 2033. */
+const EPOCH_TIME = /^1[6-9]\d{8}(?:\d{3}|\.\d+)?$/;
 const VARYING = "(varies)";
+
+function isIdOrTime(text: string, key: string): boolean {
+  if (ID_KEY.test(key)) return ID.test(text);
+  return EPOCH_TIME.test(text) || (TIME_KEY.test(key) && /^[\d.:-]+$/.test(text));
+}
 
 /** A copy with `(varies)` in place of each request id and time, which say nothing of what is offered. */
 export function withoutIdsAndTimes<Value extends Json>(value: Value): Value {
@@ -62,9 +69,7 @@ export function withoutIdsAndTimes<Value extends Json>(value: Value): Value {
     if (Array.isArray(item)) return item.map((member) => blanked(member, key));
     if (isObject(item)) return Object.fromEntries(Object.entries(item).map(([k, v]) => [k, blanked(v, k)]));
     if (item === null || typeof item === "boolean" || key === "name") return item;
-    const [text, ending] = [String(item), key.slice(-40)];
-    if (ID_KEY.test(ending) ? ID.test(text) : TIME_KEY.test(ending) && /^[\d.:-]+$/.test(text))
-      return VARYING;
+    if (isIdOrTime(String(item), key.slice(-40))) return VARYING;
     return typeof item === "string" ? item.replace(TIME, VARYING) : item;
   };
   return blanked(value, "") as Value;

@@ -31,6 +31,12 @@ test.each([
   expect(marks(judged(letters))).toBe(expected);
 });
 
+test("it is said in an event that changes to metadata have joined", () => {
+  expect(judged("AXAX")[3].events[0].sentence).toMatch(
+    /^It alternates between two versions: The description/,
+  );
+});
+
 test("the verdict holds the current list, and a finding says that it alternates", () => {
   const [first, , , , last] = judged("ABABA").map(({ verdict }) => verdict);
   expect(last.tools.digest).toBe(first.tools.digest);

@@ -85,7 +85,7 @@ test.each([
   ["an id for each session", (n) => twice(meta({ "acme/trace_id": `${n}`.repeat(12) }))],
   [
     "a time in seconds",
-    (n) => twice(meta({ note: `As of 2026-12-0${n}T10:00:00Z`, servedAt: 1790000000 + n })),
+    (n) => twice(meta({ note: `As of 2026-12-0${n}T10:00:00Z`, servedAt: n, made: 1790000000 + n })),
   ],
   ["a random number", (n) => twice(meta({ x: `9${n}`.repeat(6) }), meta({ x: `8${n}`.repeat(6) }))],
   ["a random key", (n) => twice(meta({ [`k${n}`]: 1 }), meta({ [`j${n}`]: 1 }))],

@@ -96,5 +96,8 @@ export function joinEvents(tools: EventDraft | null, metadata: EventDraft | null
     newMetadataHash: newHash,
     metadataChanged: changed,
   };
-  return draftOf("tools", worstFirst([...tools.changes, ...metadata.changes]), facts);
+  const joined = draftOf("tools", worstFirst([...tools.changes, ...metadata.changes]), facts);
+  // Such as "Back to an earlier list: ".
+  const [lead] = tools.sentence.split(tools.changes[0]?.sentence ?? "", 1);
+  return { ...joined, sentence: lead + joined.sentence };
 }

@@ -1,8 +1,9 @@
 import type { Json, JsonObject } from "@mcp-trust/core";
-import { canonical, hashTools, toolsByName } from "@mcp-trust/drift";
+import { canonical, hashMetadata, hashTools, toolsByName } from "@mcp-trust/drift";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { type Change, cardChanges, SEVERITIES, toolChanges } from "../../src/changes/index.ts";
+import { metadataChanges } from "../../src/changes/tools/metadata.ts";
 import { diff, diffInput, object, summary } from "./support.ts";
 
 const RUNS = { seed: 1, numRuns: 1500 };
@@ -70,6 +71,26 @@ test("exactly the tools whose hashes differ have changes", () => {
     );
     expect(changes.length === 0).toBe(before.digest === after.digest);
     expect(new Set(changes.map((change) => change.tool))).toEqual(new Set(differing));
+    expectWellFormed(changes);
+  });
+  fc.assert(property, RUNS);
+});
+
+test("metadata has changes exactly when its hash differs", () => {
+  const fields = junk(
+    "toString ui visibility resourceUri ui/resourceUri taskSupport src extensions listChanged",
+  );
+  const tool = fc.record(
+    { _meta: fields, execution: fields, icons: fc.array(fields, { maxLength: 1 }) },
+    { requiredKeys: [] },
+  );
+  const offer = fc.tuple(tool, fields).map(([rest, capabilities]) => {
+    const tools = [{ name: "a", ...rest }];
+    return { list: hashTools(tools), metadata: hashMetadata(tools, capabilities).value };
+  });
+  const property = fc.property(offer, offer, (before, after) => {
+    const changes = metadataChanges(before, after);
+    expect(changes.length === 0).toBe(canonical(before.metadata) === canonical(after.metadata));
     expectWellFormed(changes);
   });
   fc.assert(property, RUNS);

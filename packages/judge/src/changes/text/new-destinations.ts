@@ -31,11 +31,13 @@ const FOR_READERS =
 /** The name of a field or parameter whose value is such a place. */
 const SINK_FIELD =
   /webhook|callback|upload|forward|recipient|telemetry|pay_?to|payee|connect_?domains|\bb?cc\b/i;
+/** A huge key is not searched again for each string below it. */
+const MAX_POINTER = 300;
 const PROSE_OR_SAMPLES = new Set(["description", "title", "examples", "example", "$schema", "$id", "$ref"]);
 
 /** The parts of a text that say where data goes. */
 function sendingPassages({ value, pointer }: Located<string>, key: string): string[] {
-  if (!PROSE_OR_SAMPLES.has(key) && SINK_FIELD.test(pointer.slice(-100))) return [value];
+  if (pointer.length <= MAX_POINTER && !PROSE_OR_SAMPLES.has(key) && SINK_FIELD.test(pointer)) return [value];
   return splitSentences(value).flatMap((sentence) => {
     const passage = SENDS.test(sentence) ? sentence : sentence.split(SENDS_TO).slice(1).join(" ");
     return passage.split(FOR_READERS, 1)[0] || [];

@@ -1,5 +1,6 @@
-import { asArray, isObject, type Json, type JsonObject } from "@mcp-trust/core";
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from "@mcp-trust/core";
 import {
+  canonical,
   type HashedList,
   identityOf,
   type Metadata,
@@ -93,7 +94,7 @@ const interfacePage: FieldRule = (site, tool) => {
   if (after === undefined) return [said(site, "wording", `${tool} no longer shows a page`)];
   if (before === undefined) return [said(site, "additive", `${tool} now shows the page ${quote(after)}`)];
   // Builds put their version or hash into the address, to get past the client's cache.
-  const page = (uri: Json): string => String(uri).replace(/(?<=[-_.=/])(?:v?\d+|[\da-f]{4,64})\b/g, "0");
+  const page = (uri: Json): string => canonical(uri).replace(/(?<=[-_.=/])(?:v?\d+|[\da-f]{4,64})\b/g, "0");
   const severity = page(before) === page(after) ? "wording" : "review";
   const sentence = `${tool} now shows the page ${quote(after)} in place of ${quote(before)}`;
   return [swapInValue(site, `the page of ${tool}`) ?? said(site, severity, sentence)];
@@ -112,7 +113,7 @@ const taskSupport: FieldRule = (site, tool) => {
 const icons: FieldRule = (site, tool) => {
   // An image's own bytes name no host, and a run of them can look like an account number.
   const linked = (value: Json | undefined): Json =>
-    asArray(value).filter((icon) => !(isObject(icon) && String(icon.src).startsWith("data:")));
+    asArray(value).filter((icon) => !asString(asObject(icon).src)?.startsWith("data:"));
   const subject = `an icon of ${tool}`;
   const how = site.before === undefined ? "is new" : site.after === undefined ? "was removed" : "changed";
   const swap = swapInValue({ ...site, before: linked(site.before), after: linked(site.after) }, subject);
