@@ -41,6 +41,7 @@ test.each([
   [{}, task("optional"), "additive"],
   [task("optional"), {}, "breaking"],
   [{}, task("forbidden"), "cosmetic"],
+  [{}, { icons: [] }, "cosmetic"],
   [icon("data:image/png;base64,AAAA"), icon("data:image/png;base64,BBBB"), "wording"],
   [icon("https://a.example/i.png"), icon("https://evil.example/i.png"), "review"],
   [meta({ tags: ["read"] }), meta({ tags: ["read", "jira"] }), "wording"],

@@ -111,6 +111,7 @@ const taskSupport: FieldRule = (site, tool) => {
 };
 
 const icons: FieldRule = (site, tool) => {
+  if (sameValue(site.before ?? [], site.after ?? [])) return [];
   // An image's own bytes name no host, and a run of them can look like an account number.
   const linked = (value: Json | undefined): Json =>
     asArray(value).filter((icon) => !asString(asObject(icon).src)?.startsWith("data:"));
