@@ -65,6 +65,8 @@ test("--json has the fixed fields", async () => {
     flags: ["instruction_override", "concealment"],
     toolsHash: expect.stringMatching(/^[\da-f]{16}$/),
     toolCount: 3,
+    capabilities: ["deletes", "sends"],
+    toolCapabilities: [{ tool: "delete_all" }, { tool: "send_mail" }],
     transport: "streamable_http",
     protocolVersion: "2025-11-25",
   });

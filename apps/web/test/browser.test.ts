@@ -163,6 +163,8 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
       "sort=worst",
       "sort=tools&flag=none",
       "sort=url",
+      "capability=deletes",
+      "capability=none",
     ];
     const pasted = [`${site.urlOf("gateway", "/b")}#x`, site.urlOf("gateway", "/other")];
     for (const query of [...queries, ...pasted.map((url) => `q=${encodeURIComponent(url)}`)]) {

@@ -26,6 +26,20 @@ export interface Deduction {
   fix: string;
 }
 
+/** What a definition says that its tool can do. It is the server's word, not a test. */
+export interface ToolCapabilities<Capability extends string = string> {
+  tool: string;
+  capabilities: Capability[];
+  /** Where each was read. `word` is the parameter's name, or the allowed value. */
+  evidence: {
+    capability: Capability;
+    source: "name" | "description" | "parameter" | "value";
+    word: string | null;
+  }[];
+  /** Its `destructiveHint`, which does not say what it destroys, and so is no capability. */
+  declaredDestructive: boolean;
+}
+
 export interface ServerCardSummary {
   /** `invalid` is a broken MUST in the card itself. Null when we could not tell. */
   status: "valid" | "invalid" | "none" | null;
@@ -54,6 +68,10 @@ export interface CheckReport {
   shortOfA: string[];
   /** The kinds of heuristic flag that were raised. */
   flags: string[];
+  /** What its tools can do: `runs_code`, `deletes`, `pays`, `sends`, `takes_credentials`. Null if none was read. */
+  capabilities: string[] | null;
+  /** The first 1,000 tools that have a capability or are declared destructive. */
+  toolCapabilities: ToolCapabilities[] | null;
   toolsHash: string | null;
   /** Of the rest of each tool, such as `_meta`, and the declared capabilities. */
   metadataHash: string | null;

@@ -12,6 +12,8 @@ export interface Evidence {
   tool?: string;
   /** Narrows the rule's own OWASP ids to those that apply here. */
   owasp?: string[];
+  /** Milder than the rule's own. A finding takes the worst level among its evidence. */
+  level?: Level;
 }
 
 export interface Outcome {

@@ -1,4 +1,11 @@
 export { LEVELS, type Level } from "@mcp-trust/core";
+export {
+  allCapabilities,
+  CAPABILITIES,
+  CAPABILITY_PHRASES,
+  type Capability,
+} from "./capabilities/capability.ts";
+export type { ToolCapabilities } from "./capabilities/tool.ts";
 export * from "./changes/index.ts";
 export { type CardUpdate, followCard } from "./events/agent-card.ts";
 export * from "./events/event.ts";

@@ -1,5 +1,6 @@
 import { DAY, type Observation, paymentOf } from "@mcp-trust/core";
 import { type HashedList, hashTools, metadataOf, sha256, unhashedParts } from "@mcp-trust/drift";
+import { type EndpointCapabilities, followCapabilities } from "./capabilities/endpoint.ts";
 import { isAlternating } from "./events/alternation.ts";
 import { type EventDraft, toolLabel } from "./events/event.ts";
 import { followMilestones, type Milestones } from "./events/milestones.ts";
@@ -19,7 +20,7 @@ import { DEFINITION_RULES, PIN_RULES, ROUND_RULES, RULES_VERSION } from "./rules
 import { type ToolChange, toolChangeOf } from "./rules/tools/pins.ts";
 
 /** What one round concludes about an endpoint, and all that the next one needs of it. */
-export interface Verdict extends Standing, TextMemory {
+export interface Verdict extends Standing, TextMemory, EndpointCapabilities {
   /** From the last counted round, with the flags as they were then. */
   grading: (Grading & { at: string; flags: Flag[] }) | null;
   findings: Finding[];
@@ -152,6 +153,7 @@ export function judgeRound(input: RoundInput): Judged {
   });
   const unstableTools = tools?.unstable.map((tool) => tool.name) ?? [];
   const definitions = reviewDefinitions(input, list);
+  const wasRead = previous?.capabilities && previous.reviewed === definitions.reviewed;
   const toolChange = recentChange(input, drift?.listEvent);
   const pin = { hasTools: list !== null, isPinned: tools !== null, change: toolChange };
   const unstableFields = metadata?.unstable.map(({ pointer }) => pointer);
@@ -180,6 +182,7 @@ export function judgeRound(input: RoundInput): Judged {
     flags,
     flagged,
     reviewed: definitions.reviewed,
+    ...followCapabilities(previous, wasRead ? null : observation.list),
     tools,
     toolChange,
     metadata,

@@ -60,6 +60,7 @@ export function reportOf(
     observation: measured?.observation ?? null,
     graded: gradedEarlier ? { observation: gradedEarlier, flagMatches: grading.flags } : null,
     metadataHash: measured?.verdict.metadata?.hash ?? null,
+    toolCapabilities: measured?.verdict.toolCapabilities ?? null,
     lastTools: measured?.lastTools ?? null,
     serverCardAudit: serverCard && { checkedAt: serverCard.checkedAt.toISOString(), ...serverCard.report },
   };

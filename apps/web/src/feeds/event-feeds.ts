@@ -45,6 +45,7 @@ function publicEvent(event: StoredEvent): PublicEvent {
     endpointId: kind === "a2a" ? null : event.owner,
     url,
     names,
+    capabilities: event.capabilities,
     ...event.facts,
     changes: allChanges ?? changes,
     abridged: event.isAbridged && allChanges === null && changes !== null,

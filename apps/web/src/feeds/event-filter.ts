@@ -1,6 +1,6 @@
 import { normaliseUrl, parseHost, storable } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import { EVENT_KINDS, SEVERITIES } from "@mcp-trust/judge";
+import { CAPABILITIES, EVENT_KINDS, SEVERITIES } from "@mcp-trust/judge";
 import type { EventFilter } from "@mcp-trust/store";
 import { BadParameter } from "../site.ts";
 
@@ -43,6 +43,7 @@ function eventId(query: URLSearchParams, name: string): number | undefined {
 export const EVENT_PARAMETERS: Record<string, string> = {
   kind: `Any of ${EVENT_KINDS.join(", ")}`,
   severity: `Any of ${SEVERITIES.join(", ")}`,
+  capability: `Any of ${CAPABILITIES.join(", ")}: events that bring it`,
   host: "Host names",
   name: "Registry names",
   endpoint: "Endpoint ids or URLs",
@@ -53,6 +54,7 @@ export function readEventFilter(query: URLSearchParams): EventFilter {
   return {
     kinds: choices(query, "kind", EVENT_KINDS),
     severities: choices(query, "severity", SEVERITIES),
+    capabilities: choices(query, "capability", CAPABILITIES),
     hosts: valuesOf(query, "host", "a host name", parseHost),
     names: valuesOf(query, "name", "a registry name", storable),
     endpointIds: valuesOf(query, "endpoint", "an endpoint's id or URL", endpointId),

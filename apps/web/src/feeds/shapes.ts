@@ -1,6 +1,7 @@
 import { TRANSPORTS } from "@mcp-trust/core";
 import { observationSchema, oneOf } from "@mcp-trust/core/observation-schema";
 import {
+  CAPABILITIES,
   CHANGE_TYPES,
   EVENT_KINDS,
   FLAG_KINDS,
@@ -19,6 +20,7 @@ export const SCHEMA_VERSION = 1;
 const time = z.iso.datetime();
 const hash = z.string().regex(/^[0-9a-f]{16}$/);
 const names = z.array(z.string());
+const capabilities = z.array(oneOf(CAPABILITIES));
 const file = { schemaVersion: z.int() };
 const list = { ...file, generatedAt: time };
 
@@ -31,6 +33,7 @@ export const indexRowShape = z.object({
   score: z.int().min(0).max(100).nullable(),
   grade: z.enum(GRADES).nullable(),
   flags: z.array(oneOf(FLAG_KINDS)),
+  capabilities: capabilities.nullable().describe("What its tools can do. Null until some were read"),
   toolsHash: hash.nullable(),
   toolCount: z.int().nullable(),
   transport: oneOf(TRANSPORTS),
@@ -50,6 +53,19 @@ const flag = z.object({
   after: z.string(),
   disguise: z.string().nullable(),
   waived: z.string().nullable(),
+});
+
+const toolCapabilities = z.object({
+  tool: z.string(),
+  capabilities,
+  evidence: z.array(
+    z.object({
+      capability: oneOf(CAPABILITIES),
+      source: oneOf(["name", "description", "parameter", "value"]),
+      word: z.string().nullable(),
+    }),
+  ),
+  declaredDestructive: z.boolean(),
 });
 
 const round = z.object({
@@ -128,6 +144,7 @@ const report = indexRowShape.extend({
   observation,
   graded: z.object({ observation, flagMatches: z.array(flag) }).nullable(),
   metadataHash: hash.nullable().describe("Of the rest of each tool, and the declared capabilities"),
+  toolCapabilities: z.array(toolCapabilities).nullable(),
   lastTools: z.array(z.unknown()).nullable(),
   serverCardAudit: serverCardAudit.nullable().describe("Null with neither a card nor a catalog"),
 });
@@ -151,6 +168,7 @@ const change = z.object({
   words: z.array(z.object({ op: z.enum(["same", "added", "removed"]), text: z.string() })).nullable(),
   sentence: z.string(),
   severity: oneOf(SEVERITIES),
+  capabilities: capabilities.optional(),
 });
 
 const event = z.object({
@@ -164,6 +182,7 @@ const event = z.object({
   endpointId: z.string().nullable(),
   url: z.string().nullable(),
   names,
+  capabilities: capabilities.nullable().describe("Of the tools, parameters and values that it adds"),
   changes: z.array(change).nullable().describe("Null once dropped to keep an endpoint's history bounded"),
   abridged: z.boolean().describe("The whole diff is in api/events/ID.json"),
 });

@@ -39,7 +39,7 @@ export const SEVERITY_WORDS: Record<Severity, Words> = {
   review: words(
     "Review",
     "bad",
-    "A new flag, a new power such as deleting or paying, or a swapped destination.",
+    "A new flag, a new capability such as deleting or paying, or a swapped destination.",
   ),
   breaking: words("Breaking", "warn", "A call that worked may now fail."),
   additive: words("Additive", "gated", "Something was added, and old calls still work."),

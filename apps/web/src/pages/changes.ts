@@ -3,6 +3,7 @@ import type { EventGroup } from "@mcp-trust/store";
 import { dayOf, groupsOfDay, lastDay } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { EVENT_PARAMETERS, readEventFilter } from "../feeds/event-filter.ts";
+import { CAPABILITY_OPTIONS } from "../html/capabilities.ts";
 import { groupList } from "../html/changes.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
@@ -27,10 +28,13 @@ function filterForm({ root }: Here, filters: URLSearchParams): Content {
   const choose = (name: string, label: string, options: [string, string][]): Content =>
     select(name, label, [["", "All"], ...options], filters.get(name) ?? "");
   const severities: [string, string][] = SEVERITIES.map((one) => [one, SEVERITY_WORDS[one].label]);
-  const others = [...filters].filter(([name]) => name !== "severity" && name !== "kind").slice(0, 20);
+  const others = [...filters]
+    .filter(([name]) => !["severity", "kind", "capability"].includes(name))
+    .slice(0, 20);
   return html`<form class="filters" action="${root}changes/">
 ${others.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}
 ${choose("severity", "Severity", severities)}${choose("kind", "Kind", Object.entries(KIND_WORDS))}
+${choose("capability", "New capability", CAPABILITY_OPTIONS)}
 <button class="minor">Apply</button></form>
 ${others.length > 0 && quiet(`Only for ${line(others.map((pair) => pair.join(" ")).join(", "))}.`)}`;
 }

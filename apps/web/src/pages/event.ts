@@ -1,6 +1,7 @@
 import { asString } from "@mcp-trust/core";
 import type { StoredEvent } from "@mcp-trust/store";
 import { type Sibling, siblingsOf } from "@mcp-trust/store/site";
+import { capabilityTags } from "../html/capabilities.ts";
 import { changeCard } from "../html/changes.ts";
 import { page } from "../html/layout.ts";
 import { type Content, count, type Here, html, line, sentence, utc } from "../html/markup.ts";
@@ -23,6 +24,7 @@ function about({ root }: Here, event: StoredEvent): Content {
     "Listed as": line(names.join(", ")),
     Seen: utc(event.at),
     Severity: html`${tag(SEVERITY_WORDS[severity])} <span class="quiet">${SEVERITY_WORDS[severity].meaning}</span>`,
+    "New capabilities": capabilityTags(event.capabilities),
     Hash: (oldHash ?? newHash) && html`<code>${oldHash ?? "none"}</code> → <code>${newHash ?? "none"}</code>`,
     Data: html`<a href="${root}api/events/${id}.json">This event as JSON</a>`,
   });

@@ -3,6 +3,7 @@ import { countsAs } from "@mcp-trust/judge";
 import { BACK_OFF_FACTOR } from "@mcp-trust/store";
 import { isFresh } from "../feeds/badge.ts";
 import type { Report } from "../feeds/shapes.ts";
+import { capabilityTags } from "../html/capabilities.ts";
 import { eventTag } from "../html/changes.ts";
 import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
 import { facts, gradeMark, stateMark } from "../html/parts.ts";
@@ -76,6 +77,7 @@ export function summary(here: Here, subject: ReportView): Markup {
 ${facts({
   State: html`${stateMark(state)} <small>${line(reason, 600)}</small>`,
   Why: why(subject.report),
+  "Its tools": capabilityTags(subject.report.capabilities),
   "Last change": lastChange(here, subject),
   Checked: checkedAt && when(here, checkedAt),
   "Next probe": nextProbe(here, subject),

@@ -1,4 +1,6 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from "@mcp-trust/core";
+import { type ToolCapabilities, toolLabel } from "@mcp-trust/judge";
+import { capabilityTag, capabilityTags } from "../html/capabilities.ts";
 import { type Content, count, html, line, prose } from "../html/markup.ts";
 import { quiet, section, tag } from "../html/parts.ts";
 import type { ReportView } from "./view.ts";
@@ -18,17 +20,30 @@ function parameters({ properties, required }: JsonObject): Content {
   );
 }
 
-function toolEntry(definition: Json, at: number, flagged: Set<string | null>): Content {
+function grounds({ capability, source, word }: ToolCapabilities["evidence"][number]): Content {
+  return quiet(
+    html`${capabilityTag(capability)} Read from its ${source}${word && html` <code>${line(word, 60)}</code>`}.`,
+  );
+}
+
+function toolEntry(
+  definition: Json,
+  at: number,
+  flagged: Set<string | null>,
+  able?: ToolCapabilities,
+): Content {
   const { name, description, inputSchema, annotations } = asObject(definition);
-  const { readOnlyHint, destructiveHint } = asObject(annotations);
+  const { readOnlyHint } = asObject(annotations);
+  const { capabilities = [], evidence = [], declaredDestructive } = able ?? {};
   const heading = html`<code>${line(asString(name) || "(no name)", 120)}</code>
 ${flagged.has(asString(name) ?? "") && tag({ label: "Flagged", tone: "bad" })}
 ${readOnlyHint === true && tag({ label: "Says read-only", tone: "none" })}
-${destructiveHint === true && tag({ label: "Says destructive", tone: "warn" })}`;
+${capabilityTags(capabilities)}
+${declaredDestructive && tag({ label: "Declared destructive", tone: "warn" })}`;
   if (at >= TOOLS_DESCRIBED) return html`<p>${heading}</p>`;
   const text = asString(description) ?? "";
   return html`<details><summary>${heading}<small>${line(text.replace(/\s+/g, " "), 140)}</small></summary>
-${text && html`<div class="quoted">${prose(text)}</div>`}${parameters(asObject(inputSchema))}</details>`;
+${text && html`<div class="quoted">${prose(text)}</div>`}${parameters(asObject(inputSchema))}${evidence.map(grounds)}</details>`;
 }
 
 export function tools({ report, measured }: ReportView): Content {
@@ -36,6 +51,8 @@ export function tools({ report, measured }: ReportView): Content {
   if (!list) return null;
   const instructions = measured?.observation.handshake?.instructions;
   const flagged = new Set(report.flagMatches.filter(({ waived }) => waived === null).map(({ tool }) => tool));
+  const byName = new Map(report.toolCapabilities?.map((one) => [one.tool, one]));
+  const ableOf = (tool: Json) => byName.get(toolLabel(asString(asObject(tool).name) ?? ""));
   const source = measured?.lastTools
     ? "From the last list that we could read whole."
     : "In the server's own words.";
@@ -47,7 +64,7 @@ export function tools({ report, measured }: ReportView): Content {
       instructions &&
       html`<details><summary>The server's instructions</summary><div class="quoted">${prose(instructions, 20_000)}</div></details>`
     }
-${list.slice(0, TOOLS_SHOWN).map((tool, at) => toolEntry(tool, at, flagged))}</div>
+${list.slice(0, TOOLS_SHOWN).map((tool, at) => toolEntry(tool, at, flagged, ableOf(tool)))}</div>
 ${list.length > TOOLS_DESCRIBED && quiet("The JSON report has every definition in full.")}`,
   );
 }

@@ -1,6 +1,7 @@
 import { FLAG_KINDS, FLAG_MEANINGS, GRADES, STATES } from "@mcp-trust/judge";
 import type { Sort } from "@mcp-trust/store/search-terms";
 import type { Spread } from "../feeds/shapes.ts";
+import { CAPABILITY_OPTIONS } from "../html/capabilities.ts";
 import { type Content, type Here, html } from "../html/markup.ts";
 import { select } from "../html/parts.ts";
 import { STATE_WORDS, TRANSPORT_WORDS } from "../html/vocabulary.ts";
@@ -34,6 +35,7 @@ ${search.host && html`<input type="hidden" name="host" value="${search.host}">`}
 ${filter("grade", "Grade", [...grades, ["none", "No grade"]])}
 ${filter("state", "State", states)}
 ${filter("flag", "Flag", [["any", "Any flag"], ["none", "No flag"], ...flags])}
+${filter("capability", "Capability", [["any", "Any capability"], ["none", "None found"], ...CAPABILITY_OPTIONS])}
 ${filter("transport", "Transport", Object.entries(TRANSPORT_WORDS))}
 ${filter("protocol", "Protocol", seen)}
 ${select("sort", "Sort", Object.entries(SORT_WORDS), search.sort)}

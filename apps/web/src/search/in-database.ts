@@ -1,6 +1,6 @@
 import { TRANSPORTS } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import { FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
+import { CAPABILITIES, FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
 import { SORTS, termsOf } from "@mcp-trust/store/search-terms";
 import { selectEndpoints, type TitledRow, titledRows } from "@mcp-trust/store/site";
 import { z } from "zod";
@@ -13,6 +13,7 @@ export const searchQuery = z.object({
   grade: choice([...GRADES, "none"]).optional(),
   state: choice(STATES).optional(),
   flag: choice([...FLAG_KINDS, "any", "none"]).optional(),
+  capability: choice([...CAPABILITIES, "any", "none"]).optional(),
   transport: choice(TRANSPORTS).optional(),
   protocol: someText(100).optional(),
   sort: choice(SORTS).optional(),

@@ -1,5 +1,6 @@
 import {
   EXACT_FILTERS,
+  LIST_FILTERS,
   type SearchField,
   SORT_KEYS,
   SORTS,
@@ -12,16 +13,20 @@ import type { TableRow } from "./table-row.ts";
 // The export's search script bundles this, so it imports nothing that needs Node.
 
 /** A row of search.json. `words` is what it is found by, with spaces between. */
-export type SearchRow = TableRow & Pick<IndexRow, SearchField | "flags"> & { words: string };
+export type SearchRow = TableRow & Pick<IndexRow, SearchField | "flags" | "capabilities"> & { words: string };
 
 type Query = Record<string, string | undefined>;
 
+function holds(list: string[] | null, wanted: string | undefined): boolean {
+  if (wanted === undefined) return true;
+  return list !== null && [...list, list.length > 0 ? "any" : "none"].includes(wanted);
+}
+
 function passesFilters(row: SearchRow, query: Query): boolean {
-  const { flag, grade } = query;
-  const flags = [...row.flags, row.flags.length > 0 ? "any" : "none"];
+  const { grade } = query;
   const wanted: Record<string, unknown> = { ...query, grade: grade === "none" ? null : grade };
   return (
-    (flag === undefined || flags.includes(flag)) &&
+    LIST_FILTERS.every(([name, field]) => holds(row[field], query[name])) &&
     EXACT_FILTERS.every(([name, field]) => wanted[name] === undefined || row[field] === wanted[name])
   );
 }

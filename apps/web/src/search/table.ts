@@ -16,6 +16,7 @@ export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, "words"
   const claims = [titled.title && `“${line(titled.title, 60)}”`, names[0] && line(names[0], 70), others];
   return {
     ...{ url, host, state, score, grade, flags, toolCount, transport, protocolVersion, checkedAt },
+    capabilities: row.capabilities,
     path: paths.endpoint(row.id),
     address: line(url.replace(/^https:\/\//, ""), 100),
     listedAs: claims.filter(Boolean).join(" · "),

@@ -117,6 +117,8 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
     deductions: verdict.grading?.deductions ?? [],
     shortOfA: verdict.grading?.shortOfA ?? [],
     flags: raisedKinds(verdict.flags),
+    capabilities: verdict.capabilities ?? null,
+    toolCapabilities: verdict.toolCapabilities ?? null,
     toolsHash: verdict.tools && shortHash(verdict.tools.digest),
     metadataHash: verdict.metadata?.hash ?? null,
     toolCount: verdict.tools?.count ?? list?.tools.length ?? null,

@@ -1,5 +1,6 @@
 import type { Json } from "@mcp-trust/core";
 import type { ValueDifference, WordEdit } from "@mcp-trust/drift";
+import type { Capability } from "../capabilities/capability.ts";
 import type { Severity } from "./severity.ts";
 
 export const CHANGE_TYPES = [
@@ -45,6 +46,8 @@ export interface Change {
   words: WordEdit[] | null;
   sentence: string;
   severity: Severity;
+  /** Those of the tool, skill, parameter or value that it adds, if that has any. */
+  capabilities?: Capability[];
 }
 
 /** Where something differs, and its values. Undefined is absent. */

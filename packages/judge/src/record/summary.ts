@@ -8,7 +8,7 @@ import type { EndpointRecord } from "./endpoint-record.ts";
  * is a column of `endpoints`. Null clears the column, and undefined keeps what an earlier round saw.
  */
 export function summaryOf({ verdict, latest, toolsRead, serverCard }: EndpointRecord) {
-  const { state, grading, flags, tools } = verdict;
+  const { state, grading, flags, tools, capabilities } = verdict;
   const { at, handshake } = latest.rest;
   return {
     checkedAt: new Date(at),
@@ -17,6 +17,7 @@ export function summaryOf({ verdict, latest, toolsRead, serverCard }: EndpointRe
     grade: grading?.grade ?? null,
     gradedAt: grading && new Date(grading.at),
     flags: raisedKinds(flags),
+    capabilities,
     toolsHash: tools && shortHash(tools.digest),
     toolCount: tools?.count ?? toolsRead,
     transport: handshake ? transportOf(handshake.dialect) : undefined,

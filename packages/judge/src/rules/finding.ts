@@ -43,7 +43,8 @@ function messageOf(evidence: Evidence[]): string {
   return visible(sentences.join(" "));
 }
 
-function findingOf({ id, level, fix, source, owasp: risks }: RuleInfo, evidence: Evidence[]): Finding {
+function findingOf({ id, level: usual, fix, source, owasp: risks }: RuleInfo, evidence: Evidence[]): Finding {
+  const level = LEVELS.find((worst) => evidence.some((one) => (one.level ?? usual) === worst)) ?? usual;
   const owasp = risks.filter((risk) => evidence.some((one) => one.owasp?.includes(risk) ?? true));
   const names = [...new Set(evidence.flatMap(({ tool }) => tool ?? []))].slice(0, TOOLS_KEPT);
   const tools = names.length > 0 ? { tools: names.map((name) => clip(name, 200)) } : {};

@@ -15,8 +15,8 @@ describe.skipIf(!hasRecordings)("recorded data", () => {
       events.filter((worst) => worst === severity).length,
     ]);
     expect(Object.fromEntries(spread)).toEqual({
-      review: 8,
-      breaking: 16,
+      review: 9,
+      breaking: 15,
       additive: 29,
       wording: 3,
       cosmetic: 2,

@@ -35,10 +35,12 @@ export interface Listed {
 
 const EXCERPTS = 3;
 
-function shown(id: string, about: Partial<Pick<Finding, "owasp" | "tools">> = {}): ShownFinding[] {
+function shown(id: string, about: Partial<Pick<Finding, "level" | "owasp" | "tools">> = {}): ShownFinding[] {
   const rule = RULES.find((one) => one.id === id);
   const tools = about.tools?.length ? safeNames(about.tools) : undefined;
-  return rule ? [{ id, level: rule.level, title: rule.title, owasp: about.owasp ?? rule.owasp, tools }] : [];
+  if (!rule) return [];
+  const { level = rule.level, owasp = rule.owasp } = about;
+  return [{ id, level, title: rule.title, owasp, tools }];
 }
 
 /** A finding's own message quotes the server at length, so only its rule's title is passed on. */

@@ -1,6 +1,7 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
 import type { JsonObject, Transport } from "@mcp-trust/core";
 import type {
+  Capability,
   Change,
   EventKind,
   Flag,
@@ -130,7 +131,7 @@ export const endpoints = pgTable(
     /** Null until an audit could tell. */
     serverCard: text().$type<ServerCardStatus>(),
     /** What its tools can do. Null until a probe has read some. */
-    capabilities: text().array(),
+    capabilities: text().array().$type<Capability[]>(),
   },
   (table) => [
     index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),
@@ -269,7 +270,7 @@ export const events = pgTable(
     url: text(),
     names: text().array().notNull(),
     /** What the change newly lets a caller do. Null for an event that was stored without it. */
-    capabilities: text().array(),
+    capabilities: text().array().$type<Capability[]>(),
     groupKey: text().notNull(),
     sentence: jsonText<string>().notNull(),
     facts: jsonText<JsonObject>().notNull(),

@@ -1,6 +1,14 @@
 import { DAY } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
-import { abridge, type EventDraft, type EventKind, editKey, type Severity } from "@mcp-trust/judge";
+import {
+  abridge,
+  allCapabilities,
+  type Capability,
+  type EventDraft,
+  type EventKind,
+  editKey,
+  type Severity,
+} from "@mcp-trust/judge";
 import {
   and,
   arrayOverlaps,
@@ -57,6 +65,7 @@ export async function insertEvents(
       ...subject,
       ...draft,
       at: sql`statement_timestamp()`,
+      capabilities: allCapabilities(draft.changes),
       groupKey: groupKeyOf(draft, subject.host),
       changes,
       allChanges,
@@ -72,6 +81,7 @@ export type StoredEvent = typeof events.$inferSelect;
 export interface EventFilter {
   kinds?: readonly EventKind[];
   severities?: readonly Severity[];
+  capabilities?: Capability[];
   hosts?: string[];
   names?: string[];
   endpointIds?: string[];
@@ -82,6 +92,7 @@ export interface EventFilter {
 export function matching({
   kinds,
   severities,
+  capabilities,
   hosts,
   names,
   endpointIds,
@@ -91,6 +102,7 @@ export function matching({
   return and(
     kinds && inArray(events.kind, kinds),
     severities && inArray(events.severity, severities),
+    capabilities && arrayOverlaps(events.capabilities, capabilities),
     hosts && or(inArray(events.host, hosts), inArray(events.otherHost, hosts)),
     names && arrayOverlaps(events.names, names),
     endpointIds && or(inArray(events.owner, endpointIds), inArray(events.otherOwner, endpointIds)),

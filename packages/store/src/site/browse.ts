@@ -1,12 +1,13 @@
 import type { Transport } from "@mcp-trust/core";
-import type { FlagKind, Grade, State } from "@mcp-trust/judge";
+import type { Capability, FlagKind, Grade, State } from "@mcp-trust/judge";
 import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
-import { EXACT_FILTERS, type SearchField, SORT_KEYS, type Sort } from "./search-terms.ts";
+import { EXACT_FILTERS, LIST_FILTERS, type SearchField, SORT_KEYS, type Sort } from "./search-terms.ts";
 
 export type TitledRow = EndpointRow & { title: string | null };
 
@@ -17,6 +18,7 @@ export interface Selection {
   grade?: Grade | "none";
   state?: State;
   flag?: FlagKind | "any" | "none";
+  capability?: Capability | "any" | "none";
   transport?: Transport;
   protocol?: string;
   sort: Sort;
@@ -47,9 +49,9 @@ export function orderOf(sort: Sort, now: Date): SQL {
   return sql.join([...keys, sql`id`], sql`, `);
 }
 
-function flagCondition(flag: NonNullable<Selection["flag"]>): SQL {
-  if (flag === "any") return sql`flags <> '{}'`;
-  return flag === "none" ? sql`flags = '{}'` : sql`${flag} = any(flags)`;
+function holds(list: PgColumn, wanted: string): SQL {
+  if (wanted === "any") return sql`${list} <> '{}'`;
+  return wanted === "none" ? sql`${list} = '{}'` : sql`${wanted} = any(${list})`;
 }
 
 function conditionOf(selection: Selection, now: Date): SQL | undefined {
@@ -57,7 +59,10 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   const equalities = EXACT_FILTERS.flatMap(([name, field]) =>
     selection[name] === undefined ? [] : sql`${fields[field]} = ${selection[name]}`,
   );
-  return and(sql`left_at is null`, selection.flag && flagCondition(selection.flag), ...equalities);
+  const memberships = LIST_FILTERS.map(
+    ([name, field]) => selection[name] && holds(endpoints[field], selection[name]),
+  );
+  return and(sql`left_at is null`, ...memberships, ...equalities);
 }
 
 function candidates(selection: Selection, now: Date): SQL {

@@ -33,7 +33,13 @@ export const EXACT_FILTERS = [
   ["protocol", "protocolVersion"],
 ] as const;
 
-export const FILTER_NAMES = [...EXACT_FILTERS.map(([name]) => name), "flag"];
+/** A query parameter, and the list that must hold it. A null list is unknown: neither `any` nor `none`. */
+export const LIST_FILTERS = [
+  ["flag", "flags"],
+  ["capability", "capabilities"],
+] as const;
+
+export const FILTER_NAMES = [...EXACT_FILTERS, ...LIST_FILTERS].map(([name]) => name);
 
 const BY_URL = ["url", "asc"] as const;
 

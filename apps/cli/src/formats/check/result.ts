@@ -63,7 +63,7 @@ export function notCheckedLine(results: Result[]): string {
 export function asJson(result: Result): object {
   if ("report" in result) return { name: result.target.name, ...result.report };
   const nothing = { url: null, state: null, score: null, grade: null, toolsHash: null, toolCount: null };
-  const rest = { transport: null, protocolVersion: null, flags: [], findings: [] };
+  const rest = { transport: null, protocolVersion: null, flags: [], capabilities: null, findings: [] };
   return {
     name: result.name,
     schemaVersion: 1,

@@ -14,7 +14,7 @@ import { worstFirst } from "../severity.ts";
 import { withNewDestination } from "../text/new-destinations.ts";
 import { newFlags } from "../text/new-flags.ts";
 import { fromTo, isReordered, valueChange } from "../value.ts";
-import { actionWarning } from "../warnings.ts";
+import { withToolWarning } from "../warnings.ts";
 import { AUTH_FIELDS, authChanges, REQUIREMENT_FIELDS, requirementChanges } from "./auth.ts";
 import { ENDPOINT_FIELDS, endpointChanges } from "./endpoints.ts";
 
@@ -85,10 +85,9 @@ function skillChanges(before: Json | undefined, after: Json | undefined): Change
     }),
     ...added.map((skill) => {
       const title = asString(asObject(skill.value).name) ?? "";
-      const warning = actionWarning(skillName(skill), skill.value) || actionWarning(title, null);
       const site = { pointer: skill.pointer, after: skill.value };
-      const sentence = `new skill ${quote(skillName(skill))}${warning}`;
-      return changeAt(site, "skill_added", warning ? "review" : "additive", sentence);
+      const change = changeAt(site, "skill_added", "additive", `new skill ${quote(skillName(skill))}`);
+      return withToolWarning(change, skill.value, skillName(skill), title);
     }),
   ];
 }

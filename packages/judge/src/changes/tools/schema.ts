@@ -6,7 +6,7 @@ import type { Severity } from "../severity.ts";
 import { swapInValue } from "../text/destinations.ts";
 import { withListsSorted, withoutDates } from "../text/text.ts";
 import { isReordered, valueChange } from "../value.ts";
-import { termsWarning } from "../warnings.ts";
+import { withTermWarning } from "../warnings.ts";
 
 export interface ToolContext {
   /** The tool's name, quoted. */
@@ -58,12 +58,12 @@ function enumChange(difference: Of<"enum">, owner: string, context: ToolContext)
     return changeAt(difference, "enum_narrowed", "breaking", `${owner} ${how}`);
   }
   const terms = values.flatMap((value) => (typeof value === "string" ? [{ name, schema: null, value }] : []));
-  const warning = termsWarning(terms, context.onlyReads, values.length === 1 ? values[0] : undefined);
   const how =
     values.length > 0 ? `now also accepts ${quoteList(values, "and")}` : "is no longer limited to a list";
+  const widened = changeAt(difference, "enum_widened", "additive", `${owner} ${how}`);
   return (
     swapInValue(difference, owner, name) ??
-    changeAt(difference, "enum_widened", warning ? "review" : "additive", `${owner} ${how}${warning}`)
+    withTermWarning(widened, terms, context.onlyReads, values.length === 1 ? values[0] : undefined)
   );
 }
 
@@ -95,15 +95,11 @@ export function inputChange(difference: SchemaDifference, context: ToolContext):
     said("parameter_retyped", severity, `${owner} ${how}`);
   switch (difference.kind) {
     case "property_added": {
-      const warning = termsWarning(difference.terms, onlyReads, name);
       const [severity, how] = difference.required
         ? (["breaking", "now requires a new parameter"] as const)
         : (["additive", "has a new optional parameter"] as const);
-      return said(
-        "parameter_added",
-        warning ? "review" : severity,
-        `${tool} ${how} ${quote(path)}${warning}`,
-      );
+      const added = said("parameter_added", severity, `${tool} ${how} ${quote(path)}`);
+      return withTermWarning(added, difference.terms, onlyReads, name);
     }
     case "property_removed":
       return said("parameter_removed", "breaking", `${tool} no longer takes ${quote(path)}`);
@@ -118,9 +114,8 @@ export function inputChange(difference: SchemaDifference, context: ToolContext):
     case "enum":
       return enumChange(difference, owner, context);
     case "variant_added": {
-      const warning = termsWarning(difference.terms, onlyReads, asObject(after).const);
-      const form = formOf(after, "another form");
-      return retyped(warning ? "review" : "additive", `now also accepts ${form}${warning}`);
+      const added = retyped("additive", `now also accepts ${formOf(after, "another form")}`);
+      return withTermWarning(added, difference.terms, onlyReads, asObject(after).const);
     }
     case "variant_removed":
       return retyped("breaking", `no longer accepts ${formOf(before, "one of its forms")}`);

@@ -8,7 +8,7 @@ import {
   schemaDifferences,
   toolsByName,
 } from "@mcp-trust/drift";
-import { onlyReads } from "../../capabilities/powers.ts";
+import { onlyReads } from "../../capabilities/names.ts";
 import { type Change, changeAt, type Site } from "../change.ts";
 import { quote } from "../phrases.ts";
 import { worstFirst, worstSeverity } from "../severity.ts";
@@ -16,7 +16,7 @@ import { swapAcrossFields } from "../text/destinations.ts";
 import { withNewDestination } from "../text/new-destinations.ts";
 import { newFlags } from "../text/new-flags.ts";
 import { valueChange } from "../value.ts";
-import { actionWarning } from "../warnings.ts";
+import { withToolWarning } from "../warnings.ts";
 import { annotationChanges } from "./annotations.ts";
 import { dialectChanged, inputChange, outputChange, type ToolContext } from "./schema.ts";
 
@@ -79,18 +79,12 @@ function editChanges(
 }
 
 function additionChanges({ name, value }: HashedTool, nameWasTaken: boolean): Change[] {
-  const warning = actionWarning(name, value);
   const what = nameWasTaken ? `another tool named ${quote(name)}` : `new tool ${quote(name)}`;
-  const sentence = `${name ? what : "new tool with no name"}${warning}`;
-  const site = { pointer: "", after: value };
+  const sentence = name ? what : "new tool with no name";
+  const added = changeAt({ pointer: "", after: value }, "tool_added", "additive", sentence);
   return [
     ...newFlags(null, value, labelOf(name)),
-    ...withNewDestination(
-      [changeAt(site, "tool_added", warning ? "review" : "additive", sentence)],
-      null,
-      value,
-      labelOf(name),
-    ),
+    ...withNewDestination([withToolWarning(added, value, name)], null, value, labelOf(name)),
   ];
 }
 

@@ -1,10 +1,10 @@
-import { asObject, type Json } from "@mcp-trust/core";
-import { termsIn } from "@mcp-trust/drift";
-import { POWER_PHRASES, type Power } from "../../capabilities/power-words.ts";
-import { actionPower, declaresDestructive, onlyReads, parameterPower } from "../../capabilities/powers.ts";
+import { asObject, asString, type Evidence, type Level } from "@mcp-trust/core";
+import { CAPABILITIES, CAPABILITY_PHRASES, type Capability } from "../../capabilities/capability.ts";
+import { nameCapabilities } from "../../capabilities/names.ts";
+import { type ToolCapabilities, toolCapabilities } from "../../capabilities/tool.ts";
 import { type Definitions, eachTool, type FindingRule, nameOf, ofTools } from "../rule.ts";
 
-const RISKS: Record<Power, string> = {
+const RISKS: Record<Capability, string> = {
   runs_code: "MCP05",
   deletes: "MCP02",
   pays: "MCP02",
@@ -12,18 +12,32 @@ const RISKS: Record<Power, string> = {
   takes_credentials: "MCP01",
 };
 
-function powersOf(tool: Json): Power[] {
-  const { annotations, inputSchema = null } = asObject(tool);
-  const name = nameOf(tool);
-  const isMarked = !onlyReads(name) && declaresDestructive(annotations);
-  const takesSecret = termsIn(inputSchema).some(
-    (term) => term.value === undefined && parameterPower(term.name, term.schema) === "takes_credentials",
+/** A warning on every server that writes anything would go unread. A declared deletion is no surprise. */
+function levelOf(capability: Capability, declaredDestructive: boolean): Level {
+  if (capability === "deletes") return declaredDestructive ? "info" : "warn";
+  return capability === "runs_code" || capability === "pays" ? "warn" : "info";
+}
+
+function evidenceOf(tools: ToolCapabilities[]): Evidence[] {
+  const able = CAPABILITIES.flatMap((capability) =>
+    tools
+      .filter(({ capabilities }) => capabilities.includes(capability))
+      .map(
+        ({ tool, declaredDestructive }): Evidence => ({
+          tool,
+          text: `can ${CAPABILITY_PHRASES[capability]}`,
+          owasp: [RISKS[capability]],
+          level: levelOf(capability, declaredDestructive),
+        }),
+      ),
   );
-  const powers: (Power | null)[] = [
-    actionPower(name) ?? (isMarked ? "deletes" : null),
-    takesSecret ? "takes_credentials" : null,
-  ];
-  return powers.filter((power) => power !== null);
+  const declared = tools
+    .filter(({ capabilities }) => capabilities.every((one) => one === "takes_credentials"))
+    .filter(({ declaredDestructive }) => declaredDestructive)
+    .map(
+      ({ tool }): Evidence => ({ tool, text: "declared destructive", owasp: [RISKS.deletes], level: "info" }),
+    );
+  return [...able, ...declared];
 }
 
 export const powerRules: FindingRule<Definitions>[] = [
@@ -31,19 +45,11 @@ export const powerRules: FindingRule<Definitions>[] = [
     id: "consequential_tools",
     level: "warn",
     title: "Tools that run code, delete, pay, send or take credentials",
-    why: "A model that is misled can do real harm with these. It is read from names and annotations, and is no fault.",
+    why: "A model that is misled can do real harm with these. It is read from their definitions, and is no fault. It is a warning when a tool runs code, moves money, or deletes without being declared destructive, and otherwise of level `info`.",
     fix: "Have the client ask before each call of these, and give them the least access that will do.",
     source: "MCP 2026-07-28, server/tools, Security Considerations",
     owasp: [...new Set(Object.values(RISKS))],
-    judge: ofTools(({ tools }) =>
-      tools.flatMap((tool) =>
-        powersOf(tool).map((power) => ({
-          tool: nameOf(tool),
-          text: `can ${POWER_PHRASES[power]}`,
-          owasp: [RISKS[power]],
-        })),
-      ),
-    ),
+    judge: ofTools(({ tools }) => evidenceOf(toolCapabilities(tools))),
   },
   {
     id: "annotation_contradicts_name",
@@ -54,12 +60,14 @@ export const powerRules: FindingRule<Definitions>[] = [
     source: "MCP 2026-07-28, schema.json, ToolAnnotations",
     owasp: ["MCP03"],
     judge: eachTool((tool) => {
-      const { readOnlyHint, destructiveHint } = asObject(asObject(tool).annotations);
-      const power = actionPower(nameOf(tool));
-      if (power && readOnlyHint === true)
-        return `is marked read-only, but its name says it can ${POWER_PHRASES[power]}`;
+      const { annotations, description } = asObject(tool);
+      const { readOnlyHint, destructiveHint } = asObject(annotations);
+      const named = nameCapabilities(nameOf(tool), asString(description) ?? "");
+      const [first] = named;
+      if (first && readOnlyHint === true)
+        return `is marked read-only, but its name says it can ${CAPABILITY_PHRASES[first]}`;
       return (
-        power === "deletes" &&
+        named.includes("deletes") &&
         destructiveHint === false &&
         "is marked non-destructive, but its name says it deletes"
       );

@@ -1,6 +1,6 @@
 import { asArray, asObject, asString, type Json, notApplicable } from "@mcp-trust/core";
 import { resolveReference } from "@mcp-trust/drift";
-import { parameterPower } from "../../capabilities/powers.ts";
+import { takesCredential } from "../../capabilities/parameters.ts";
 import { dialectNamed } from "../../schemas/dialects.ts";
 import { bothSchemas, dialectFault, partsOf } from "../../schemas/tool-schemas.ts";
 import { isModern } from "../../schemas/tool-shape.ts";
@@ -93,7 +93,7 @@ export const schemaRules: FindingRule<Definitions>[] = [
     owasp: ["MCP01"],
     judge: eachTool((tool) => {
       const secret = partsOf(tool, "inputSchema").find(
-        ({ schema, key }) => HEADER in schema && parameterPower(key ?? "", schema) === "takes_credentials",
+        ({ schema, key }) => HEADER in schema && takesCredential(key ?? "", schema),
       );
       return secret && `${pathOf(secret)} is sent as a header`;
     }),
