@@ -9,6 +9,7 @@ import { Prober } from "./round/prober.ts";
 import { dispatch, type OneRound } from "./schedule/dispatch.ts";
 import { type Handler, localRunner } from "./schedule/local-runner.ts";
 import { Wakeup } from "./schedule/wakeup.ts";
+import { keepNotingClock, noteClock } from "./status/clock.ts";
 
 /** Lets an import withdraw what has left the registry before we probe it once more. */
 const IMPORT_HEAD_START_MS = 3 * SECOND;
@@ -59,6 +60,13 @@ async function work(crawler: Crawler, wakeup: Wakeup, { handler, feedsQueue, rou
   }
 }
 
+/** Brings what is stored into line with the present clock and settings. */
+async function prepareSchedule(crawler: Crawler): Promise<void> {
+  await groupHosts(crawler.db, crawler.settings.sharedSuffixes);
+  await noteClock(crawler);
+  await applyScope(crawler);
+}
+
 export interface Roles {
   scheduler: boolean;
   worker: boolean;
@@ -68,13 +76,13 @@ export interface Roles {
 export async function keepCrawling(crawler: Crawler, roles: Roles): Promise<void> {
   const wakeup = new Wakeup();
   if (crawler.db.isOwner) await endAllClaims(crawler.db);
-  if (roles.scheduler) await groupHosts(crawler.db, crawler.settings.sharedSuffixes);
-  if (roles.scheduler) await applyScope(crawler);
+  if (roles.scheduler) await prepareSchedule(crawler);
   const prober = roles.worker ? new Prober(crawler) : null;
   const handler = prober && pausingForOutages(prober, wakeup);
   const stopped = crawler.signal.aborted ? Promise.resolve() : once(crawler.signal, "abort");
   await Promise.all([
     roles.scheduler && keepImporting(crawler, wakeup.wake),
+    roles.scheduler && keepNotingClock(crawler),
     work(crawler, wakeup, { handler, feedsQueue: roles.scheduler }),
     stopped.then(() => prober?.finish()),
   ]);
@@ -94,8 +102,7 @@ export async function crawlOnce(
   const wakeup = new Wakeup();
   const failures: string[] = [];
   if (db.isOwner) await endAllClaims(db);
-  await groupHosts(db, settings.sharedSuffixes);
-  await applyScope(crawler);
+  await prepareSchedule(crawler);
   const hadImported = (await readState(db, "import")) !== null;
   const prober = new Prober(crawler);
   let isImporting = true;

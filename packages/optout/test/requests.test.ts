@@ -1,7 +1,7 @@
 import { DAY, HOUR, MINUTE } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { Visit } from "@mcp-trust/egress";
-import { isOptedOut, isUrlOptedOut } from "@mcp-trust/store";
+import { checkClock, isOptedOut, isUrlOptedOut } from "@mcp-trust/store";
 import { historyErasedAt, optOutStanding } from "@mcp-trust/store/optout";
 import { emptyIndex } from "@mcp-trust/testkit/empty-index";
 import { send } from "@mcp-trust/testkit/server";
@@ -28,6 +28,14 @@ beforeEach(async () => {
   rig = await newContext(db, { admin: "admin@staff.test" });
 });
 const queued = async (kind) => (await rig.queued()).filter((mail) => mail.kind === kind);
+
+test("a clock that jumps two years ahead erases no suspended host", async () => {
+  await checkClock(db, HOUR);
+  await rig.take(OWN);
+  for (const wait of [47 * HOUR, 730 * DAY]) await rig.after(wait);
+  expect(await rows(db, "select status from opt_out_requests")).toEqual([{ status: "suspended" }]);
+  expect((await historyErasedAt(db, ["example.com"])).size).toBe(0);
+});
 
 describe("nothing is proven by", () => {
   const onlyAt = (host, token, otherwise) => (call) =>

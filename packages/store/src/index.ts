@@ -1,4 +1,6 @@
 export * from "./backup/backup.ts";
+export { believedTime } from "./clock/believed-time.ts";
+export { checkClock } from "./clock/check-clock.ts";
 export type { Database, Queries } from "./db/database.ts";
 export * from "./db/open.ts";
 export { DatabaseUnreachable } from "./db/postgres.ts";

@@ -63,6 +63,11 @@ export function metricsOf(status: Status): string {
     gauge("round_projected_seconds", "Projected time for a full round.", seconds(status.projectedMs)),
     gauge("interval_seconds", "The interval that a round should fit into.", seconds(status.intervalMs)),
     gauge("paused_hosts", "Hosts that asked us to wait.", status.pausedHosts),
+    gauge(
+      "paused_operators",
+      "Operators paused because three of their hosts asked us to wait.",
+      status.pausedOperators,
+    ),
     gauge("import_age_seconds", "Time since the last finished import.", seconds(importAgeMs)),
     gauge("import_failing", "1 if the last import failed.", Number(Boolean(lastImport?.failure))),
     gauge("held_removals", "Names that the registry left out and we keep.", status.heldRemovals.names),

@@ -1,6 +1,7 @@
 import {
   type Backlog,
   backlog,
+  type ClockState,
   type Database,
   type HeldRemovals,
   heldRemovals,
@@ -31,6 +32,8 @@ export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
   heldRemovals: HeldRemovals;
   /** Whether a probe could start now. An endpoint on a paused host is due, but not ready. */
   isWorkReady: boolean;
+  /** Null until a scheduler has run. */
+  clock: ClockState | null;
   outages: Outage[];
   /** Excluded or suspended. */
   optedOutHosts: number;
@@ -63,6 +66,7 @@ export async function statusOf(db: Database, operation: Operation, redisUrl: str
     },
     heldRemovals: await heldRemovals(db),
     isWorkReady: (await new WorkChooser(db, pace).next(1, [])).length > 0,
+    clock: await readState(db, "clock"),
     outages: await ongoingOutages(db),
     optedOutHosts: await optOutCount(db),
     optOut: await optOutStanding(db),

@@ -1,5 +1,5 @@
 import { DAY, HOUR } from "@mcp-trust/core";
-import type { Queries } from "@mcp-trust/store";
+import { believedTime, type Queries } from "@mcp-trust/store";
 import {
   closedWithSender,
   forgetFruitless,
@@ -46,7 +46,8 @@ export function queueNotices(context: OptOutContext): Promise<void> {
     for (const request of closed.filter(isNews)) await queueNotice(tx, request, now);
     await updateRequests(tx, closed, { sender: null });
     if (context.mail.admin) await tellAdmin(tx, context.mail.admin, now);
-    await forgetOldMail(tx, now);
-    await forgetFruitless(tx, later(now, -CLOSED_REQUEST_MS));
+    const believed = await believedTime(tx, now);
+    await forgetOldMail(tx, believed);
+    await forgetFruitless(tx, later(believed, -CLOSED_REQUEST_MS));
   });
 }

@@ -1,5 +1,5 @@
 import { DAY, messageOf, UserError } from "@mcp-trust/core";
-import { excludeHost, isOptedOut, type Queries } from "@mcp-trust/store";
+import { believedTime, excludeHost, isOptedOut, type Queries } from "@mcp-trust/store";
 import {
   ARCHIVE_MS,
   excludeUrl,
@@ -63,8 +63,12 @@ async function advance(context: OptOutContext, tx: Queries, id: string): Promise
   // Read again under the lock: another scheduler may have got here first.
   const [request] = await overdueRequests(tx, now, id);
   if (!request) return;
-  if (request.status === "suspended") await eraseFor(tx, request);
-  else if (request.reach === "host" || request.reach === "urls") await suspend(context, tx, request, now);
+  const isSuspended = request.status === "suspended";
+  if (!isSuspended && (request.reach === "host" || request.reach === "urls"))
+    return suspend(context, tx, request, now);
+  // The rest cannot be undone, so a clock that has just jumped ahead does not decide it.
+  if (request.dueAt > (await believedTime(tx, now))) return;
+  if (isSuspended) await eraseFor(tx, request);
   else await updateRequests(tx, [request], { status: "expired" });
 }
 

@@ -35,7 +35,18 @@ export interface MailHealth {
   failure: { since: string; message: string } | null;
 }
 
+/** What the scheduler has seen of the database's clock. */
+export interface ClockState {
+  /** The last reading that followed closely enough on the one before it. */
+  believedAt: string;
+  /** A reading long after that one, which has not yet held for a day. */
+  jumpedTo: string | null;
+  /** When stored times were last found to lie ahead, and corrected. */
+  setBack: { at: string; byMs: number; madeDue: number } | null;
+}
+
 interface Values {
+  clock: ClockState;
   operation: Operation;
   /** The `shared-suffix` setting that the hosts are grouped by. */
   sharedSuffixes: string[];

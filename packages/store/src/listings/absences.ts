@@ -1,6 +1,8 @@
 import { and, gt, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
+import { believedTime } from "../clock/believed-time.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { listings } from "../db/schema.ts";
+import { databaseNow } from "../schedule/schedule.ts";
 import { inPages } from "../site/reading.ts";
 
 /** A listing that the registry left out, without saying that it was deleted. */
@@ -30,17 +32,18 @@ export async function countListings({ orm }: Queries): Promise<number> {
 
 /** Those imported before `startedAt` for which `isAbsent` holds. */
 export async function absences(
-  { orm }: Queries,
+  db: Queries,
   startedAt: Date,
   isAbsent: (name: string) => boolean,
 ): Promise<Absence[]> {
+  const now = await believedTime(db, new Date(await databaseNow(db)));
   const found: Absence[] = [];
   const read = (after: string): Promise<Absence[]> =>
-    orm
+    db.orm
       .select({
         name: listings.name,
         wasDeleted: sql<boolean>`status = 'deleted'`,
-        heldMs: sql<number | null>`1000 * extract(epoch from now() - absent_since)::float8`,
+        heldMs: sql<number | null>`1000 * extract(epoch from ${now}::timestamptz - absent_since)::float8`,
       })
       .from(listings)
       .where(and(gt(listings.name, after), lt(listings.importedAt, startedAt)))

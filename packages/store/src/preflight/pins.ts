@@ -1,5 +1,6 @@
 import type { BlindPin } from "@mcp-trust/judge";
 import { eq, sql } from "drizzle-orm";
+import { believedTime } from "../clock/believed-time.ts";
 import type { Queries } from "../db/database.ts";
 import { preflightPins } from "./schema.ts";
 
@@ -9,8 +10,10 @@ export async function readPin({ orm }: Queries, key: string): Promise<BlindPin |
 }
 
 /** How many there are, once those that nobody asked about in `lifetimeMs` are gone. */
-export async function countPins({ orm }: Queries, lifetimeMs: number): Promise<number> {
-  await orm.delete(preflightPins).where(sql`seen_at < ${new Date(Date.now() - lifetimeMs)}`);
+export async function countPins(tx: Queries, lifetimeMs: number): Promise<number> {
+  const { orm } = tx;
+  const now = await believedTime(tx, new Date());
+  await orm.delete(preflightPins).where(sql`seen_at < ${new Date(now.getTime() - lifetimeMs)}`);
   return orm.$count(preflightPins);
 }
 

@@ -45,8 +45,10 @@ function roundAdditions(
     on conflict (endpoint_id, day) do update set successes = d.successes + excluded.successes,
       failures = d.failures + excluded.failures, unknown = d.unknown + excluded.unknown,
       latency_ms_sum = least(d.latency_ms_sum::bigint + excluded.latency_ms_sum, 2e9), score = excluded.score)`;
-  const aged = sql`aged as (
-    delete from daily_totals where endpoint_id = ${endpointId} and day <= ${day} - ${DAYS_KEPT}::int)`;
+  // Days are counted, not dated, so that a clock that jumps ahead erases none.
+  const otherDays = sql`daily_totals where endpoint_id = ${endpointId} and day <> ${day}`;
+  const aged = sql`aged as (delete from ${otherDays}
+    and day <= (select day from ${otherDays} order by day desc offset ${DAYS_KEPT - 1} limit 1))`;
   // A silent endpoint's probe does not ask for the agent card, so the host's next probe does.
   const isCardStillDue = card !== null && wasSilent(record.latest.rest.obstacle);
   const paced = sql`paced as (

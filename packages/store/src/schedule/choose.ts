@@ -33,13 +33,14 @@ interface Candidate {
   running: number;
 }
 
-const MOST_AT_A_TIME = 20;
+/** The rows that are read of each lane. The scheduler asks again if they do not fill its slots. */
+const LOOK_AHEAD = 10;
 
 /** The hosts that are claimed, or that this scheduler has handed out ($4), and their operators. */
 const TAKEN = `
   taken as materialized (
     select name, (select operator from hosts where hosts.name = given.name) from (
-      select unnest($4::text[]) union select host from slots where host is not null and expires_at > ${NOW}
+      select unnest((select $4::text[])) union select host from slots where host is not null and expires_at > ${NOW}
     ) given (name)
   ),
   busy as materialized (select operator, count(*)::int as running from taken where operator is not null group by 1)`;
@@ -108,10 +109,10 @@ const IDLE_SOURCES: Source[] = [
   { lane: "backlog", from: `operators o, ${NEXT_HOST} where o.queued_at is not null`, order: "o.queued_at" },
 ];
 
-function candidatesStatement(sampleOnly: boolean, limit: number): string {
+function candidatesStatement(sampleOnly: boolean): string {
   const read = ({ lane, from, order, since = order }: Source, running: string): string =>
     `(select h.name as host, o.name as operator, '${lane}' as lane, ${running} as running, ${since} as since
-      from ${from} order by ${order} limit ${limit})`;
+      from ${from} order by ${order} limit ${LOOK_AHEAD})`;
   const hasRoom = (running: string): string =>
     `${running} < ${PROBES_PER_OPERATOR} and o.paused_until <= ${NOW}`;
   const ofSample = "coalesce((select running from busy where operator = o.name), 0)";
@@ -143,6 +144,8 @@ function candidatesStatement(sampleOnly: boolean, limit: number): string {
     select host, operator, lane, running from (${sources.join(" union all ")}) ready order by running, since`;
 }
 
+const CANDIDATES = { all: candidatesStatement(false), sample: candidatesStatement(true) };
+
 /** Chooses the hosts to probe next. It reads a few rows of each lane, whatever the size of the index. */
 export class WorkChooser {
   readonly #db: Queries;
@@ -160,9 +163,8 @@ export class WorkChooser {
   /** Up to `limit` hosts that may be probed now, one to an operator. The runner still has those in `held`. */
   async next(limit: number, held: string[]): Promise<string[]> {
     this.#handedOut = new Map([...this.#handedOut].filter(([host]) => held.includes(host)));
-    // The limit is part of the text, since the best plan depends on it.
     let candidates = await this.#db.prepared<Candidate>(
-      candidatesStatement(this.#pace.sampleOnly, Math.min(limit, MOST_AT_A_TIME)),
+      this.#pace.sampleOnly ? CANDIDATES.sample : CANDIDATES.all,
       [...paceValues(this.#pace), held],
     );
     const chosen: string[] = [];
@@ -197,18 +199,20 @@ export interface Outlook {
 }
 
 function outlookStatement(sampleOnly: boolean): string {
-  const isAwaited = (row: string): string => `${row}.paused_until <= ${NOW} + $5::float8 * interval '1ms'`;
-  const dueOperators = [
-    ...kindsOfWork("o").map(({ isDue }) => `o.queued_at is null and ${isDue}`),
-    "o.queued_at is not null",
-  ].map(
-    (isDue) => `(select name, paused_until from operators o where ${isDue} and ${isAwaited("o")} limit 1000)`,
-  );
+  const isAwaited = (row: string): string =>
+    `${row}.paused_until <= ${NOW} + (select $5::float8 * interval '1ms')`;
+  const ofOperators = ({ isDue, order }: { isDue: string; order: string }): string =>
+    `(select h.name, o.name as operator, greatest(h.ready_at, o.paused_until) as ready_at
+      from operators o, lateral ${dueHostsOfOperator(isAwaited("h"), LOOK_AHEAD)} h
+      where ${isDue} and ${isAwaited("o")} order by ${order} limit ${10 * LOOK_AHEAD})`;
+  const waiting = [
+    ...kindsOfWork("o").map(({ isDue, order }) => ({ isDue: `o.queued_at is null and ${isDue}`, order })),
+    { isDue: "o.queued_at is not null", order: "o.queued_at" },
+  ];
   const due = sampleOnly
     ? `select h.name, o.name as operator, greatest(${READY_AT}, o.paused_until) as ready_at
        from ${SAMPLE} and ${isAwaited("h")} and ${isAwaited("o")}`
-    : `select h.name, o.name as operator, greatest(h.ready_at, o.paused_until) as ready_at
-       from (${dueOperators.join(" union all ")}) o, lateral ${dueHostsOfOperator(isAwaited("h"), MOST_AT_A_TIME)} h`;
+    : waiting.map(ofOperators).join(" union all ");
   const hasRoom = `h.operator not in (select operator from busy where running >= ${PROBES_PER_OPERATOR})`;
   return `with ${TAKEN}
     select count(*) > 0 as "hasWork",

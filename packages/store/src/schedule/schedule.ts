@@ -16,19 +16,25 @@ export const BACK_OFF_AFTER = 8;
 export const BACK_OFF_FACTOR = 4;
 export const SAMPLE_SIZE = 200;
 
-// The statements in choose.ts and claims.ts start with the same three parameters.
+// The statements in choose.ts and claims.ts start with the same three parameters. Inside a subquery,
+// their values are hidden from Postgres, which then keeps one plan. Planning costs more than running these.
 export const NOW = "statement_timestamp()";
-const INTERVAL = "$2::float8 * interval '1ms'";
-export const DUE_BEFORE = `(coalesce($1::timestamptz, ${NOW}) - ${INTERVAL})`;
+export const INTERVAL = "$2::float8 * interval '1ms'";
+export const DUE_BEFORE = `(select least($1::timestamptz, ${NOW}) - ${INTERVAL})`;
 export const BACKED_OFF_DUE_BEFORE = `(${DUE_BEFORE} - ${BACK_OFF_FACTOR - 1} * ${INTERVAL})`;
 export const BACK_OFF_SHIFT = `${BACK_OFF_FACTOR - 1} * ${INTERVAL}`;
-export const SPACING = "$3::float8 * interval '1ms'";
+export const SPACING = "(select $3::float8 * interval '1ms')";
 export const READY_AT = `greatest(h.started_at + ${SPACING}, h.paused_until)`;
 export const IS_DUE = `e.probeable and e.attempted_at <=
   case when e.backed_off then ${BACKED_OFF_DUE_BEFORE} else ${DUE_BEFORE} end`;
 
 export function paceValues({ asOf, intervalMs, hostSpacingMs }: Pace): unknown[] {
   return [asOf, intervalMs, hostSpacingMs];
+}
+
+/** Whether the attempt of the endpoint `e` can only have come from a wrong clock. */
+export function isDatedAhead(interval: string): string {
+  return `e.attempted_at > ${NOW} + ${interval}`;
 }
 
 /** Whether the row of a host or an operator has any endpoint that is due. */

@@ -3,7 +3,16 @@ import type { Grade, State } from "@mcp-trust/judge";
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { cohorts } from "../site/census.ts";
-import { BACK_OFF_FACTOR, BACK_OFF_SHIFT, DUE_BEFORE, IS_DUE, NOW, type Pace } from "./schedule.ts";
+import {
+  BACK_OFF_FACTOR,
+  BACK_OFF_SHIFT,
+  DUE_BEFORE,
+  INTERVAL,
+  IS_DUE,
+  isDatedAhead,
+  NOW,
+  type Pace,
+} from "./schedule.ts";
 
 export interface Tally {
   endpoints: number;
@@ -25,6 +34,8 @@ export interface Backlog {
   /** Endpoints that are probed at all, with these settings. */
   scheduled: number;
   due: number;
+  /** Those among the due whose last attempt lies over one interval ahead. */
+  datedAhead: number;
   /** How long the longest-waiting one has been due. */
   lateMs: number;
   /** Until the next one falls due; null when none will. */
@@ -38,9 +49,11 @@ export interface Backlog {
 
 export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pace): Promise<Backlog> {
   const dueSince = `${DUE_BEFORE} - e.attempted_at - case when e.backed_off then ${BACK_OFF_SHIFT} else '0s' end`;
+  const isAhead = isDatedAhead(INTERVAL);
   const late = `case when e.attempted_at = 'epoch' then ${NOW} - e.first_listed_at else ${dueSince} end`;
   const [row] = await db.prepared<Backlog>(
-    `select count(*)::int as scheduled, count(*) filter (where ${IS_DUE})::int as due,
+    `select count(*)::int as scheduled, count(*) filter (where ${IS_DUE} or ${isAhead})::int as due,
+       count(*) filter (where ${isAhead})::int as "datedAhead",
        coalesce(1000 * extract(epoch from max(${late}) filter (where ${IS_DUE})), 0)::float8 as "lateMs",
        -1000 * extract(epoch from max(${dueSince}) filter (where not (${IS_DUE})))::float8 as "nextDueInMs",
        count(*) filter (where e.attempted_at > $1)::int as attempted,

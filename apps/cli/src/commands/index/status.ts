@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { formatDuration, plural, visible } from "@mcp-trust/core";
-import { HOLD_MS, type Status, statusOf } from "@mcp-trust/crawler";
+import { DAY, formatDuration, plural, visible } from "@mcp-trust/core";
+import { describeJump, describeSetBack, HOLD_MS, type Status, statusOf } from "@mcp-trust/crawler";
 import { type MailHealth, SAMPLE_SIZE } from "@mcp-trust/store";
 import type { Settings } from "../../command-line/settings.ts";
 import { count, type Line, printLines, tallyLines } from "../../formats/report-lines.ts";
@@ -10,10 +10,11 @@ function ago(time: string | Date): string {
   return `${formatDuration(Math.max(1000, Date.now() - new Date(time).getTime()))} ago`;
 }
 
-function dueText({ due, lateMs, nextDueInMs, inFlight, pausedHosts }: Status): string {
+function dueText({ due, lateMs, nextDueInMs, inFlight, pausedHosts, pausedOperators }: Status): string {
   const next = nextDueInMs === null ? "" : `, the next in ${formatDuration(nextDueInMs)}`;
   const backlog = due > 0 ? `${count(due)}, the oldest ${formatDuration(lateMs)} late` : `0${next}`;
-  return `${backlog}; ${inFlight} in flight; ${plural(pausedHosts, "host")} paused at their request`;
+  const operators = pausedOperators > 0 ? ` and ${plural(pausedOperators, "whole operator")}` : "";
+  return `${backlog}; ${inFlight} in flight; ${plural(pausedHosts, "host")}${operators} paused at their request`;
 }
 
 function roundText({ projectedMs, stretchMs, intervalMs, scheduled }: Status): string {
@@ -39,6 +40,18 @@ function heldLines({ heldRemovals: { names, since } }: Status): Line[] {
   const when = leftMs > 0 ? `in ${formatDuration(leftMs)}` : "at the next import";
   const absent = `${plural(names, "name")} absent from the registry, the first since ${ago(since)}`;
   return [["Held removals", `${absent}; removal starts ${when}, or on crawl --accept-removals`]];
+}
+
+const SET_BACK_SHOWN_MS = 7 * DAY;
+
+function clockLines({ datedAhead, clock }: Status): Line[] {
+  const isRecent = clock?.setBack && Date.now() - Date.parse(clock.setBack.at) < SET_BACK_SHOWN_MS;
+  return [
+    datedAhead > 0 &&
+      `${plural(datedAhead, "attempt")} dated over one interval ahead, so the clock was wrong or is wrong now; they count as due`,
+    clock && describeJump(clock),
+    clock?.setBack && isRecent && `${ago(clock.setBack.at)}, ${describeSetBack(clock)}`,
+  ].flatMap((text): Line[] => (text ? [["Clock", text]] : []));
 }
 
 function requestsText({ waiting, overCap, nextSuspensionAt }: Status["optOut"]): string {
@@ -81,6 +94,7 @@ export async function status(settings: Settings, { json }: { json?: boolean }): 
     ["Full round", roundText(now)],
     ["Last import", importText(now)],
     ...heldLines(now),
+    ...clockLines(now),
     ...optOutLines(now),
   ];
   if (!now.hasIndex) {
