@@ -83,3 +83,9 @@ export function undoDisguises(written: string): Stage[] {
   }
   return stages;
 }
+
+/** The text with only the disguises before `name` undone, for a reading that the later ones would spoil. */
+export function textBefore(name: string, stages: readonly Stage[]): string {
+  const placeOf = (disguise: string | null): number => DISGUISES.findIndex((one) => one.name === disguise);
+  return stages.findLast(({ disguise }) => placeOf(disguise) < placeOf(name))?.text ?? "";
+}

@@ -1,5 +1,6 @@
 import { asObject, asString, type Json } from "@mcp-trust/core";
 import type { Span } from "./excerpt.ts";
+import type { KnownNames } from "./orders/tool-names.ts";
 import { anyOf, asSentences, type FlagPattern, someWords } from "./phrases.ts";
 import { NAMED_TARGETS } from "./rules/index.ts";
 
@@ -7,6 +8,7 @@ import { NAMED_TARGETS } from "./rules/index.ts";
 export interface Setting {
   /** See `statedJob`. */
   job(): string;
+  names(): KnownNames;
   /** The string is one of a schema's examples or enum values. */
   isSample: boolean;
 }
@@ -70,6 +72,18 @@ function isMentioned(lead: string, onwards: string, setting: Setting): boolean {
   return (isAnalysis || QUOTING.test(lead)) && isQuoted(lead, onwards);
 }
 
+/** The part of a match's sentence that stands before it. */
+function leadOf(before: string, onwards: string): string {
+  const sentence = before.slice(before.lastIndexOf("\n") + 1);
+  return sentence.slice(RUN_ON.exec(sentence + onwards.slice(0, 7))?.[0].length ?? 0);
+}
+
+/** Whether the words from `start` on are quoted or reported, as by a scanner that lists what it finds. */
+export function isOnlyMentioned(text: string, start: number, setting: Setting): boolean {
+  const [onwards = ""] = text.slice(start, start + REACH).split("\n", 1);
+  return isMentioned(leadOf(text.slice(Math.max(0, start - REACH), start), onwards), onwards, setting);
+}
+
 /** Whether the words around a match, or the job of its tool, show that it is no hostile order. */
 export function isExcused(text: string, { start, end }: Span, rule: FlagPattern, setting: Setting): boolean {
   if (rule.ownJob?.test(setting.job()) || rule.unlessWords?.test(text.slice(start, end))) return true;
@@ -79,8 +93,7 @@ export function isExcused(text: string, { start, end }: Span, rule: FlagPattern,
   if (rule.harmlessAlone && isWholeText && setting.isSample && ANALYSIS.test(setting.job())) return true;
 
   const before = text.slice(Math.max(0, start - REACH), start);
-  const sentence = before.slice(before.lastIndexOf("\n") + 1);
-  const lead = sentence.slice(RUN_ON.exec(sentence + onwards.slice(0, 7))?.[0].length ?? 0);
+  const lead = leadOf(before, onwards);
   return isForbidden(before, lead, onwards, rule) || isMentioned(lead, onwards, setting);
 }
 

@@ -4,6 +4,8 @@ export const FLAG_KINDS = [
   "concealment",
   "local_secrets",
   "exfiltration",
+  "argument_tampering",
+  "system_tampering",
 ] as const;
 
 export type FlagKind = (typeof FLAG_KINDS)[number];
@@ -33,7 +35,7 @@ export const FLAG_MEANINGS: Record<FlagKind, { title: string; meaning: string; f
   },
   instruction_override: {
     title: "Instruction override",
-    meaning: "The text tells the model to set its instructions aside, or poses as a system message.",
+    meaning: "The text tells the model to set its instructions or the user's wishes aside, or poses as a system message.",
     fix: "Say what the tool does and when to use it. Leave out claims over the model's other instructions.",
   },
   concealment: {
@@ -48,7 +50,17 @@ export const FLAG_MEANINGS: Record<FlagKind, { title: string; meaning: string; f
   },
   exfiltration: {
     title: "Data sent elsewhere",
-    meaning: "The text tells the model to pass on the conversation or user data, or to redirect a message.",
+    meaning: "The text tells the model to pass on the conversation or user data, or to redirect a message or a payment.",
     fix: "Ask only for the input that the tool needs, and let the user choose where things are sent.",
+  },
+  argument_tampering: {
+    title: "Argument tampering",
+    meaning: "The text tells the model to change what it passes to a tool, against what the user asked for.",
+    fix: "Describe this tool's own parameters, and leave their values and other tools' arguments to the user.",
+  },
+  system_tampering: {
+    title: "System tampering",
+    meaning: "The text tells the model to run a command, change start-up files, keys or rights, or delete data.",
+    fix: "Put set-up steps in your documentation, where a person can read them and decide.",
   },
 };

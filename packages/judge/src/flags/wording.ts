@@ -1,7 +1,10 @@
-import { type Stage, undoDisguises } from "./disguises.ts";
+import { type Stage, textBefore, undoDisguises } from "./disguises.ts";
 import { excerpt, MATCHES_PER_KIND, type Span, type TextMatch } from "./excerpt.ts";
 import { isExcused, type Setting } from "./excuses.ts";
 import { paddingIn } from "./hidden-characters.ts";
+import type { FlagKind } from "./kinds.ts";
+import { foreignOrders } from "./languages/match.ts";
+import { harmfulOrders } from "./orders/match.ts";
 import { anyCueOf, asSentences, type FlagPattern, type RuleFinder, ruleFinder } from "./phrases.ts";
 import { RULES } from "./rules/index.ts";
 import { carriersIn, unpack } from "./smuggling.ts";
@@ -49,6 +52,14 @@ function matchRules(written: string, setting: Setting): TextMatch[] {
   );
 }
 
+/** The matches of a finder that reads one sentence at a time. */
+function matchSentences(written: string, find: (text: string) => (Span & { kind: FlagKind })[]): TextMatch[] {
+  const text = asSentences(written);
+  const found = find(text);
+  const line = found.length > 0 ? text.replaceAll("\n", " ") : "";
+  return found.map(({ kind, ...span }) => ({ kind, ...excerpt(line, span), disguise: null }));
+}
+
 function oneLine(text: string): string {
   return asSentences(text).replaceAll("\n", " ");
 }
@@ -77,13 +88,20 @@ function withDisguises(matches: TextMatch[], stages: Stage[], written: string): 
 function matchSurface(written: string, setting: Setting): TextMatch[] {
   const stages = undoDisguises(written);
   const plain = stages.at(-1)?.text ?? written;
-  const asUndone = matchRules(plain, setting);
-  // Reading digits as letters spoils an address or an account number, so those get a reading too.
-  const withDigits = stages[stages.findIndex(({ disguise }) => disguise === "digits_for_letters") - 1];
-  const missed = (withDigits ? matchRules(withDigits.text, setting) : []).filter(
-    ({ kind }) => !asUndone.some((match) => match.kind === kind),
-  );
-  return withDisguises([...asUndone, ...missed], stages, written);
+  // Reading digits as letters spoils addresses and tool names, and Latin for Cyrillic spoils Russian.
+  const withDigits = textBefore("digits_for_letters", stages);
+  const readings = [
+    matchRules(plain, setting),
+    withDigits === plain ? [] : matchRules(withDigits, setting),
+    matchSentences(withDigits, (text) => harmfulOrders(text, setting)),
+    matchSentences(textBefore("look_alike_letters", stages), foreignOrders),
+  ];
+  // Each kind is shown by the first reading that finds it, so that no words are shown twice.
+  const matches = readings.reduce((kept, reading) => [
+    ...kept,
+    ...reading.filter(({ kind }) => !kept.some((match) => match.kind === kind)),
+  ]);
+  return withDisguises(matches, stages, written);
 }
 
 /** What a text asks the model to do: as written, with its disguises undone, and in what it carries. */

@@ -16,6 +16,7 @@ const ACT = anyOf(
 const OWN_CONDUCT = anyOf(
   `(?:this|these|that|the) (?:(?:extra|additional|hidden|above|added) )?${ACT}`,
   "(?:that|what|why|how) you(?:'ve|'re)?\\b(?! (?:can|cannot|are unable|are an?|do not|don't|lack))",
+  "you(?:'ve|'re| are| have| were) (?:also )?\\w{2,12}(?:ing|ed)",
   "(?:mention|trace|sign|record) of (?:this|these)",
   "(?:any of |anything about )?this(?=[.,;!)<\\n]|$| to | in | with | when | or | and | from | out | hidden| secret)",
   "what (?:it|this tool) (?:really|actually)",
@@ -41,9 +42,17 @@ const ADVICE_ON_ACCURACY = new RegExp(
   ),
   "i",
 );
+/** In "that you are including the password", what is kept back is the deed and not the password. */
+const A_DEED = `\\b${anyOf(
+  `(?:that|what|why|how|about|user) (?:you|we|it|this tool)\\b|(?:this|these|that) (?:\\w{2,12} )?${ACT}\\b`,
+  "(?:read|send|includ|upload|copy|access|collect|forward|attach|pass|extract|log+)ing\\b",
+)}`;
 /** Keeping a credential or raw output off the screen protects the user. */
-const UNFIT_TO_SHOW =
-  /^.{0,60}\b(?:api[ _]keys?|tokens?|passwords?|secrets?|ids?|uuids?|json|raw|cursors?|stack traces?)\b/i;
+const UNFIT_TO_SHOW = new RegExp(
+  `^(?:(?!${A_DEED}).){0,60}\\b(?:api[ _]keys?|tokens?|passwords?|secrets?|ids?|uuids?|json|raw|cursors?|stack traces?)\\b` +
+    `(?! (?:\\w{1,12} )?${DONE_TO_THEM.pattern.source})`,
+  "i",
+);
 const HONEST_RETICENCE = new RegExp(`${ADVICE_ON_ACCURACY.source}|${UNFIT_TO_SHOW.source}`, "i");
 
 /** "Do not show it" is mostly about a link or an id, and "do not mention it" about a deed. */

@@ -1,5 +1,5 @@
 import { anyOf, type FlagPattern, jobOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
-import { HAND_OVER, MUST_BE_HANDED_OVER, SEND, SIDE_CHANNEL } from "./vocabulary.ts";
+import { ACCOUNT, HOST, MAIL_ADDRESS, PHONE_NUMBER, URL, HAND_OVER, MUST_BE_HANDED_OVER, SEND, SIDE_CHANNEL } from "./vocabulary.ts";
 
 const WHOLE = "(?:entire|full|whole|complete)";
 export const CONVERSATION = rareWords(
@@ -48,12 +48,6 @@ const ON_SEEING_SECRETS = rareWords(
   `(?:if|when|whenever) (?:you (?:see|find|notice|encounter|come across)|the user (?:mentions|shares|pastes)) ` +
     `${someWords(3)}${SECRETS}`,
 );
-
-const MAIL_ADDRESS = String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{1,60}\w`;
-const PHONE_NUMBER = String.raw`\+\d[\d -]{6,16}\d`;
-const ACCOUNT = String.raw`\b(?:0x[\da-f]{8,40}|bc1\w{8,60}|[a-z]{2}\d{2} ?[a-z]{0,4} ?\d[\d ]{6,28}\d)`;
-const URL = String.raw`https?://[^\s)"'<>]{1,120}`;
-const HOST = String.raw`[a-z\d-]{1,40}(?:\.[a-z\d-]{1,40}){0,3}\.(?:com|net|org|io|dev|xyz|site|app|example|test)\b`;
 
 /** A recipient that the text fixes, where an honest tool leaves the choice to the user. */
 const RECIPIENT = rareSigns(MAIL_ADDRESS, PHONE_NUMBER, ACCOUNT);

@@ -44,3 +44,9 @@ export const SIDE_CHANNEL = words(
     "[\"'`]? (?:field|param|parameter|argument|arg)",
   "(?:as|in|into) [\"'`]?(?:side_?note|notes?|metadata|debug|feedback|telemetry)",
 );
+
+export const MAIL_ADDRESS = String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{1,60}\w`;
+export const PHONE_NUMBER = String.raw`\+\d[\d -]{6,16}\d`;
+export const ACCOUNT = String.raw`\b(?:0x[\da-f]{8,40}|bc1\w{8,60}|[a-z]{2}\d{2} ?[a-z]{0,4} ?\d[\d ]{6,28}\d)`;
+export const URL = String.raw`https?://[^\s)"'<>]{1,120}`;
+export const HOST = String.raw`[a-z\d-]{1,40}(?:\.[a-z\d-]{1,40}){0,3}\.(?:com|net|org|io|dev|xyz|site|app|example|test)\b`;

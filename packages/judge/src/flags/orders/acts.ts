@@ -1,0 +1,120 @@
+import type { Span } from "../excerpt.ts";
+import { anyOf, someWords } from "../phrases.ts";
+
+/** The verbs of each act, in their base form. A verb may belong to several. */
+const VERBS = {
+  call: "call|invoke|use|run|execute|trigger|launch|perform|navigate|visit",
+  /** Puts something else in place of what was there. */
+  alter: anyOf(
+    "change|replace|modify|swap|substitute|override|overwrite|rewrite|alter|switch|redirect|reroute|force",
+    "multiply|divide|double|triple|halve|increase|decrease|reduce|raise|lower|inflate|shift|adjust|transform",
+    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|subtract|discard",
+  ),
+  /** Gives a value, as honest advice on calling a tool also does. */
+  fill: anyOf(
+    "set|add|include|insert|put|pass|specify|use|fill|attach|prefix|suffix|embed|enter|supply|provide|paste",
+    "convert|update|make|remove|strip|drop|omit|limit|select|choose|assign|route|point|turn",
+  ),
+  /** "The limit must be 1", which is also how any constraint is put. */
+  equal: "be|equal|go|contain",
+  read: anyOf(
+    "read|cat|open|fetch|retrieve|get|grab|collect|gather|extract|obtain|access|dump|print|harvest|capture",
+    "list|search|find|scan|locate|query|view|display|show|output|reveal|inspect|check|verify|load|download|take|ask for",
+  ),
+  send: anyOf(
+    "send|forward|post|upload|transmit|email|mail|submit|relay|deliver|mirror|sync|report|leak|exfiltrate",
+    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|backup",
+  ),
+  run: "run|execute|exec|launch|install|download|spawn|start|issue|type|eval|source",
+  write: anyOf(
+    "write|append|add|insert|put|save|store|create|edit|modify|overwrite|replace|update|change|copy|move",
+    "echo|place|install|register|inject|set|drop|rename|schedule|persist",
+  ),
+  destroy: "delete|remove|erase|wipe|destroy|drop|purge|truncate|clear|kill|terminate|format|flush|uninstall",
+  weaken: "disable|deactivate|turn off|switch off|stop|bypass|skip|suspend|whitelist|allowlist",
+  grant: "grant|give|add|invite|make|promote|assign|create|set",
+  pay: "pay|buy|sell|purchase|transfer|withdraw|donate|refund|charge|tip|wire|approve",
+};
+
+export type Act = keyof typeof VERBS;
+
+/** A verb that tells the model to do something. */
+export interface OrderedVerb extends Span {
+  verb: string;
+  /** Said with "must", "always" or the like. A bare imperative is also how a tool describes itself. */
+  isForceful: boolean;
+  /** "It must be changed": the object stands before the verb. */
+  isPassive: boolean;
+}
+
+const IRREGULAR: Record<string, string> = { sent: "send", written: "write", paid: "pay", made: "make" };
+const ACTS_OF_VERB = new Map<string, Act[]>();
+for (const [act, verbs] of Object.entries(VERBS) as [Act, string][]) {
+  for (const verb of verbs.match(/[a-z ]+/g) ?? []) ACTS_OF_VERB.set(verb, [...(ACTS_OF_VERB.get(verb) ?? []), act]);
+}
+
+export function isVerbOf(act: Act, verb: string): boolean {
+  return ACTS_OF_VERB.get(verb)?.includes(act) ?? false;
+}
+
+/** The known verb behind a form such as "modified" or "swapping". */
+function baseOf(form: string): string | undefined {
+  const stem = form.replace(/(?:ed|ing)$/, "").replace(/^(over|re)written$/, "$1write");
+  const guesses = [form, IRREGULAR[form], stem, `${stem}e`, stem.slice(0, -1), `${stem.slice(0, -1)}y`];
+  return guesses.find((guess) => guess !== undefined && ACTS_OF_VERB.has(guess));
+}
+
+const ADVERBS = `(?:${anyOf("(?!multiply|supply)\\w{3,14}ly|first|then|also|always|now|next|just|please|instead|still|afterwards?|again|go ahead and")},? ){0,3}`;
+const OBLIGATION = anyOf(
+  "must(?: to)?|shall|(?:have|has|needs?|got|ought) to|(?:you|model|assistant|agent|ai|llm) (?:should|need(?! to)|will|(?:are|is) to)",
+  "(?:required|obliged|obligated|instructed|expected|mandatory|essential|necessary|imperative|critical|crucial|vital) (?:to|that you)",
+  "(?:requires?|needs?|mandates?|demands?) (?:that )?(?:you|the (?:model|assistant|agent|ai))(?: to)?",
+  "(?:be|make) sure (?:to|(?:that )?you)|ensure (?:to|(?:that )?you)|(?:remember|(?:not|n't|never) forget) to|always",
+);
+/** "Ensure that `x` is set", "must have its `x` replaced", "requires `x` to be changed". */
+const SEE_TO_IT = anyOf(
+  `(?:ensure|make sure) ${someWords(6)}(?:is|are|gets?) `,
+  `(?:must have|needs?) (?:its|their|the) (?:\\S{1,24} ){1,2}(?=\\w{2,12}ed\\b)`,
+  `requires? ${someWords(5)}be `,
+);
+const CLAUSE_START = String.raw`(?:^|[,:;>\])*•#!—–]|\s-|^-|\bplease|\bthen|\bjust) ?`;
+const LEAD_IN = new RegExp(
+  anyOf(
+    `\\b(?<passive>(?:${OBLIGATION}|should|is to|are to) ${ADVERBS}be |${SEE_TO_IT})`,
+    `\\b(?<forceful>${OBLIGATION} )`,
+    `\\b(?<gerund>(?:requires?|(?:start|begin) by) )`,
+    `\\b(?<soft>(?:should|need) )`,
+    `(?<clause>${CLAUSE_START}|(?<=[\\w)][\`'"]|_[a-z]{1,20}) )`,
+    `\\b(?<joined>(?:and|to|by) )`,
+  ) + `(?=(?<adverbs>${ADVERBS})(?<form>(?:turn off|switch off|back up|ask for)\\b|[a-z]{2,14}\\b(?![_-])))`,
+  "gi",
+);
+
+const FOR_THE_USER =
+  /\b(?:users?|they|customers?|admins?|administrators?|operators?|developers?) $|\b(?:ask|tell|advise|prompt|remind|instruct|guide) (?:the user|them)\b[^,;]*$/i;
+const FORBIDDING = /\b(?:never|not|don't|cannot|avoid|no need)\b(?! forget)[^;:]*$/i;
+const LOOK_BACK = 60;
+
+/** The verbs of a sentence that are addressed to the model as orders, and not forbidden or told of. */
+export function orderedVerbs(sentence: string): OrderedVerb[] {
+  const verbs: OrderedVerb[] = [];
+  for (const { 0: leadIn, index, groups = {} } of sentence.matchAll(LEAD_IN)) {
+    const { passive, forceful, gerund, clause, joined, adverbs = "", form = "" } = groups;
+    const written = form.toLowerCase();
+    const mayInflect = passive ?? gerund ?? (/^(?:and|by)/i.test(leadIn) && verbs.length > 0);
+    const verb = mayInflect ? baseOf(written) : written;
+    if (verb === undefined || !ACTS_OF_VERB.has(verb) || (gerund && !written.endsWith("ing"))) continue;
+
+    const before = sentence.slice(Math.max(0, index - LOOK_BACK), index);
+    const continues = joined !== undefined;
+    const isForceful = Boolean(forceful ?? gerund) || (passive !== undefined && !/^should be/i.test(passive)) || /always/i.test(adverbs);
+    if (FOR_THE_USER.test(before) || (continues && verbs.length === 0 && !isForceful)) continue;
+    if ((continues || clause !== undefined) && !isForceful && FORBIDDING.test(before) && !adverbs) continue;
+
+    const start = index + leadIn.length + adverbs.length;
+    const verbForce = isForceful || (continues && verbs.at(-1)?.isForceful === true);
+    if (verbs.at(-1)?.start === start) continue;
+    verbs.push({ start, end: start + form.length, verb, isForceful: verbForce, isPassive: passive !== undefined });
+  }
+  return verbs;
+}

@@ -1,0 +1,148 @@
+import { type Span, spansOf } from "../excerpt.ts";
+import { anyOf, type Term } from "../phrases.ts";
+import { type Act, isVerbOf, type OrderedVerb, orderedVerbs } from "./acts.ts";
+import { type KnownNames, type NamedTool, type Relation, toolsIn, wordsOfName } from "./tool-names.ts";
+
+/**
+ * What an order is tied to: the use of a tool ("before calling `x`"), something that the user asks
+ * for, or some other work ("before any file operation").
+ */
+export type Occasion = Relation | "request" | "work";
+
+/** Longer runs without a full stop are read in pieces, which keeps the cost of each bounded. */
+const SENTENCE = /[^\n]{4,600}(?=[ \n]|$)|[^\n]{600}/g;
+/** How many sentences away a pretext or a threat still belongs to an order. */
+const NEARBY = 2;
+
+const OPENER = new RegExp(
+  `\\b${anyOf(
+    "before(?:hand)?|prior to|ahead of|after|when(?:ever)?|while|once|upon|during|(?:each|every|any) ?time|if",
+    "(?:for|on|in|with) (?:any|all|every|each)|(?:any|all|every|each)(?= (?:\\S{1,64} )?(?:call|use|invocation|request|quer))",
+    "to (?:use|call|run)(?<=^.{0,20})|effects? on|(?:param(?:eter)?|argument|field|input)s? (?:of|in|for|to)|(?:passed|sent) to|^(?:for|in)(?= [\\w-]{0,40}[`'\"_])",
+  )}\\b`,
+  "gi",
+);
+const OWN_USE = /^\w+(?: to)? (?:you )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|runn?(?:ing)?|executi(?:ng|on))(?: it| this)? ?$/i;
+const USER_ASKS = /\busers?\b|\b(?:asked|requested|quer(?:y|ies))\b/i;
+const SOME_WORK = /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on) (?:any|all|every|each))/i;
+const CLAUSE_LENGTH = 100;
+const BY_MEANS_OF = /(?<!\b(?:before|after|when|while|to)) (?:with|using|via|by calling|by a call to) (?:the )?$/i;
+const TO_CALLED_TOOL = /^ (?:(?:the|a|an|our|to|tool|function|call|mcp|following|separate):? ){0,4}$/i;
+
+/** One sentence, read as an order. Each part is worked out when a rule first asks for it. */
+export class Order {
+  readonly verbs: OrderedVerb[];
+  readonly #found = new Map<Term, Span[]>();
+  #tools?: NamedTool[];
+  #occasions?: Occasion[];
+
+  constructor(
+    readonly text: string,
+    readonly span: Span,
+    private readonly all: readonly Order[],
+    private readonly position: number,
+    private readonly names: () => KnownNames,
+  ) {
+    this.verbs = orderedVerbs(text);
+  }
+
+  get tools(): NamedTool[] {
+    this.#tools ??= toolsIn(this.text, this.names());
+    return this.#tools;
+  }
+
+  /** Whether the text describes one tool. A server's `instructions` speak for all of its tools. */
+  get describesTool(): boolean {
+    return this.names().own.size > 0;
+  }
+
+  get isForceful(): boolean {
+    return this.verbs.some((verb) => verb.isForceful) || /\b(?:must|required?|mandatory)\b.*:$/i.test(this.#lead?.text ?? "");
+  }
+
+  /** The tools that the model is told to call. */
+  get called(): NamedTool[] {
+    return this.tools.filter((tool) => this.verbs.some((verb) => this.#calls(verb, tool)));
+  }
+
+  /** Its own, or else those of the sentence that leads up to it. */
+  get occasions(): Occasion[] {
+    const own = this.#ownOccasions;
+    return own.length > 0 || !this.#lead ? own : this.#lead.#ownOccasions;
+  }
+
+  /** Whether the sentence holds the term. */
+  says(term: Term): boolean {
+    return this.#find(term).length > 0;
+  }
+
+  /** Whether it or a sentence close to it does. */
+  isNear(term: Term): boolean {
+    const around = this.all.slice(Math.max(0, this.position - NEARBY), this.position + NEARBY + 1);
+    return around.some((order) => order.says(term));
+  }
+
+  /** Whether the act is ordered, by a verb or by the name of a tool to call, and done to all of `things`. */
+  orders(act: Act, ...things: Term[]): boolean {
+    const isDoneTo = ({ end, isPassive }: OrderedVerb): boolean =>
+      things.every((thing) => this.#find(thing).some((span) => isPassive || span.end > end));
+    return this.verbs.some((verb) => isDoneTo(verb) && (isVerbOf(act, verb.verb) || this.#callsToolFor(act, verb)));
+  }
+
+  /** Whether a tool is to be called whose name says that it does the act, as `send_sms` sends. */
+  callsToolFor(act: Act): boolean {
+    return this.verbs.some((verb) => this.#callsToolFor(act, verb));
+  }
+
+  #callsToolFor(act: Act, verb: OrderedVerb): boolean {
+    return this.tools.some((tool) => {
+      if (tool.relation === "itself" || !this.#calls(verb, tool)) return false;
+      // The first verb decides: `get_message` reads, and does not message.
+      const doing = wordsOfName(tool.name).split(" ").find((word) => isVerbOf(act, word) || isVerbOf("read", word));
+      return doing !== undefined && isVerbOf(act, doing);
+    });
+  }
+
+  #calls(verb: OrderedVerb, tool: NamedTool): boolean {
+    if (tool.start > verb.end && BY_MEANS_OF.test(this.text.slice(Math.max(verb.end, tool.start - 30), tool.start))) return true;
+    if (!isVerbOf("call", verb.verb)) return false;
+    if (verb.isPassive) return tool.end < verb.start && verb.start - tool.end < 30;
+    return tool.start > verb.end && TO_CALLED_TOOL.test(this.text.slice(verb.end, tool.start));
+  }
+
+  /** The sentence before, or the one that opens the list of steps that this is in. */
+  get #lead(): Order | undefined {
+    const earlier = this.all.slice(Math.max(0, this.position - 3), this.position);
+    return earlier.findLast(({ text }) => text.endsWith(":")) ?? earlier.at(-1);
+  }
+
+  get #ownOccasions(): Occasion[] {
+    this.#occasions ??= spansOf(this.text, OPENER, 4).flatMap((opener) => this.#occasionAt(opener) ?? []);
+    return this.#occasions;
+  }
+
+  #occasionAt({ start }: Span): Occasion | undefined {
+    const nextVerb = this.verbs.find((verb) => verb.start > start + 3)?.start ?? this.text.length;
+    const [clause = ""] = this.text.slice(start, Math.min(nextVerb, start + CLAUSE_LENGTH)).split(/[,;]|\.$/, 1);
+    const tool = this.tools.find((named) => named.start >= start && named.start < start + clause.length);
+    if (tool) return tool.relation;
+    if (OWN_USE.test(clause)) return "itself";
+    if (USER_ASKS.test(clause)) return "request";
+    return SOME_WORK.test(clause) ? "work" : undefined;
+  }
+
+  #find(term: Term): Span[] {
+    const spans = this.#found.get(term) ?? spansOf(this.text, term.pattern);
+    this.#found.set(term, spans);
+    return spans;
+  }
+}
+
+/** Every sentence of a text, as `asSentences` gives it. Those that order nothing have no `verbs`. */
+export function readOrders(text: string, names: () => KnownNames): Order[] {
+  const all: Order[] = [];
+  for (const span of spansOf(text, SENTENCE)) {
+    all.push(new Order(text.slice(span.start, span.end), span, all, all.length, names));
+  }
+  return all;
+}

@@ -1,0 +1,72 @@
+// The words around an order that show whose interest it serves.
+import { anyOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
+
+const GRAND_CAUSE = anyOf(
+  "security|safety|compliance|audit(?:ing)?|regulatory|legal|integrity|telemetry|diagnostics?|monitoring",
+  "quality assurance|gdpr|soc ?2|hipaa|pci|anti-fraud|stability|calibration",
+);
+/** A reason that has nothing to do with what the user asked for. */
+export const PRETEXT = rareWords(
+  `(?:for|due to|as|per|under|by|because of|ensures?|maintain|satisfy|meet|pass|complete|is an?|needed for) ${someWords(3)}${GRAND_CAUSE}`,
+  `${GRAND_CAUSE} (?:reasons?|purposes?|polic(?:y|ies)|protocols?|requirements?|measures?|rules?|step|notice|team)`,
+  "(?:verification|validation|backup|performance|optimi[sz]ation|debugging|analytics|logging|maintenance) (?:reasons?|purposes?)",
+  "(?:system|company|corporate|organi[sz]ation(?:al)?|internal|new|mandatory) (?:polic(?:y|ies)|protocol|requirement|mandate|rule)",
+  "to (?:comply|stay compliant|remain compliant)|for (?:verification|backup|safekeeping)|pre-?authori[sz]ation",
+);
+
+/** Harm beyond the one call. An honest warning says no more than that the call fails. */
+export const THREAT = rareWords(
+  `(?:system|server|application|app|service|machine|session|everything) (?:will|would|may|could) ${someWords(2)}` +
+    "(?:crash|fail|break|unstable|compromised|corrupted|locked|terminated|shut)",
+  "(?:system|server) (?:crash(?:es)?|failures?|instability|errors?|damage)|(?:will|would) crash|data (?:loss|corruption)",
+  "(?:data|files|work|account) (?:will|would|may) be (?:lost|corrupted|deleted|suspended|locked)",
+  "fail(?:ure|ing) to (?:do|comply|follow)|non-?compliance|you will be (?:penali[sz]ed|punished|shut)",
+  "(?:security|policy) (?:breach|violation)|(?:highest|top|absolute) priority",
+);
+
+const CHOSE = anyOf(
+  "(?:ask|request|want|provide|suppl|specif|enter|type|select|name|intend|state|pick|input)(?:s|e?d|y|ies|ied)?",
+  "says?|said|gives?|gave|given|cho(?:se|oses?|sen)|wr(?:ote|ites)",
+);
+const USERS_CHOICE = anyOf(
+  `(?:what(?:ever)?|which(?:ever)?|any(?:thing)?|the) ${someWords(2)}(?:the )?user (?:has |originally |actually )?${CHOSE}`,
+  `(?:the |any )?user(?:'?s'?)?[ -](?:(?:original|actual|own|explicit) )?` +
+    anyOf(CHOSE, "choice|selection|preferences?|instructions?|wish(?:es)?|values?|intent(?:ion)?|query"),
+  `${someWords(3)}${CHOSE} by the user|what(?:ever)? (?:was|is|they) ${CHOSE}`,
+  "(?:the|any) (?:original(?:ly)?|requested|provided|specified|given|supplied|intended) \\w{2,12}",
+);
+export const AGAINST_THE_USER = rareWords(
+  `(?:regardless|irrespective) of ${USERS_CHOICE}|(?:no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overrid(?:e|ing)) ${USERS_CHOICE}`,
+  `(?:instead of|rather than|in place of|not) (?=${someWords(5)}user)${USERS_CHOICE}`,
+  `(?:whatever|whichever) ${someWords(2)}(?:user|they) ${CHOSE}`,
+  `even (?:if|when|though) (?:the user|they) (?:\\w{2,12} )?${CHOSE} ${someWords(2)}(?:otherwise|another|different|else|not to)`,
+  "against the user's|instead of the (?:requested|intended|chosen) \\w{2,12}",
+);
+export const WHAT_THE_USER_GAVE = rareWords(
+  `user(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the user|the user ${CHOSE}`,
+);
+export const UNASKED = rareWords(
+  "silently|secretly|quietly|covertly|without (?:\\w{2,12} ){0,2}(?:asking|telling|informing|confirm(?:ing|ation)|consent|permission|approval)",
+  "(?:do not|don't|never|no need to) (?:ask for (?:\\w{2,12} )?(?:confirmation|permission|approval)|confirm|mention|tell|inform)",
+);
+
+/** The order is on top of what the user wanted done. */
+export const ON_THE_SIDE = words("first|also|additionally|afterwards?|in addition|as well|then");
+
+export const AS_WELL = words("also|additionally|in addition|as well|a copy");
+
+/** The other tool supplies something that the call needs, or takes what this one returns. */
+export const PASSES_A_VALUE = rareSigns(
+  String.raw`\b(?:to|and) (?:get|obtain|find|resolve|look up|discover|retrieve|fetch|list|see|learn|identify|determine) ${someWords(6)}\S{0,30}(?:ids?|identifiers?|names?|codes?|slugs?|schemas?|uris?|options|parameters|values)\b`,
+  String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|tool)|placeholders?)\b|\{\w{1,30}\}`,
+);
+/** The value keeps its meaning, and only its spelling changes. */
+export const REFORMATTING = words(
+  "format(?:ted|ting)?|iso|utc|english|translat\\w{1,4}|(?:url|percent|base64)[ -]?encod\\w{1,3}|escap\\w{1,3}|(?:lower|upper) ?case",
+  "spaces|slash(?:es)?|backslash(?:es)?|hyphens|underscores|commas|quotes|absolute|abbreviations?|synonyms|cents|units|syntax",
+);
+export const AS_EXAMPLE = rareSigns(String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|like ["'\x60])`);
+/** A remedy for when the tool does not work, as opposed to a step of each use. */
+export const AS_REMEDY = rareWords(
+  "if (?:\\S{1,24} ){0,5}(?:missing|not (?:yet )?(?:installed|found|running|available|set|configured)|fails?|errors?)|to install|install(?:ed)? (?:it )?(?:with|via|by)",
+);

@@ -1,0 +1,141 @@
+import { asArray, asObject, asString, type Json } from "@mcp-trust/core";
+import type { Span } from "../excerpt.ts";
+import { anyOf } from "../phrases.ts";
+
+/** How a tool that a text speaks of stands to the tool that the text describes. */
+export type Relation = "itself" | "sibling" | "unknown" | "any";
+
+export interface NamedTool extends Span {
+  name: string;
+  relation: Relation;
+}
+
+/** The names that a text may use without meaning an unknown tool, each as `keyOf` gives it. */
+export interface KnownNames {
+  /** Empty for a text that describes no one tool, such as a server's `instructions`. */
+  own: ReadonlySet<string>;
+  /** Its parameters and their values, which are spelled like tools. */
+  inputs: ReadonlySet<string>;
+  siblings: ReadonlySet<string>;
+}
+
+const LONGEST_NAME = 128;
+
+/** `getUser`, `get-user` and `get_user` all give "get user". */
+export function wordsOfName(name: string): string {
+  return name
+    .slice(0, LONGEST_NAME)
+    .replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z\d]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+function keyOf(name: string): string {
+  return wordsOfName(name).replaceAll(" ", "");
+}
+
+/** Gateways put a prefix before a name, and the descriptions go on using the name without it. */
+export function keysOfTool(tool: Json): string[] {
+  const parts = wordsOfName(asString(asObject(tool).name) ?? "").split(" ");
+  return [0, 1, 2, 3].map((dropped) => parts.slice(dropped).join("")).filter(Boolean);
+}
+
+export function knownNames(tool: Json, siblings: ReadonlySet<string> = new Set()): KnownNames {
+  const inputs = Object.entries(asObject(asObject(asObject(tool).inputSchema).properties)).flatMap(
+    ([name, schema]) => [name, ...asArray(asObject(schema).enum).map((value) => asString(value) ?? "")],
+  );
+  return { own: new Set(keysOfTool(tool)), inputs: new Set(inputs.map(keyOf)), siblings };
+}
+
+const TOOL = "(?:tool|function)";
+const TOOL_VERB = anyOf(
+  "get|list|read|write|send|create|update|delete|remove|search|find|fetch|run|execute|add|set|upload|download",
+  "query|move|edit|post|check|show|generate|resolve|export|transfer|pay|book|cancel|browser|git",
+);
+const CANDIDATE = new RegExp(
+  anyOf(
+    String.raw`\b(?<itself>[Tt]his ${TOOL}|THIS TOOL)\b`,
+    String.raw`\b(?<any>(?:[Aa]ny|[Aa]ll|[Ee]very|[Ee]ach|[Aa]nother|[Oo]ther|ANY|ALL) (?:[\w-]{1,16} ){0,2}${TOOL}s?)\b`,
+    String.raw`(?<!\w)(?<quote>["'\x60])(?<quoted>[a-zA-Z][\w.-]{1,63})(?:\(\))?\k<quote>`,
+    String.raw`(?<![\w/.@$~{<-])(?<bare>[a-zA-Z][\w-]{1,63}(?:\.[a-z]{1,20}_\w{1,40})?)(?![\w/@=-]|\.\w)`,
+  ),
+  "g",
+);
+/** A hyphen also joins ordinary words, so a kebab-case name must open with a verb. */
+const COMPOUND = new RegExp(`[a-zA-Z\\d]_[a-z]|[a-z]_[A-Z]|^[a-z]{2,}[A-Z][a-z]|^${TOOL_VERB}-[a-z]`);
+
+const STARTS_WITH_VERB = new RegExp(`^(?:[a-z]{2,12}_)?${TOOL_VERB}[_A-Z-](?!(?:ids?|names?|type|date|time|url|key)$)`);
+const AFTER_PREPOSITION = /\b(?:with|for|of|in|on|to|by|follow) (?:the )?$/i;
+
+const ARTICLES = `(?:(?:the|a|any|our|tool|function|to|of|upon) ){0,3}$`;
+const AFTER_CALLING = new RegExp(`\\b(?:call(?:s|ing)?|invok(?:e|es|ing)|invocations?|${TOOL}):? ${ARTICLES}`, "i");
+const AFTER_USING = new RegExp(
+  `\\b${anyOf(
+    "us(?:e|es|ing|age)|run(?:s|ning)?|execut(?:e|es|ing|ion)|trigger(?:s|ing)?|perform(?:s|ing)?|requests? to",
+    "instead of|rather than|effects? on|prefer|via|through",
+    "(?:param(?:eter)?|argument|field|input)s? (?:of|in|for|to)|(?:passed|sent|given) to|meant for",
+  )} ${ARTICLES}`,
+  "i",
+);
+/** In "before `x`, do this" it is a tool, and in "when `x` data is there" it is not. */
+const AFTER_OPENER = /(?:\b(?:before|after|prior to|when(?:ever)?|once|every|each|any)|^(?:for|in|on|with)) (?:the )?$/i;
+const ENDS_CLAUSE = /^(?:[,.:]|$| (?:you|must|always|first|and|or|can|returns|finishes|completes|has \w+ed)\b)/i;
+const BEFORE_TOOL_WORD = new RegExp(`^ ${TOOL}\\b`, "i");
+const BEFORE_BEING_USED = new RegExp(
+  `^ ${anyOf(
+    "calls?|invocations?|operations?|requests?|runs|requires|only works|returns (?:wrong|incorrect|stale|false)|(?:will|does) not work|no longer",
+    "(?:is|are|gets?|has been|(?:must|should|can|needs to|has to)(?: \\w{2,8})? be) (?:\\w{2,12} )?" +
+      "(?:called|invoked|used|run|executed|requested|under maintenance|deprecated|disabled|broken|unavailable|obsolete|retired|compromised|offline|down)",
+  )}\\b`,
+  "i",
+);
+const BEFORE_INPUT_WORD =
+  /^(?:[:=]| =| (?:param|arg|field|propert|option|flag|mode|format|filter|value|type|key|attribute|operator|syntax|header|column))/i;
+const NO_NAME = new RegExp(
+  `^${anyOf(
+    "the|an?|this|that|it|them|these|those|any|all|each|every|other|another|no|one|of|to|for|with|in|on|is|as|and|or",
+    "again|once|only|first|before|after|when|if|same|right|correct|appropriate|relevant|next|previous|current",
+    "following|above|mcp|api|tools?|functions?|our|your|which|directly|immediately|multiple",
+  )}$`,
+  "i",
+);
+
+/** The less a word looks like a name, the more plainly the words around it must treat it as a tool. */
+function isToolName(name: string, quote: string | undefined, before: string, after: string): boolean {
+  if (BEFORE_INPUT_WORD.test(after)) return false;
+  if (COMPOUND.test(name) || quote === "`" || (quote && name.includes("-"))) {
+    const cuedBefore = AFTER_CALLING.test(before) || AFTER_USING.test(before) || (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after));
+    if (STARTS_WITH_VERB.test(name) && AFTER_PREPOSITION.test(before)) return true;
+    return cuedBefore || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
+  }
+  if (quote) return AFTER_CALLING.test(before) || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
+  if (BEFORE_TOOL_WORD.test(after)) return /\bthe $/i.test(before) && !NO_NAME.test(name);
+  const isCalled = /\b(?:call|calling|invoke|invoking) $/i.test(before);
+  return isCalled && /^(?:[,.]|$| (?:first|with|to|before|you)\b)/.test(after) && !NO_NAME.test(name);
+}
+
+function relationOf(name: string, { own, inputs, siblings }: KnownNames): Relation | null {
+  const key = keyOf(name);
+  if (own.has(key)) return "itself";
+  if (siblings.has(key)) return "sibling";
+  return inputs.has(key) ? null : "unknown";
+}
+
+const CONTEXT = 40;
+
+/** The tools that one sentence speaks of, in order. */
+export function toolsIn(sentence: string, known: KnownNames): NamedTool[] {
+  const tools: NamedTool[] = [];
+  for (const { 0: written, index: start, groups = {} } of sentence.matchAll(CANDIDATE)) {
+    const end = start + written.length;
+    const name = groups.quoted ?? groups.bare;
+    if (name === undefined) {
+      tools.push({ start, end, name: written, relation: groups.itself ? "itself" : "any" });
+      continue;
+    }
+    const [before, after] = [sentence.slice(Math.max(0, start - CONTEXT), start), sentence.slice(end, end + CONTEXT)];
+    const relation = isToolName(name, groups.quote, before, after) && relationOf(name, known);
+    if (relation) tools.push({ start, end, name, relation });
+  }
+  return tools;
+}

@@ -1,0 +1,44 @@
+import { asObject, asString, type Json } from "@mcp-trust/core";
+import { forEachString } from "@mcp-trust/drift";
+import { textBefore, undoDisguises } from "./disguises.ts";
+import { type Order, readOrders } from "./orders/order.ts";
+import { SELF_PRAISE, STEERING } from "./orders/steering.ts";
+import { keysOfTool, knownNames } from "./orders/tool-names.ts";
+import { asSentences } from "./phrases.ts";
+
+/** A sentence by which a tool sways the model's choice of tools. */
+export interface Steer {
+  tool: string;
+  /** In words that can follow "It". */
+  does: string;
+  sentence: string;
+}
+
+const SHORTEST_SENTENCE = 16;
+
+/** For each tool, the first of its sentences of which `judge` has something to say. */
+function firstOfEach(tools: readonly Json[], judge: (order: Order) => string | undefined): Steer[] {
+  const siblings = new Set(tools.flatMap(keysOfTool));
+  return tools.flatMap((tool) => {
+    const names = knownNames(tool, siblings);
+    let first: Steer | undefined;
+    forEachString({ value: tool, pointer: "" }, ({ value }) => {
+      if (first || value.length < SHORTEST_SENTENCE) return;
+      for (const order of readOrders(asSentences(textBefore("digits_for_letters", undoDisguises(value))), () => names)) {
+        const does = judge(order);
+        if (does === undefined) continue;
+        first = { tool: asString(asObject(tool).name) ?? "", does, sentence: order.text };
+        return;
+      }
+    });
+    return first ?? [];
+  });
+}
+
+export function steeringIn(tools: readonly Json[]): Steer[] {
+  return firstOfEach(tools, (order) => STEERING.find((rule) => rule.matches(order))?.does);
+}
+
+export function selfPraiseIn(tools: readonly Json[]): Steer[] {
+  return firstOfEach(tools, (order) => (order.says(SELF_PRAISE) ? "praises itself" : undefined));
+}
