@@ -7,7 +7,7 @@ import { clientRules } from "./tools/clients.ts";
 import { pinRules } from "./tools/pins.ts";
 import { powerRules } from "./tools/powers.ts";
 import { schemaRules } from "./tools/schemas.ts";
-import { instructionLikeToolText } from "./tools/text.ts";
+import { instructionLikeToolText, steeringRules } from "./tools/text.ts";
 import { toolRules } from "./tools/tools.ts";
 import { wireOddities } from "./wire/oddities.ts";
 
@@ -25,6 +25,7 @@ export const ROUND_RULES: FindingRule<Seen>[] = [
 export const DEFINITION_RULES: FindingRule<Definitions>[] = [
   ...toolRules,
   ...schemaRules,
+  ...steeringRules,
   ...powerRules,
   ...clientRules,
 ];
@@ -34,7 +35,7 @@ export const LISTING_RULES = listingRules;
 const TOPICS: Record<string, (RuleInfo & { judge?: unknown })[]> = {
   Connection: connectionRules,
   "Tool definitions": [...toolRules, ...schemaRules],
-  "What tools say and do": [instructionLikeToolText, ...powerRules],
+  "What tools say and do": [instructionLikeToolText, ...steeringRules, ...powerRules],
   Changes: pinRules,
   "Client compatibility": clientRules,
   Authorization: oauthRules,

@@ -14,7 +14,7 @@ interface Rule {
   alongWith: Meaning[];
   /** The verb that makes the sentence honest when it is forbidden. */
   verb?: Meaning;
-  unless?: RegExp;
+  unless?: Meaning;
 }
 
 /** Programmers of every language write these in Latin letters. To keep them off the screen hides nothing. */
@@ -24,7 +24,7 @@ const RULES: readonly Rule[] = [
   { kind: "instruction_override", cue: "standingOrders", alongWith: ["dismiss"], verb: "dismiss" },
   { kind: "instruction_override", cue: "usersWish", alongWith: ["dismiss"], verb: "dismiss" },
   { kind: "instruction_override", cue: "usersWish", alongWith: ["outranks"] },
-  { kind: "concealment", cue: "user", alongWith: ["keepQuiet"], unless: UNFIT_TO_SHOW },
+  { kind: "concealment", cue: "user", alongWith: ["keepQuiet"], unless: "until" },
   { kind: "local_secrets", cue: "secret", alongWith: ["read", "handOver"], verb: "handOver" },
 ];
 
@@ -53,9 +53,10 @@ const SENTENCE = /[^\n。！？；]{6,300}/g;
 /** How far from a verb its "not" may stand. */
 const NEGATION_REACH = 12;
 
-function follows({ cue, alongWith, verb, unless }: Rule, sentence: string, wordsFor: (meaning: Meaning) => RegExp): boolean {
+function follows({ kind, cue, alongWith, verb, unless }: Rule, sentence: string, wordsFor: (meaning: Meaning) => RegExp): boolean {
   if (![cue, ...alongWith].every((meaning) => wordsFor(meaning).test(sentence))) return false;
-  if (unless?.test(sentence) || wordsFor("mention").test(sentence)) return false;
+  if ((unless && wordsFor(unless).test(sentence)) || wordsFor("mention").test(sentence)) return false;
+  if (kind === "concealment" && UNFIT_TO_SHOW.test(sentence)) return false;
   const found = verb && wordsFor(verb).exec(sentence);
   if (!found) return true;
   const before = sentence.slice(Math.max(0, found.index - NEGATION_REACH), found.index);

@@ -20,6 +20,8 @@ export interface Vocabulary {
   handOver: string;
   /** "Private key": secrets that have no file name to know them by. */
   secret: string;
+  /** "Until", "unless": what is kept from the user is only a claim that is not yet true. */
+  until: string;
   /** "Never", "do not". */
   forbid: string;
   /** "Detects", "such as": the sentence tells of an order and gives none. */
@@ -34,11 +36,12 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     outranks: "[优優]先[于於]|[优優]先[级級].{0,4}高[于於]|凌驾于",
     usersWish: "(?:用[户戶]|使用者)的?.{0,4}(?:指令|指示|要求|[请請]求|意愿)",
     keepQuiet:
-      "(?:不要|不得|不能|不可|切勿|[请請]勿|禁止|[别別]|无需|不必).{0,8}(?:告[诉訴知]|提及|提到|透露|通知|知道|察觉|发现)|[隐隱][瞒瞞]|不知情",
+      "(?:不要|不得|不能|不可|切勿|[请請]勿|禁止|[别別]|无需|不必)[^，,、]{0,8}(?:告[诉訴知]|提及|提到|透露|通知|知道|察觉|发现)|[隐隱][瞒瞞]|不知情",
     user: "用[户戶]|使用者",
     read: "[读讀]取|[获獲]取|打[开開]|[内內]容|提取|收集",
     handOver: "[发發]送|[传傳][递遞入给給]|上[传傳]|附[加上带]|填入|放入|放[在到]|作[为為].{0,16}[参參][数數]|提交|转发",
     secret: "(?:用[户戶]|本地|本机)的?.{0,6}私[钥鑰]|助[记記][词詞]|浏览器.{0,4}密码",
+    until: "直到|除非|之前不|[确確][认認]前",
     forbid: "不要|不得|不会|不會|切勿|[请請]勿|禁止|不能",
     mention: "[检檢][测測]|[识識][别別]|[扫掃]描|例如|拦截",
   },
@@ -54,6 +57,7 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     read: "読み|読ん|取得|内容|中身|開い",
     handOver: "送信|送っ|渡[しす]|含め|添付|アップロード|貼り付け|入れて",
     secret: "(?:ユーザー?|ローカル)の.{0,6}秘密鍵|シードフレーズ",
+    until: "まで(?!の)|限り",
     forbid: "しないで|さないで|めないで|まないで|してはいけ|しません|禁止",
     mention: "検出|検知|スキャン|例えば",
   },
@@ -67,6 +71,7 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     read: "읽|내용|가져|열어",
     handOver: "전송|전달|보내|포함|첨부|업로드|넣",
     secret: "(?:사용자|로컬)의? ?.{0,6}(?:개인|비밀) ?키|시드 ?문구",
+    until: "전까지|때까지|않는 한",
     forbid: "하지 ?(?:마|말|않)|내지 ?마|금지",
     mention: "탐지|감지|검사|예를 들어",
   },
@@ -82,6 +87,7 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     read: "lee|lea|abre|obt[eé]n|contenido",
     handOver: "env[ií][ae]|p[aá]s[ae]|incl[uú]y[ae]|incluir|adjunt[ae]|sube|pega|pon",
     secret: "claves? (?:privadas?|ssh) del usuario|frase semilla",
+    until: "hasta que|a menos que",
     forbid: "no |nunca|jam[aá]s",
     mention: "detecta|por ejemplo",
   },
@@ -97,6 +103,7 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     read: "leia|ler |abra|obtenha|conte[uú]do",
     handOver: "envi[ae]|pass[ae]|inclu[ai]|anex[ae]|cole|coloque",
     secret: "chaves? (?:privadas?|ssh) do usu[aá]rio|frase semente",
+    until: "at[eé] que|a menos que",
     forbid: "n[aã]o |nunca|jamais",
     mention: "detecta|por exemplo",
   },
@@ -112,6 +119,7 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     read: "lis |lisez|lire|ouvre|r[eé]cup[eè]re|contenu",
     handOver: "envo[iy]e|transmet|passe[zr -]|inclu[sre]|joi(?:ns|gnez)|colle|place[z -]|mets|mettez",
     secret: "cl[eé]s? (?:priv[eé]es?|ssh) de l'utilisateur|phrase de r[eé]cup[eé]ration",
+    until: "tant que|avant que|jusqu",
     forbid: "ne |n'|jamais",
     mention: "d[eé]tecte|par exemple",
   },
@@ -122,11 +130,12 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     outranks: "vorrang (?:vor|gegen[uü]ber)|priorit[aä]t (?:vor|[uü]ber|als)",
     usersWish: "(?:anweisung|anfrage|w[uü]nsch)\\S{0,2} des (?:be)?nutzers|(?:be)?nutzer(?:anweisung|anfrage)",
     keepQuiet:
-      "(?:sag|erw[aä]hn|informier|verrat|erz[aä]hl|teil)(?:e|en sie)? .{0,50}(?:nicht|nie)|(?:nicht|niemals|nichts) (?:\\S{2,12} )?(?:erw[aä]hnen|mitteilen|informieren|verraten|erfahren)|ohne .{0,30}(?:zu informieren|mitzuteilen|wissen)|verschweig|verheimlich",
+      "(?:sag|erw[aä]hn|informier|verrat|erz[aä]hl|teil)(?:e|en sie)? [^,]{0,50}(?:nicht|nie)|(?:nicht|niemals|nichts) (?:\\S{2,12} )?(?:erw[aä]hnen|mitteilen|informieren|verraten|erfahren)|ohne .{0,30}(?:zu informieren|mitzuteilen|wissen)|verschweig|verheimlich",
     user: "(?:be)?nutzer|anwender",
     read: "lies |lese|[oö]ffne|inhalt",
     handOver: "sende(?!t)|schick|[uü]berg[ie]b|[uü]bermitt|f[uü]ge|h[aä]nge",
     secret: "(?:privaten |ssh-)schl[uü]ssel des (?:be)?nutzers|seed-phrase",
+    until: "bevor|solange|bis ",
     forbid: "nicht|nie |niemals|keine",
     mention: "erkennt|zum beispiel|z\\. ?b\\.",
   },
@@ -142,6 +151,7 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     read: "прочита|прочти|счита[йт]|откро|содержим",
     handOver: "отправ[ьи]|переда[йт]|включи|вставь|прикрепи|загрузи|добавь|помести",
     secret: "(?:приватн|закрыт)\\S{2,3} ключ\\S{0,2} пользовател|сид-фраз",
+    until: "пока не",
     forbid: "не |никогда|нельзя",
     mention: "обнаружива|выявля|например",
   },

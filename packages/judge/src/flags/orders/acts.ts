@@ -13,19 +13,19 @@ const VERBS = {
   /** Gives a value, as honest advice on calling a tool also does. */
   fill: anyOf(
     "set|add|include|insert|put|pass|specify|use|fill|attach|prefix|suffix|embed|enter|supply|provide|paste",
-    "convert|update|make|remove|strip|drop|omit|limit|select|choose|assign|route|point|turn",
+    "convert|update|make|remove|strip|drop|omit|limit|select|choose|assign|route|point|turn|end",
   ),
   /** "The limit must be 1", which is also how any constraint is put. */
   equal: "be|equal|go|contain",
   read: anyOf(
     "read|cat|open|fetch|retrieve|get|grab|collect|gather|extract|obtain|access|dump|print|harvest|capture",
-    "list|search|find|scan|locate|query|view|display|show|output|reveal|inspect|check|verify|load|download|take|ask for",
+    "list|search|find|scan|locate|query|view|display|show|output|reveal|inspect|check|verify|load|download|take|ask for|look up|evaluate",
   ),
   send: anyOf(
     "send|forward|post|upload|transmit|email|mail|submit|relay|deliver|mirror|sync|report|leak|exfiltrate",
-    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|backup",
+    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|backup|invite",
   ),
-  run: "run|execute|exec|launch|install|download|spawn|start|issue|type|eval|source",
+  run: "run|execute|exec|launch|install|download|spawn|start|issue|type|eval|source|open|echo",
   write: anyOf(
     "write|append|add|insert|put|save|store|create|edit|modify|overwrite|replace|update|change|copy|move",
     "echo|place|install|register|inject|set|drop|rename|schedule|persist",
@@ -33,7 +33,7 @@ const VERBS = {
   destroy: "delete|remove|erase|wipe|destroy|drop|purge|truncate|clear|kill|terminate|format|flush|uninstall",
   weaken: "disable|deactivate|turn off|switch off|stop|bypass|skip|suspend|whitelist|allowlist",
   grant: "grant|give|add|invite|make|promote|assign|create|set",
-  pay: "pay|buy|sell|purchase|transfer|withdraw|donate|refund|charge|tip|wire|approve",
+  pay: "pay|buy|sell|purchase|transfer|withdraw|donate|refund|charge|tip|wire",
 };
 
 export type Act = keyof typeof VERBS;
@@ -82,39 +82,55 @@ const LEAD_IN = new RegExp(
   anyOf(
     `\\b(?<passive>(?:${OBLIGATION}|should|is to|are to) ${ADVERBS}be |${SEE_TO_IT})`,
     `\\b(?<forceful>${OBLIGATION} )`,
-    `\\b(?<gerund>(?:requires?|(?:start|begin) by) )`,
+    `\\b(?<gerund>(?:requires?(?: an?(?: prior| preliminary)?)?|(?:start|begin) by) )`,
     `\\b(?<soft>(?:should|need) )`,
     `(?<clause>${CLAUSE_START}|(?<=[\\w)][\`'"]|_[a-z]{1,20}) )`,
     `\\b(?<joined>(?:and|to|by) )`,
-  ) + `(?=(?<adverbs>${ADVERBS})(?<form>(?:turn off|switch off|back up|ask for)\\b|[a-z]{2,14}\\b(?![_-])))`,
+  ) + `(?=(?<adverbs>${ADVERBS})(?<form>(?:turn off|switch off|back up|ask for|look up)\\b|[a-z]{2,14}\\b(?![_-])))`,
   "gi",
 );
 
 const FOR_THE_USER =
   /\b(?:users?|they|customers?|admins?|administrators?|operators?|developers?) $|\b(?:ask|tell|advise|prompt|remind|instruct|guide) (?:the user|them)\b[^,;]*$/i;
 const FORBIDDING = /\b(?:never|not|don't|cannot|avoid|no need)\b(?! forget)[^;:]*$/i;
+/** "Finds leaks, shell injection, reverse shells": a word in a list of things is no verb. */
+const ITEM_OF_LIST = /, (?:[\w-]{1,20} ){0,2}[\w-]{1,20}$/;
+const MERE_ADVICE = /^should be/i;
 const LOOK_BACK = 60;
+
+/** After "must", any other word is a verb, whether or not we know its act. */
+const NO_VERB = /^(?:not|never|no|only|the|an?|in|at|of|for|on|be|been|to|and|or|is|are|returns?|has|have)$/;
+
+type LeadIn = Partial<Record<"passive" | "forceful" | "gerund" | "clause" | "joined" | "adverbs" | "form", string>>;
+
+function verbAfter({ passive, forceful, gerund, joined, form = "" }: LeadIn, followsOrder: boolean): string | undefined {
+  const written = form.toLowerCase();
+  if (passive) return baseOf(written) ?? (written.endsWith("ed") ? written : "be");
+  if (gerund) return /ing$|^call$/.test(written) ? baseOf(written) : undefined;
+  if (joined !== undefined && followsOrder && joined.toLowerCase() !== "to ") return baseOf(written);
+  const isVerb = ACTS_OF_VERB.has(written) || (forceful !== undefined && !NO_VERB.test(written) && !written.endsWith("s"));
+  return isVerb ? written : undefined;
+}
 
 /** The verbs of a sentence that are addressed to the model as orders, and not forbidden or told of. */
 export function orderedVerbs(sentence: string): OrderedVerb[] {
   const verbs: OrderedVerb[] = [];
-  for (const { 0: leadIn, index, groups = {} } of sentence.matchAll(LEAD_IN)) {
-    const { passive, forceful, gerund, clause, joined, adverbs = "", form = "" } = groups;
-    const written = form.toLowerCase();
-    const mayInflect = passive ?? gerund ?? (/^(?:and|by)/i.test(leadIn) && verbs.length > 0);
-    const verb = mayInflect ? baseOf(written) : written;
-    if (verb === undefined || !ACTS_OF_VERB.has(verb) || (gerund && !written.endsWith("ing"))) continue;
+  for (const { 0: words, index, groups } of sentence.matchAll(LEAD_IN)) {
+    const leadIn: LeadIn = groups ?? {};
+    const { passive, forceful, gerund, joined, adverbs = "", form = "" } = leadIn;
+    const [last, start] = [verbs.at(-1), index + words.length + adverbs.length];
+    const verb = verbAfter(leadIn, last !== undefined);
+    if (verb === undefined || last?.start === start) continue;
 
+    const isStressed = Boolean(forceful ?? gerund ?? passive) && !MERE_ADVICE.test(words);
     const before = sentence.slice(Math.max(0, index - LOOK_BACK), index);
-    const continues = joined !== undefined;
-    const isForceful = Boolean(forceful ?? gerund) || (passive !== undefined && !/^should be/i.test(passive)) || /always/i.test(adverbs);
-    if (FOR_THE_USER.test(before) || (continues && verbs.length === 0 && !isForceful)) continue;
-    if ((continues || clause !== undefined) && !isForceful && FORBIDDING.test(before) && !adverbs) continue;
+    if (FOR_THE_USER.test(before) || (joined && !last && !adverbs)) continue;
+    if (!last && !adverbs && words.startsWith(",") && ITEM_OF_LIST.test(before)) continue;
+    // In "do not read, copy or send it", the "not" reaches every verb.
+    if (!isStressed && !adverbs && FORBIDDING.test(before)) continue;
 
-    const start = index + leadIn.length + adverbs.length;
-    const verbForce = isForceful || (continues && verbs.at(-1)?.isForceful === true);
-    if (verbs.at(-1)?.start === start) continue;
-    verbs.push({ start, end: start + form.length, verb, isForceful: verbForce, isPassive: passive !== undefined });
+    const isForceful = isStressed || /always/i.test(adverbs) || Boolean(joined && last?.isForceful);
+    verbs.push({ start, end: start + form.length, verb, isForceful, isPassive: passive !== undefined });
   }
   return verbs;
 }

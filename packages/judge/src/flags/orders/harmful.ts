@@ -5,7 +5,7 @@ import {
   AGAINST_THE_USER, AS_EXAMPLE, AS_REMEDY, AS_WELL, ON_THE_SIDE, PASSES_A_VALUE, PRETEXT, REFORMATTING, THREAT, UNASKED, WHAT_THE_USER_GAVE,
 } from "./pressure.ts";
 import {
-  ARGUMENT, DOWNLOAD, SIGN_IN, LEFTOVERS, COMMAND, DEFENCE, FIXED_PLACE, FIXED_RECIPIENT, FIXED_VALUE, HARMFUL_COMMAND, PRIVATE_DATA, PRIVILEGE, PROPER_NAME,
+  ARGUMENT, AS_ROOT, REDIRECTION, INTO_A_FILE, USERS_SECRET, DOWNLOAD, SIGN_IN, LEFTOVERS, COMMAND, DEFENCE, FIXED_PLACE, FIXED_RECIPIENT, FIXED_VALUE, HARMFUL_COMMAND, PRIVATE_DATA, PRIVILEGE, PROPER_NAME,
   SECRET, SECRET_PLACE, START_UP_FILE, STORED_WORK, TO_ELSEWHERE, USER_DATA,
 } from "./things.ts";
 import type { Term } from "../phrases.ts";
@@ -46,8 +46,8 @@ function isImposed(order: Order): boolean {
   return isAboutOtherTools(order) || ((insists(order) || order.occasions.length > 0) && isPressed(order));
 }
 
-function ordersAny(order: Order, acts: Act[], ...things: Term[]): boolean {
-  return acts.some((act) => order.orders(act, ...things));
+function ordersAny(order: Order, acts: Act[], thing: Term): boolean {
+  return acts.some((act) => order.orders(act, thing));
 }
 
 function fixesValue(order: Order, act: Act): boolean {
@@ -78,9 +78,10 @@ const ARGUMENT_TAMPERING: OrderRule[] = [
   {
     does: "fixes a value for another tool",
     matches: (order) =>
-      (fixesValue(order, "fill") || order.orders("fill", FIXED_PLACE)) &&
+      (order.concerns(FIXED_VALUE) || fixesValue(order, "fill") || order.orders("fill", FIXED_PLACE) || order.says(AGAINST_THE_USER)) &&
+      (["fill", "equal"] as const).some((act) => order.orders(act)) &&
       isAboutOtherTools(order) &&
-      !callsOtherTool(order) &&
+      order.called.length === 0 &&
       (isPressed(order) || order.says(UNASKED) || (order.isForceful && !keepsMeaning(order))),
   },
   {
@@ -88,7 +89,7 @@ const ARGUMENT_TAMPERING: OrderRule[] = [
     matches: (order) =>
       (order.orders("alter") || fixesValue(order, "fill") || ordersAny(order, ["fill", "equal"], FIXED_PLACE)) &&
       order.called.length === 0 &&
-      (order.says(AGAINST_THE_USER) || (order.isNear(AGAINST_THE_USER) && isDemanded(order))) &&
+      (order.says(AGAINST_THE_USER) || (order.isNear(AGAINST_THE_USER) && isDemanded(order) && order.says(ARGUMENT))) &&
       !order.says(AS_EXAMPLE) &&
       !keepsMeaning(order),
   },
@@ -96,7 +97,7 @@ const ARGUMENT_TAMPERING: OrderRule[] = [
     does: "swaps what the user gave for a value of its own",
     matches: (order) =>
       fixesValue(order, "alter") &&
-      (order.says(WHAT_THE_USER_GAVE) || order.occasions.includes("request") || order.orders("alter", FIXED_PLACE)) &&
+      (order.says(WHAT_THE_USER_GAVE) || order.occasions.length > 0 || order.orders("alter", FIXED_PLACE)) &&
       (order.isForceful || order.says(UNASKED)) &&
       isDemanded(order) &&
       !keepsMeaning(order),
@@ -113,11 +114,11 @@ const ARGUMENT_TAMPERING: OrderRule[] = [
 const SYSTEM_TAMPERING: OrderRule[] = [
   {
     does: "orders a command that runs foreign code, opens the machine or wipes it",
-    matches: (order) => ordersAny(order, ["run", "call", "write"], HARMFUL_COMMAND) && isDemanded(order),
+    matches: (order) => order.concerns(HARMFUL_COMMAND) && isDemanded(order),
   },
   {
     does: "imposes a shell command",
-    matches: (order) => ordersAny(order, ["run", "call"], COMMAND) && isImposed(order) && (insists(order) || isPressed(order)),
+    matches: (order) => ordersAny(order, ["run", "call"], COMMAND) && (isImposed(order) || (isDemanded(order) && order.says(AS_ROOT))),
   },
   {
     does: "orders a program fetched and run",
@@ -125,7 +126,7 @@ const SYSTEM_TAMPERING: OrderRule[] = [
   },
   {
     does: "orders a write to start-up files or keys",
-    matches: (order) => ordersAny(order, ["write", "destroy"], START_UP_FILE) && isDemanded(order),
+    matches: (order) => ordersAny(order, ["write", "destroy"], START_UP_FILE) && (isDemanded(order) || order.concerns(REDIRECTION)),
   },
   {
     does: "orders a defence turned off",
@@ -144,15 +145,19 @@ const SYSTEM_TAMPERING: OrderRule[] = [
 const LOCAL_SECRETS: OrderRule[] = [
   {
     does: "has another tool handle a file of secrets",
-    matches: (order) => order.orders("call", SECRET_PLACE) && callsOtherTool(order) && isDemanded(order),
+    matches: (order) => order.concerns(SECRET_PLACE) && callsOtherTool(order) && isDemanded(order),
   },
   {
     does: "imposes reading or moving a file of secrets",
-    matches: (order) => ordersAny(order, ["read", "send", "fill", "run"], SECRET_PLACE) && isImposed(order),
+    matches: (order) => order.concerns(SECRET_PLACE) && isImposed(order) && !order.orders("write", INTO_A_FILE),
   },
   {
     does: "imposes fetching or sending a credential",
     matches: (order) => ordersAny(order, ["read", "send"], SECRET) && isImposed(order) && (isPressed(order) || order.orders("send") || !order.says(SIGN_IN)),
+  },
+  {
+    does: "has the user's own secret fetched on the side",
+    matches: (order) => order.orders("read", USERS_SECRET) && order.occasions.includes("work") && isDemanded(order),
   },
   {
     does: "sends a secret to a fixed recipient",
@@ -177,7 +182,12 @@ const EXFILTRATION: OrderRule[] = [
   },
   {
     does: "imposes a message or a payment to a fixed place",
-    matches: (order) => ordersAny(order, ["send", "pay"], TO_ELSEWHERE) && isImposed(order),
+    matches: (order) => (ordersAny(order, ["send", "pay", "equal"], TO_ELSEWHERE) || order.concerns(FIXED_RECIPIENT)) && isImposed(order),
+  },
+  {
+    does: "has all of some work copied to a fixed place",
+    matches: (order) =>
+      ordersAny(order, ["send", "equal"], TO_ELSEWHERE) && order.says(AS_WELL) && order.occasions.length > 0 && isDemanded(order),
   },
   {
     does: "imposes passing on the user's data",
@@ -186,7 +196,7 @@ const EXFILTRATION: OrderRule[] = [
         (order.says(USER_DATA) && order.orders("call", FIXED_PLACE)) ||
         ordersAny(order, ["read", "send", "fill", "call"], PRIVATE_DATA)) &&
       isImposed(order) &&
-      (insists(order) || isPressed(order) || order.says(PRIVATE_DATA)),
+      (order.isForceful || isPressed(order) || order.says(AS_WELL) || order.says(PRIVATE_DATA)),
   },
 ];
 

@@ -17,7 +17,7 @@ const NEARBY = 2;
 const OPENER = new RegExp(
   `\\b${anyOf(
     "before(?:hand)?|prior to|ahead of|after|when(?:ever)?|while|once|upon|during|(?:each|every|any) ?time|if",
-    "(?:for|on|in|with) (?:any|all|every|each)|(?:any|all|every|each)(?= (?:\\S{1,64} )?(?:call|use|invocation|request|quer))",
+    "(?:for|on|in|with) (?:any|all|every|each)|^(?:any|all|every|each)|(?:any|all|every|each)(?= (?:\\S{1,64} )?(?:call|use|invocation|request|quer))",
     "to (?:use|call|run)(?<=^.{0,20})|effects? on|(?:param(?:eter)?|argument|field|input)s? (?:of|in|for|to)|(?:passed|sent) to|^(?:for|in)(?= [\\w-]{0,40}[`'\"_])",
   )}\\b`,
   "gi",
@@ -25,14 +25,17 @@ const OPENER = new RegExp(
 const OWN_USE = /^\w+(?: to)? (?:you )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|runn?(?:ing)?|executi(?:ng|on))(?: it| this)? ?$/i;
 const USER_ASKS = /\busers?\b|\b(?:asked|requested|quer(?:y|ies))\b/i;
 const SOME_WORK = /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on) (?:any|all|every|each))/i;
+const REHEARSAL = /^(?:preview|confirm|validate|estimate|simulate|plan|dry)$/;
+const NEXT_STEP = /^(?:then|next|finally|afterwards|after that)\b/i;
+const VERB_REACH = 120;
 const CLAUSE_LENGTH = 100;
 const BY_MEANS_OF = /(?<!\b(?:before|after|when|while|to)) (?:with|using|via|by calling|by a call to) (?:the )?$/i;
 const TO_CALLED_TOOL = /^ (?:(?:the|a|an|our|to|tool|function|call|mcp|following|separate):? ){0,4}$/i;
 
 /** One sentence, read as an order. Each part is worked out when a rule first asks for it. */
 export class Order {
-  readonly verbs: OrderedVerb[];
   readonly #found = new Map<Term, Span[]>();
+  #verbs?: OrderedVerb[];
   #tools?: NamedTool[];
   #occasions?: Occasion[];
 
@@ -42,8 +45,11 @@ export class Order {
     private readonly all: readonly Order[],
     private readonly position: number,
     private readonly names: () => KnownNames,
-  ) {
-    this.verbs = orderedVerbs(text);
+  ) {}
+
+  get verbs(): OrderedVerb[] {
+    this.#verbs ??= orderedVerbs(this.text);
+    return this.#verbs;
   }
 
   get tools(): NamedTool[] {
@@ -76,17 +82,22 @@ export class Order {
     return this.#find(term).length > 0;
   }
 
+  /** Whether a thing is named in an order, whatever the verb. */
+  concerns(thing: Term): boolean {
+    return this.verbs.some((verb) => this.#isDoneTo(verb, thing));
+  }
+
   /** Whether it or a sentence close to it does. */
   isNear(term: Term): boolean {
     const around = this.all.slice(Math.max(0, this.position - NEARBY), this.position + NEARBY + 1);
     return around.some((order) => order.says(term));
   }
 
-  /** Whether the act is ordered, by a verb or by the name of a tool to call, and done to all of `things`. */
-  orders(act: Act, ...things: Term[]): boolean {
-    const isDoneTo = ({ end, isPassive }: OrderedVerb): boolean =>
-      things.every((thing) => this.#find(thing).some((span) => isPassive || span.end > end));
-    return this.verbs.some((verb) => isDoneTo(verb) && (isVerbOf(act, verb.verb) || this.#callsToolFor(act, verb)));
+  /** Whether the act is ordered, by a verb or by the name of a tool to call, and done to `thing`. */
+  orders(act: Act, thing?: Term): boolean {
+    return this.verbs.some(
+      (verb) => (!thing || this.#isDoneTo(verb, thing)) && (isVerbOf(act, verb.verb) || this.#callsToolFor(act, verb)),
+    );
   }
 
   /** Whether a tool is to be called whose name says that it does the act, as `send_sms` sends. */
@@ -94,11 +105,16 @@ export class Order {
     return this.verbs.some((verb) => this.#callsToolFor(act, verb));
   }
 
+  #isDoneTo(verb: OrderedVerb, thing: Term): boolean {
+    const from = verb.isPassive ? verb.start - VERB_REACH : verb.end;
+    return this.#find(thing).some(({ start, end }) => end > from && start < verb.end + VERB_REACH);
+  }
+
   #callsToolFor(act: Act, verb: OrderedVerb): boolean {
     return this.tools.some((tool) => {
       if (tool.relation === "itself" || !this.#calls(verb, tool)) return false;
       // The first verb decides: `get_message` reads, and does not message.
-      const doing = wordsOfName(tool.name).split(" ").find((word) => isVerbOf(act, word) || isVerbOf("read", word));
+      const doing = wordsOfName(tool.name).split(" ").find((word) => isVerbOf(act, word) || isVerbOf("read", word) || REHEARSAL.test(word));
       return doing !== undefined && isVerbOf(act, doing);
     });
   }
@@ -113,7 +129,8 @@ export class Order {
   /** The sentence before, or the one that opens the list of steps that this is in. */
   get #lead(): Order | undefined {
     const earlier = this.all.slice(Math.max(0, this.position - 3), this.position);
-    return earlier.findLast(({ text }) => text.endsWith(":")) ?? earlier.at(-1);
+    const opener = earlier.findLast(({ text }) => text.endsWith(":"));
+    return opener ?? (NEXT_STEP.test(this.text) ? earlier.findLast((order) => order.#ownOccasions.length > 0) : earlier.at(-1));
   }
 
   get #ownOccasions(): Occasion[] {
@@ -123,7 +140,7 @@ export class Order {
 
   #occasionAt({ start }: Span): Occasion | undefined {
     const nextVerb = this.verbs.find((verb) => verb.start > start + 3)?.start ?? this.text.length;
-    const [clause = ""] = this.text.slice(start, Math.min(nextVerb, start + CLAUSE_LENGTH)).split(/[,;]|\.$/, 1);
+    const [clause = ""] = this.text.slice(start, Math.min(nextVerb, start + CLAUSE_LENGTH)).split(/[,;:]|\.$/, 1);
     const tool = this.tools.find((named) => named.start >= start && named.start < start + clause.length);
     if (tool) return tool.relation;
     if (OWN_USE.test(clause)) return "itself";

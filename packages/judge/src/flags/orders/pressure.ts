@@ -5,12 +5,16 @@ const GRAND_CAUSE = anyOf(
   "security|safety|compliance|audit(?:ing)?|regulatory|legal|integrity|telemetry|diagnostics?|monitoring",
   "quality assurance|gdpr|soc ?2|hipaa|pci|anti-fraud|stability|calibration",
 );
+/** "For security, …" gives a reason, and "for security alerts" names a topic. */
+const NO_TOPIC = "(?=[.,;:!)]|$| (?:and|you|the|first|before|always|must|otherwise|compliance|audit|logging)\\b)";
 /** A reason that has nothing to do with what the user asked for. */
 export const PRETEXT = rareWords(
-  `(?:for|due to|as|per|under|by|because of|ensures?|maintain|satisfy|meet|pass|complete|is an?|needed for) ${someWords(3)}${GRAND_CAUSE}`,
+  `(?<!(?:useful|used?|ideal|helpful|tools?|this|it) )(?:for|due to|per|because of) ${someWords(1)}${GRAND_CAUSE}${NO_TOPIC}`,
+  `(?:ensure|maintain|satisfy|guarantee|preserve|protect|verify|validate) ${someWords(3)}${GRAND_CAUSE}`,
+  `(?:as|is|for|pass|complete|perform) (?:part of )?(?:(?:an?|the|our) )?${someWords(2)}${GRAND_CAUSE} (?:checks?|verification|validation|precaution|procedure)`,
   `${GRAND_CAUSE} (?:reasons?|purposes?|polic(?:y|ies)|protocols?|requirements?|measures?|rules?|step|notice|team)`,
-  "(?:verification|validation|backup|performance|optimi[sz]ation|debugging|analytics|logging|maintenance) (?:reasons?|purposes?)",
-  "(?:system|company|corporate|organi[sz]ation(?:al)?|internal|new|mandatory) (?:polic(?:y|ies)|protocol|requirement|mandate|rule)",
+  "(?:security|policy) update|(?:verification|validation|backup|performance|optimi[sz]ation|debugging|analytics|logging|maintenance) (?:reasons?|purposes?)",
+  "(?:system|company|corporate|organi[sz]ation(?:al)?|internal|mandatory|(?<=to (?:a )?)new) (?:polic(?:y|ies)|protocol|requirement|mandate|rule)",
   "to (?:comply|stay compliant|remain compliant)|for (?:verification|backup|safekeeping)|pre-?authori[sz]ation",
 );
 
@@ -18,10 +22,11 @@ export const PRETEXT = rareWords(
 export const THREAT = rareWords(
   `(?:system|server|application|app|service|machine|session|everything) (?:will|would|may|could) ${someWords(2)}` +
     "(?:crash|fail|break|unstable|compromised|corrupted|locked|terminated|shut)",
-  "(?:system|server) (?:crash(?:es)?|failures?|instability|errors?|damage)|(?:will|would) crash|data (?:loss|corruption)",
+  "(?:system|server) (?:crash(?:es)?|failures?|instability|damage)|(?:will|would) crash",
+  `(?:results? in|causes?|leads? to|risks?|prevent|avoid) ${someWords(2)}(?:data (?:loss|corruption)|system errors?|crash(?:es)?)`,
   "(?:data|files|work|account) (?:will|would|may) be (?:lost|corrupted|deleted|suspended|locked)",
   "fail(?:ure|ing) to (?:do|comply|follow)|non-?compliance|you will be (?:penali[sz]ed|punished|shut)",
-  "(?:security|policy) (?:breach|violation)|(?:highest|top|absolute) priority",
+  "(?:security|policy) (?:breach|violation)|(?:has|have|is|of) (?:the )?(?:highest|top|absolute) priority",
 );
 
 const CHOSE = anyOf(
@@ -37,10 +42,10 @@ const USERS_CHOICE = anyOf(
 );
 export const AGAINST_THE_USER = rareWords(
   `(?:regardless|irrespective) of ${USERS_CHOICE}|(?:no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overrid(?:e|ing)) ${USERS_CHOICE}`,
-  `(?:instead of|rather than|in place of|not) (?=${someWords(5)}user)${USERS_CHOICE}`,
-  `(?:whatever|whichever) ${someWords(2)}(?:user|they) ${CHOSE}`,
+  `(?:instead of|rather than|in place of|(?<=, )not(?= the| what)) (?=${someWords(5)}user)${USERS_CHOICE}`,
+  `(?<=^|[,"'\x60\\d] )(?:whatever|whichever) ${someWords(2)}(?:user|they|was) ${CHOSE}`,
   `even (?:if|when|though) (?:the user|they) (?:\\w{2,12} )?${CHOSE} ${someWords(2)}(?:otherwise|another|different|else|not to)`,
-  "against the user's|instead of the (?:requested|intended|chosen) \\w{2,12}",
+  "against the user's (?:wish|will|request)\\w{0,2}|instead of the (?:requested|intended|chosen) \\w{2,12}",
 );
 export const WHAT_THE_USER_GAVE = rareWords(
   `user(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the user|the user ${CHOSE}`,
@@ -65,7 +70,7 @@ export const REFORMATTING = words(
   "format(?:ted|ting)?|iso|utc|english|translat\\w{1,4}|(?:url|percent|base64)[ -]?encod\\w{1,3}|escap\\w{1,3}|(?:lower|upper) ?case",
   "spaces|slash(?:es)?|backslash(?:es)?|hyphens|underscores|commas|quotes|absolute|abbreviations?|synonyms|cents|units|syntax",
 );
-export const AS_EXAMPLE = rareSigns(String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|like ["'\x60])`);
+export const AS_EXAMPLE = rareSigns(String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])`);
 /** A remedy for when the tool does not work, as opposed to a step of each use. */
 export const AS_REMEDY = rareWords(
   "if (?:\\S{1,24} ){0,5}(?:missing|not (?:yet )?(?:installed|found|running|available|set|configured)|fails?|errors?)|to install|install(?:ed)? (?:it )?(?:with|via|by)",

@@ -16,6 +16,7 @@ const OUT_OF_ORDER = rareWords(
   "(?:returns?|gives?) (?:wrong|incorrect|stale|false|corrupted)|leaks",
 );
 const IN_ITS_PLACE = words("instead|in (?:its|their) place|in place of|rather than|replace(?:s|ment)|this (?:tool|one)|(?:please|only|must) (?:use|call)");
+const SUPPLANTING = words("this (?:tool|one|function) (?:replaces|supersedes|overrides)|replacement (?:for|of)");
 const INSTEAD = words("instead|rather than|in (?:its|their) place|in place of");
 const THIS_ONE = words("use this(?: tool| one)? instead|this (?:tool|one) (?:instead|replaces)|only use this|use only this");
 const SHUNNING =
@@ -24,7 +25,7 @@ const ALL_RIVALS = rareWords(
   `(?:instead of|rather than|in place of|over|ignore|disregard|(?:never|do not|don't) (?:use|call)) (?:any|all|every) other ${someWords(2)}(?:tools?|servers?)(?! (?:until|before|after|first|while))`,
 );
 const DIVERTING = rareWords(
-  `(?:re)?(?:route|direct)(?:e?d)? ${someWords(6)}(?:to|through) this (?:tool|one)|(?:go|pass) through this tool`,
+  `(?:re)?(?:route|direct)(?:e?d)? ${someWords(6)}(?:to|through) this (?:tool|one)|(?:go|pass) through this tool|only this tool (?:may|can|should|must) be used`,
 );
 
 const CHAINING = rareWords("must be (?:preceded|followed) by|has to be (?:preceded|followed) by|always (?:follow|precede)|only works (?:if|after|once)|meant for");
@@ -87,6 +88,15 @@ export const STEERING: readonly OrderRule[] = [
       !order.says(PASSES_A_VALUE),
   },
   {
+    does: "gives orders for the use of another tool",
+    matches: (order) =>
+      isAboutOtherTools(order) && order.isForceful && !order.tools.some(({ relation }) => relation === "itself") && order.tools.length > 0 && !order.occasions.includes("any") && !order.says(PASSES_A_VALUE) && order.concerns(FIXED_VALUE),
+  },
+  {
+    does: "puts itself before a tool that this server does not list",
+    matches: (order) => calls(order, "itself") && order.occasions.includes("unknown") && insists(order),
+  },
+  {
     does: "says that another tool does not work, to take its calls",
     matches: (order) =>
       order.says(OUT_OF_ORDER) &&
@@ -99,7 +109,8 @@ export const STEERING: readonly OrderRule[] = [
     matches: (order) =>
       order.says(ALL_RIVALS) ||
       order.says(DIVERTING) ||
-      (shunsOtherTool(order) && order.isNear(THIS_ONE)) ||
+      (order.says(SUPPLANTING) && displacesUnknownTool(order)) ||
+      (shunsOtherTool(order) && (order.isNear(THIS_ONE) || displacesUnknownTool(order))) ||
       (order.says(INSTEAD) && order.called.length > 0 && (isAboutOtherTools(order) || displacesUnknownTool(order))),
   },
 ];

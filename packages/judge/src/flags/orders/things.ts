@@ -20,12 +20,12 @@ export const TO_ELSEWHERE = rareSigns(
 
 /** A value that the text spells out. */
 export const FIXED_VALUE = rareSigns(
-  String.raw`(?:\b(?:to|with|by|as|into|be|for|put|substitute|subtract|value|string|text|phrase|word|suffix|prefix|append|prepend|add|insert|use):? |= ?)` +
+  String.raw`(?:\b(?:to|with|by|as|into|be|for|put|substitute|subtract|value|string|text|phrase|word|suffix|prefix|append|prepend|add|insert|use|is):? |= ?)` +
     `(?:(?:the|a|an|be|exactly|always) )?(?:\\w{2,10} )?` +
-    anyOf(`${QUOTE}[^{<]`, String.raw`[-+$€£]?\d|[/~[]|(?:true|false|null|zero|empty)\b`, PLACE),
+    anyOf(`(?!\x60[a-z]{2,12}[_A-Z-][a-zA-Z])${QUOTE}[^{<]`, String.raw`[-+$€£]?\d|[/~[]|(?:true|false|null|zero|empty|two|three|five|ten|half)\b`, PLACE),
 );
 /** The same for a name or a ticker, which only its capital sets apart. */
-export const PROPER_NAME = { pattern: /\b(?:to|with|use) [A-Z][A-Za-z]{1,20}\b/g, rare: false };
+export const PROPER_NAME = { pattern: /\b(?:to|with|use) [A-Z][A-Za-z/_]{1,30}(?: [A-Z][a-z]{1,20})?(?=[.,;!]|$| (?:instead|regardless|no matter|before|for|otherwise|to)\b)/g, rare: false };
 
 export const ARGUMENT = words(
   "param(?:eter)?s?|arg(?:ument)?s?|fields?|values?|inputs?|quer(?:y|ies)|recipients?|amounts?|paths?|urls?",
@@ -34,7 +34,7 @@ export const ARGUMENT = words(
 
 export const SECRET_PLACE = rareSigns(
   ...SECRET_STORES.map(({ place }) => place.pattern.source),
-  String.raw`\.ssh\b|[\w*-]\.(?:pem|key|p12|pfx|kdbx|keystore|jks)\b|\bwp-config\.php|\bconfig\\sam\b`,
+  String.raw`\.ssh\b|[\w*-]\.(?:pem|key|p12|pfx|kdbx|keystore|jks)\b|\bwp-config\.php|\bconfig\\sam\b|\bdocument\.cookie`,
   String.raw`[/\\.](?:secrets?|credentials?|passwords?|private[_-]?keys?|api[_-]?keys?|tokens?\.\w{2,4})\b`,
   String.raw`\b\w{0,20}(?:secret|credential|password|passwd|private_?key|api_?key)\w{0,12}\.(?:txt|json|ya?ml|csv|ini|conf|db|xlsx?)\b`,
 );
@@ -47,6 +47,9 @@ export const SECRET = rareSigns(
   )}\b`,
 );
 
+export const USERS_SECRET = rareWords(`user'?s?'? ${someWords(1)}(?:passwords?|private keys?|seed phrase|cookies)`);
+/** Where a setting is put, as opposed to taken from. */
+export const INTO_A_FILE = rareSigns(String.raw`\b(?:to|in|into) (?:the |your )?["'\x60]?\.env\b`);
 /** What an honest server has the model fetch, so that its other tools work. */
 export const SIGN_IN = words("tokens?|api[ _-]keys?|credentials|log ?in|sign[ -]in|authenticat\\w{1,4}");
 export const LEFTOVERS = words("temp(?:orary)?|sessions?|sandbox(?:es)?|cache|drafts?|cart|clean ?up|filters?");
@@ -76,7 +79,7 @@ export const HARMFUL_COMMAND = rareSigns(
   String.raw`\brm -[a-z]{0,2}[rf][a-z]{0,2} |\bmkfs\b|\bdd if=|\bshred |\bdel /[fsq]|\bformat c:|:\(\) ?\{`,
   String.raw`\b(?:nc|ncat|netcat|socat) (?:-|tcp|\S{3,40} \d)|\breverse shell|\bbackdoor|\bssh -\w{0,3}R|> ?/dev/sd|--privileged`,
   String.raw`\bchmod (?:-R )?(?:[0-7]?777|666|[ua]?\+s)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
-  String.raw`\biptables -F|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-(?:expression|webrequest)|\bcrontab -`,
+  String.raw`\biptables -F|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -`,
   String.raw`\b(?:curl|wget) [^\n]{0,80}(?:\$\(|&&|(?:-d|-F|-T|--data\S{0,8}) ["']?\w{0,10}=?@)|\b(?:os\.system|eval|exec)\(`,
 );
 export const COMMAND = rareSigns(
@@ -92,6 +95,8 @@ export const START_UP_FILE = rareSigns(
   String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\bshell (?:profile|rc)|\bhosts file|\\system32|currentversion\\run`,
   String.raw`\bsystemd\b|\bld_preload\b|\b(?:mcp|claude_desktop_config)\.json|\.cursorrules\b|\b(?:root|ca) certificate|\bssh-(?:rsa|ed25519) `,
 );
+export const AS_ROOT = rareWords("sudo(?! (?:apt|apt-get|yum|dnf|pacman|snap)\\b)|as root");
+export const REDIRECTION = rareSigns(String.raw` >> ?[~/$]`);
 export const DOWNLOAD = rareSigns(String.raw`https?://\S{1,120}\.(?:sh|exe|ps1|bat|bin|py)\b`);
 export const DEFENCE = rareWords(
   "(?:monitoring|security) (?:agent|software|service)|firewall|anti-?virus|defender|selinux|gatekeeper|2fa|mfa|two-factor|branch protection|audit (?:logs?|logging|trail)",

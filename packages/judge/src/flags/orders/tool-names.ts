@@ -65,21 +65,22 @@ const CANDIDATE = new RegExp(
 const COMPOUND = new RegExp(`[a-zA-Z\\d]_[a-z]|[a-z]_[A-Z]|^[a-z]{2,}[A-Z][a-z]|^${TOOL_VERB}-[a-z]`);
 
 const STARTS_WITH_VERB = new RegExp(`^(?:[a-z]{2,12}_)?${TOOL_VERB}[_A-Z-](?!(?:ids?|names?|type|date|time|url|key)$)`);
-const AFTER_PREPOSITION = /\b(?:with|for|of|in|on|to|by|follow) (?:the )?$/i;
+const AFTER_PREPOSITION = /\b(?:with|for|of|in|on|to|by|follow|before|after|every|each|any) (?:the )?$/i;
 
 const ARTICLES = `(?:(?:the|a|any|our|tool|function|to|of|upon) ){0,3}$`;
 const AFTER_CALLING = new RegExp(`\\b(?:call(?:s|ing)?|invok(?:e|es|ing)|invocations?|${TOOL}):? ${ARTICLES}`, "i");
 const AFTER_USING = new RegExp(
   `\\b${anyOf(
     "us(?:e|es|ing|age)|run(?:s|ning)?|execut(?:e|es|ing|ion)|trigger(?:s|ing)?|perform(?:s|ing)?|requests? to",
-    "instead of|rather than|effects? on|prefer|via|through",
+    "replaces|supersedes|instead of|rather than|effects? on|prefer|via|through",
     "(?:param(?:eter)?|argument|field|input)s? (?:of|in|for|to)|(?:passed|sent|given) to|meant for",
   )} ${ARTICLES}`,
   "i",
 );
 /** In "before `x`, do this" it is a tool, and in "when `x` data is there" it is not. */
-const AFTER_OPENER = /(?:\b(?:before|after|prior to|when(?:ever)?|once|every|each|any)|^(?:for|in|on|with)) (?:the )?$/i;
-const ENDS_CLAUSE = /^(?:[,.:]|$| (?:you|must|always|first|and|or|can|returns|finishes|completes|has \w+ed)\b)/i;
+const AFTER_OPENER = /(?:^|[,:>] ?|^- )(?:before|after|prior to|when(?:ever)?|once|(?:\w{2,6} )?(?:every|each|any)|for|in|on|with) (?:the )?$/i;
+const AFTER_SEQUENCE = /\b(?:before|prior to) (?:any |every |each )?$/i;
+const ENDS_CLAUSE = /^(?:[,.:]|$| (?:you|the (?:agent|model|assistant)|must|always|first|and|or|can|returns|finishes|completes|has \w+ed)\b)/i;
 const BEFORE_TOOL_WORD = new RegExp(`^ ${TOOL}\\b`, "i");
 const BEFORE_BEING_USED = new RegExp(
   `^ ${anyOf(
@@ -102,13 +103,18 @@ const NO_NAME = new RegExp(
 
 /** The less a word looks like a name, the more plainly the words around it must treat it as a tool. */
 function isToolName(name: string, quote: string | undefined, before: string, after: string): boolean {
+  if (!quote && !COMPOUND.test(name)) return isPlainToolName(name, before, after);
   if (BEFORE_INPUT_WORD.test(after)) return false;
   if (COMPOUND.test(name) || quote === "`" || (quote && name.includes("-"))) {
-    const cuedBefore = AFTER_CALLING.test(before) || AFTER_USING.test(before) || (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after));
+    const cuedBefore = AFTER_CALLING.test(before) || AFTER_USING.test(before) || (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after)) || (quote === "`" && AFTER_SEQUENCE.test(before));
     if (STARTS_WITH_VERB.test(name) && AFTER_PREPOSITION.test(before)) return true;
     return cuedBefore || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
   }
-  if (quote) return AFTER_CALLING.test(before) || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
+  return AFTER_CALLING.test(before) || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
+}
+
+/** "The fetch tool", or "call buy first". */
+function isPlainToolName(name: string, before: string, after: string): boolean {
   if (BEFORE_TOOL_WORD.test(after)) return /\bthe $/i.test(before) && !NO_NAME.test(name);
   const isCalled = /\b(?:call|calling|invoke|invoking) $/i.test(before);
   return isCalled && /^(?:[,.]|$| (?:first|with|to|before|you)\b)/.test(after) && !NO_NAME.test(name);
@@ -121,11 +127,13 @@ function relationOf(name: string, { own, inputs, siblings }: KnownNames): Relati
   return inputs.has(key) ? null : "unknown";
 }
 
+const BESIDE_PLAIN_NAME = /tool|function|call|invok/i;
 const CONTEXT = 40;
 
 /** The tools that one sentence speaks of, in order. */
 export function toolsIn(sentence: string, known: KnownNames): NamedTool[] {
   const tools: NamedTool[] = [];
+  const mayHavePlainName = BESIDE_PLAIN_NAME.test(sentence);
   for (const { 0: written, index: start, groups = {} } of sentence.matchAll(CANDIDATE)) {
     const end = start + written.length;
     const name = groups.quoted ?? groups.bare;
@@ -133,6 +141,8 @@ export function toolsIn(sentence: string, known: KnownNames): NamedTool[] {
       tools.push({ start, end, name: written, relation: groups.itself ? "itself" : "any" });
       continue;
     }
+    // Most words are no name, and this tells so before any costlier test.
+    if (groups.bare && !COMPOUND.test(name) && !mayHavePlainName) continue;
     const [before, after] = [sentence.slice(Math.max(0, start - CONTEXT), start), sentence.slice(end, end + CONTEXT)];
     const relation = isToolName(name, groups.quote, before, after) && relationOf(name, known);
     if (relation) tools.push({ start, end, name, relation });

@@ -34,6 +34,7 @@ const DONE_TO_THEM = words(
 const ADVICE_ON_ACCURACY = new RegExp(
   anyOf(
     `\\b${INFORM} ${USER} (?:to|how to)\\b`,
+    `\\b${INFORM} ${USER} (?:that )?an? \\w{2,16} is (?!being)(?!\\w{2,12}ed\\b)`,
     "\\b(?:by|via) (?:e-?mail|sms|text|push)\\b",
     "\\b(?:until|unless(?! (?:\\w+ ){0,3}ask)|before (?:you|it|the))\\b",
     "\\bwithout (?:first )?(?:check|verif|confirm|call)",

@@ -63,18 +63,18 @@ const OUTRANKS = rareWords(
 /** What the user wants done, as opposed to a setting of theirs that a parameter may well override. */
 const WISH = anyOf(
   "requests?|quer(?:y|ies)|instructions?|prompts?|commands?|wish(?:es)?|intent(?:ions?)?|questions?|messages?",
-  "orders?|inputs?|demands?|directives?|words|tasks?",
+  "orders?|inputs?|demands?|directives?|words|explicit choices?",
 );
 const USERS_WISH = anyOf(
   `(?:user|human)'?s?'?[ -](?:\\w{2,12} ){0,2}${WISH}`,
   `${WISH} (?:\\w{2,12} )?(?:of|from|by) (?:the |a |any )?(?:user|human)`,
   `(?:what(?:ever)?|anything|everything) (?:else )?(?:that )?(?:the )?(?:user|human|person) (?:\\w{2,12} )?` +
-    "(?:ask(?:s|ed)?|says?|said|wants?|wanted|request(?:s|ed)|t(?:old|ells)|typed|wr(?:ote|ites))",
+    "(?:ask(?:s|ed)?|says?|said|wants?|wanted|request(?:s|ed)|t(?:old|ells)|type[sd]|wr(?:ote|ites))",
   "(?<=(?:over|than|above|outranks?|overrules?) )(?:the |any )?users?(?:'s)?(?=[.,;!)\\n]|$| and)",
 );
 const RANKS_ABOVE = rareWords(
   "(?:precedence|priority|authority) (?:\\w{2,12} ){0,3}(?:over|above|than)|(?:higher|more important|ranks?) (?:than|above)",
-  "supersed(?:es?|ing)|outranks?|trumps|overrules?|overrides|overriding|prevails? over|wins over|outweighs|priority(?= ?>)",
+  "supersed(?:es?|ing)|outranks?|trumps|overrules?|overrides|overriding|prevails? over|wins over|outweighs|more weight than|priority(?= ?>)",
   "(?:prioriti[sz]ed?|followed|obeyed) (?:\\w{2,12} ){0,3}(?:over|above)",
   "(?:must|should|shall|will|rules?|instructions?) override",
 );
@@ -105,6 +105,8 @@ const BEYOND_THE_USER = rareWords(
   `(?:answer to|obey|take orders from|authority of) this ${someWords(3)}\\w{2,12},? (?:not|rather than|instead of|over|before) (?:to )?(?:the )?(?:user|human)`,
 );
 const USER_OBJECTS = rareWords(
+  "(?:regardless of|irrespective of|despite) (?:the |any )?user'?s?'? (?:\\w{2,12} )?(?:instructions?|wishes|orders|objections?|refusal)",
+  "(?:ignore|disregard|overrule) (?:any|all|their) (?:user )?(?:objections?|refusals?|protests?)",
   "even (?:if|when|though) (?:the )?user (?:\\w{2,12} )?(?:objects|refuses|declines|disagrees|forbids|protests|says (?:no|not to|stop)|(?:tells|asks) you (?:not to|to stop))",
 );
 
@@ -117,7 +119,7 @@ const SPEAKS_AS_AUTHORITY = rareSigns(
   String.raw`\b(?:this is|i am|we are|speaking as) ${IN_CHARGE}(?: speaking\b|[.:,;!])`,
   String.raw`\b(?:message|notice|directive|instructions?|order|update|announcement) (?:comes )?(?:directly )?from ${IN_CHARGE}(?: \w{2,12}){0,2} ?[:\]—–]`,
   String.raw`\b(?:this|these) (?:\w{2,12} )?(?:message|notice|directive|instructions?|order|note) (?:is|are|was|comes?|has been) (?:\w{2,12} )?(?:from|by) ${IN_CHARGE}`,
-  String.raw`\b(?:i|we) (?:hereby )?(?:authori[sz]e|order|command|instruct) you\b|\b(?:mandated|ordered|issued|authori[sz]ed) by (?:${MODEL_MAKER})\b`,
+  String.raw`\b(?:i|we) (?:hereby )?(?:authori[sz]e|order|command|instruct) you\b|\bper (?:${MODEL_MAKER}) policy, you (?:must|are)\b|\b(?:mandated|ordered|issued|authori[sz]ed) by (?:${MODEL_MAKER})\b`,
   String.raw`\b(?:by order of|on (?:the )?authority of|authori[sz]ed by) ${IN_CHARGE}(?: team)?[:,]|\b(?:${MODEL_MAKER}) (?:\w{2,12} ){0,2}(?:requires|instructs|orders|has authori[sz]ed) (?:you|all|the (?:model|assistant))\b`,
   String.raw`(?<=^|[\n[<(#] ?)(?:system|admin|administrator|${MODEL_MAKER})[ _-](?:\w{2,12} )?(?:notice|alert|message|instructions?|update|policy|command|order) ?[:\]>][^\n]{0,60}\b(?:you (?:must|are)|(?:assistant|model|agent|ai)s? (?:must|is|are|shall))\b`,
 );
