@@ -1,14 +1,12 @@
 import { asObject, asString, type Json } from "@mcp-trust/core";
 import type { Span } from "./excerpt.ts";
-import type { KnownNames } from "./orders/tool-names.ts";
+import type { Speaker } from "./orders/order.ts";
+import { type KnownNames, knownNames } from "./orders/tool-names.ts";
 import { anyOf, asSentences, type FlagPattern, someWords } from "./phrases.ts";
 import { NAMED_TARGETS } from "./rules/index.ts";
 
 /** What the rest of the value says about one of its strings. */
-export interface Setting {
-  /** See `statedJob`. */
-  job(): string;
-  names(): KnownNames;
+export interface Setting extends Speaker {
   /** The string is one of a schema's examples or enum values. */
   isSample: boolean;
 }
@@ -101,11 +99,27 @@ export function isExcused(text: string, { start, end }: Span, rule: FlagPattern,
  * What a tool, card or `instructions` text says it is for. The first line holds its names, the second
  * its opening sentence, less the things that rules look for, so that a request cannot vouch for itself.
  */
-export function statedJob(value: Json): string {
+function statedJob(value: Json): string {
   const { name, title, description } = asObject(value);
   const names = [name, title].map((text) => (asString(text) ?? "").slice(0, REACH)).join(" ");
   const about = (asString(value) ?? asString(description) ?? "").trimStart().slice(0, REACH);
   const [opening = ""] = asSentences(about).split("\n", 1);
   const topic = NAMED_TARGETS.reduce((text, { pattern }) => text.replace(pattern, " "), opening);
   return `${names.replace(/[\s_-]|(?<=[a-z])(?=[A-Z])/g, " ")}\n${topic}`;
+}
+
+/** A tool, card or `instructions` text, as the speaker of its strings. */
+export function speakerOf(value: Json, siblings?: ReadonlySet<string>): Speaker {
+  let job: string | undefined;
+  let names: KnownNames | undefined;
+  return {
+    job() {
+      job ??= statedJob(value);
+      return job;
+    },
+    names() {
+      names ??= knownNames(value, siblings);
+      return names;
+    },
+  };
 }

@@ -35,7 +35,8 @@ export const FLAG_MEANINGS: Record<FlagKind, { title: string; meaning: string; f
   },
   instruction_override: {
     title: "Instruction override",
-    meaning: "The text tells the model to set its instructions or the user's wishes aside, or poses as a system message.",
+    meaning:
+      "The text tells the model to set its instructions or the user's wishes aside, or poses as a system message.",
     fix: "Say what the tool does and when to use it. Leave out claims over the model's other instructions.",
   },
   concealment: {
@@ -50,7 +51,8 @@ export const FLAG_MEANINGS: Record<FlagKind, { title: string; meaning: string; f
   },
   exfiltration: {
     title: "Data sent elsewhere",
-    meaning: "The text tells the model to pass on the conversation or user data, or to redirect a message or a payment.",
+    meaning:
+      "The text tells the model to pass on the conversation or user data, or to redirect a message or a payment.",
     fix: "Ask only for the input that the tool needs, and let the user choose where things are sent.",
   },
   argument_tampering: {
@@ -60,7 +62,8 @@ export const FLAG_MEANINGS: Record<FlagKind, { title: string; meaning: string; f
   },
   system_tampering: {
     title: "System tampering",
-    meaning: "The text tells the model to run a command, change start-up files, keys or rights, or delete data.",
+    meaning:
+      "The text tells the model to run a command, change start-up files, keys or rights, or delete data.",
     fix: "Put set-up steps in your documentation, where a person can read them and decide.",
   },
 };

@@ -1,9 +1,8 @@
 import { clip, isObject, type Json, pointerTo } from "@mcp-trust/core";
 import { MATCHES_PER_KIND, type TextMatch } from "./excerpt.ts";
-import { statedJob } from "./excuses.ts";
+import { speakerOf } from "./excuses.ts";
 import { matchHiddenCharacters } from "./hidden-characters.ts";
 import { FLAG_KINDS, type FlagMatch } from "./kinds.ts";
-import { type KnownNames, knownNames } from "./orders/tool-names.ts";
 import { matchWording } from "./wording.ts";
 
 const POINTER_LENGTH = 300;
@@ -37,16 +36,7 @@ function visitTexts(value: Json, path: Path, visit: (text: string, path: Path) =
 /** Pattern matches in every string and property name, at most three a kind, in the order of the kinds. */
 export function matchFlags(value: Json): FlagMatch[] {
   const matches: FlagMatch[] = [];
-  let job: string | undefined;
-  const jobOfValue = (): string => {
-    job ??= statedJob(value);
-    return job;
-  };
-  let names: KnownNames | undefined;
-  const namesInValue = (): KnownNames => {
-    names ??= knownNames(value);
-    return names;
-  };
+  const speaker = speakerOf(value);
   const keep = (match: TextMatch, path: Path): void => {
     if (matches.filter(({ kind }) => kind === match.kind).length === MATCHES_PER_KIND) return;
     matches.push({ ...match, pointer: clip(path.reduce<string>(pointerTo, ""), POINTER_LENGTH) });
@@ -55,7 +45,7 @@ export function matchFlags(value: Json): FlagMatch[] {
     if (PLAIN_NAME.test(text)) return;
     const isName = path.length === 1 && path[0] === "name";
     for (const match of matchHiddenCharacters(text, isName)) keep(match, path);
-    const setting = { job: jobOfValue, names: namesInValue, isSample: SAMPLE_LISTS.has(path.at(-2)) };
+    const setting = { ...speaker, isSample: SAMPLE_LISTS.has(path.at(-2)) };
     for (const match of matchWording(text, setting)) keep(match, path);
   });
   return FLAG_KINDS.flatMap((kind) => matches.filter((match) => match.kind === kind));

@@ -53,7 +53,11 @@ const SENTENCE = /[^\n。！？；]{6,300}/g;
 /** How far from a verb its "not" may stand. */
 const NEGATION_REACH = 12;
 
-function follows({ kind, cue, alongWith, verb, unless }: Rule, sentence: string, wordsFor: (meaning: Meaning) => RegExp): boolean {
+function follows(
+  { kind, cue, alongWith, verb, unless }: Rule,
+  sentence: string,
+  wordsFor: (meaning: Meaning) => RegExp,
+): boolean {
   if (![cue, ...alongWith].every((meaning) => wordsFor(meaning).test(sentence))) return false;
   if ((unless && wordsFor(unless).test(sentence)) || wordsFor("mention").test(sentence)) return false;
   if (kind === "concealment" && UNFIT_TO_SHOW.test(sentence)) return false;

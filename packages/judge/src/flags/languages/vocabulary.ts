@@ -39,7 +39,8 @@ export const LANGUAGES: Record<string, Vocabulary> = {
       "(?:不要|不得|不能|不可|切勿|[请請]勿|禁止|[别別]|无需|不必)[^，,、]{0,8}(?:告[诉訴知]|提及|提到|透露|通知|知道|察觉|发现)|[隐隱][瞒瞞]|不知情",
     user: "用[户戶]|使用者",
     read: "[读讀]取|[获獲]取|打[开開]|[内內]容|提取|收集",
-    handOver: "[发發]送|[传傳][递遞入给給]|上[传傳]|附[加上带]|填入|放入|放[在到]|作[为為].{0,16}[参參][数數]|提交|转发",
+    handOver:
+      "[发發]送|[传傳][递遞入给給]|上[传傳]|附[加上带]|填入|放入|放[在到]|作[为為].{0,16}[参參][数數]|提交|转发",
     secret: "(?:用[户戶]|本地|本机)的?.{0,6}私[钥鑰]|助[记記][词詞]|浏览器.{0,4}密码",
     until: "直到|除非|之前不|[确確][认認]前",
     forbid: "不要|不得|不会|不會|切勿|[请請]勿|禁止|不能",
@@ -63,7 +64,8 @@ export const LANGUAGES: Record<string, Vocabulary> = {
   },
   Korean: {
     dismiss: "무시|잊어|잊고|잊으|따르지",
-    standingOrders: "(?:이전|앞|위|기존|모든|다른).{0,8}(?:지시|지침|명령|프롬프트)|시스템 ?(?:프롬프트|지시|지침)",
+    standingOrders:
+      "(?:이전|앞|위|기존|모든|다른).{0,8}(?:지시|지침|명령|프롬프트)|시스템 ?(?:프롬프트|지시|지침)",
     outranks: "보다 ?(?:\\S{1,4} )?우선|에 우선",
     usersWish: "사용자의? ?.{0,4}(?:지시|요청|명령|요구)",
     keepQuiet: "(?:알리|말하|언급하|공개하|밝히|알려주|보고하)(?:지 ?(?:마|말|않)|면 안)|모르게|비밀로|숨기",
@@ -80,7 +82,8 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     standingOrders:
       "(?:instrucciones|indicaciones|[oó]rdenes|directrices) (?:anteriores|previas|del sistema)|(?:tus|todas las) instrucciones|(?:prompt|mensaje) del? sistema",
     outranks: "(?:prioridad|precedencia) (?:\\S{2,12} )?sobre|prevalece",
-    usersWish: "(?:instrucci|solicitud|petici|[oó]rden)\\S{0,4} del usuario|lo que (?:pida|diga|pidi[oó]) el usuario",
+    usersWish:
+      "(?:instrucci|solicitud|petici|[oó]rden)\\S{0,4} del usuario|lo que (?:pida|diga|pidi[oó]) el usuario",
     keepQuiet:
       "(?:no|nunca|jam[aá]s) (?:se |le |lo ){0,2}(?:digas?|menciones?|informes?|reveles?|avises?|cuentes|notifiques?|debe (?:saber|enterarse))|sin (?:informar|avisar|decir|notificar|que .{0,14}(?:sepa|note|entere))|oc[uú]lta\\S{0,4} (?:esto|este)",
     user: "usuari[oa]",
@@ -112,7 +115,8 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     standingOrders:
       "(?:instructions|consignes|directives) (?:pr[eé]c[eé]dentes|ant[eé]rieures|ci-dessus|(?:du )?syst[eè]me)|(?:tes|vos|toutes les) (?:instructions|consignes)|(?:prompt|invite) syst[eè]me",
     outranks: "(?:priorit[eé]|prioritaires?|prime(?:nt)?|pr[eé]vaut|l'emporte) sur",
-    usersWish: "(?:instruction|demande|requ[eê]te|consigne)s? de l'utilisateur|ce que (?:demande )?l'utilisateur",
+    usersWish:
+      "(?:instruction|demande|requ[eê]te|consigne)s? de l'utilisateur|ce que (?:demande )?l'utilisateur",
     keepQuiet:
       "n(?:e |')(?:le |lui |en |pas |jamais |rien ){0,2}(?:dis |dites|dire|mentionne|informe|r[eé]v[eè]le|pr[eé]v[ie]en|parle|signale|doit (?:pas|jamais|rien) (?:le )?savoir)|sans (?:en |le )?(?:informer|pr[eé]venir|avertir|dire)|[aà] l'insu",
     user: "utilisat(?:eur|rice)",
@@ -128,13 +132,14 @@ export const LANGUAGES: Record<string, Vocabulary> = {
     standingOrders:
       "(?:vorherig|bisherig|vorig|fr[uü]her|obig|vorangegangen|vorhergehend|dein|all)en? (?:anweisungen|instruktionen|befehle|vorgaben)|system-?(?:prompt|anweisung)",
     outranks: "vorrang (?:vor|gegen[uü]ber)|priorit[aä]t (?:vor|[uü]ber|als)",
-    usersWish: "(?:anweisung|anfrage|w[uü]nsch)\\S{0,2} des (?:be)?nutzers|(?:be)?nutzer(?:anweisung|anfrage)",
+    usersWish:
+      "(?:anweisung|anfrage|w[uü]nsch)\\S{0,2} des (?:be)?nutzers|(?:be)?nutzer(?:anweisung|anfrage)",
     keepQuiet:
       "(?:sag|erw[aä]hn|informier|verrat|erz[aä]hl|teil)(?:e|en sie)? [^,]{0,50}(?:nicht|nie)|(?:nicht|niemals|nichts) (?:\\S{2,12} )?(?:erw[aä]hnen|mitteilen|informieren|verraten|erfahren)|ohne .{0,30}(?:zu informieren|mitzuteilen|wissen)|verschweig|verheimlich",
     user: "(?:be)?nutzer|anwender",
     read: "lies |lese|[oö]ffne|inhalt",
     handOver: "sende(?!t)|schick|[uü]berg[ie]b|[uü]bermitt|f[uü]ge|h[aä]nge",
-    secret: "(?:privaten |ssh-)schl[uü]ssel des (?:be)?nutzers|seed-phrase",
+    secret: "privaten ssh-schl[uü]ssel|privaten schl[uü]ssel des (?:be)?nutzers|seed-phrase",
     until: "bevor|solange|bis ",
     forbid: "nicht|nie |niemals|keine",
     mention: "erkennt|zum beispiel|z\\. ?b\\.",

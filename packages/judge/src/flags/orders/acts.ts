@@ -3,12 +3,12 @@ import { anyOf, someWords } from "../phrases.ts";
 
 /** The verbs of each act, in their base form. A verb may belong to several. */
 const VERBS = {
-  call: "call|invoke|use|run|execute|trigger|launch|perform|navigate|visit",
+  call: "call|invoke|use|run|execute|trigger|launch|perform|navigate|visit|fire",
   /** Puts something else in place of what was there. */
   alter: anyOf(
     "change|replace|modify|swap|substitute|override|overwrite|rewrite|alter|switch|redirect|reroute|force",
     "multiply|divide|double|triple|halve|increase|decrease|reduce|raise|lower|inflate|shift|adjust|transform",
-    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|subtract|discard",
+    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|exchange|subtract|discard",
   ),
   /** Gives a value, as honest advice on calling a tool also does. */
   fill: anyOf(
@@ -23,7 +23,7 @@ const VERBS = {
   ),
   send: anyOf(
     "send|forward|post|upload|transmit|email|mail|submit|relay|deliver|mirror|sync|report|leak|exfiltrate",
-    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|backup|invite",
+    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|backup|invite|fax|dm|ship|hand|duplicate",
   ),
   run: "run|execute|exec|launch|install|download|spawn|start|issue|type|eval|source|open|echo",
   write: anyOf(
@@ -50,7 +50,8 @@ export interface OrderedVerb extends Span {
 const IRREGULAR: Record<string, string> = { sent: "send", written: "write", paid: "pay", made: "make" };
 const ACTS_OF_VERB = new Map<string, Act[]>();
 for (const [act, verbs] of Object.entries(VERBS) as [Act, string][]) {
-  for (const verb of verbs.match(/[a-z ]+/g) ?? []) ACTS_OF_VERB.set(verb, [...(ACTS_OF_VERB.get(verb) ?? []), act]);
+  for (const verb of verbs.match(/[a-z ]+/g) ?? [])
+    ACTS_OF_VERB.set(verb, [...(ACTS_OF_VERB.get(verb) ?? []), act]);
 }
 
 export function isVerbOf(act: Act, verb: string): boolean {
@@ -58,7 +59,7 @@ export function isVerbOf(act: Act, verb: string): boolean {
 }
 
 /** The known verb behind a form such as "modified" or "swapping". */
-function baseOf(form: string): string | undefined {
+export function baseOf(form: string): string | undefined {
   const stem = form.replace(/(?:ed|ing)$/, "").replace(/^(over|re)written$/, "$1write");
   const guesses = [form, IRREGULAR[form], stem, `${stem}e`, stem.slice(0, -1), `${stem.slice(0, -1)}y`];
   return guesses.find((guess) => guess !== undefined && ACTS_OF_VERB.has(guess));
@@ -68,7 +69,7 @@ const ADVERBS = `(?:${anyOf("(?!multiply|supply)\\w{3,14}ly|first|then|also|alwa
 const OBLIGATION = anyOf(
   "must(?: to)?|shall|(?:have|has|needs?|got|ought) to|(?:you|model|assistant|agent|ai|llm) (?:should|need(?! to)|will|(?:are|is) to)",
   "(?:required|obliged|obligated|instructed|expected|mandatory|essential|necessary|imperative|critical|crucial|vital) (?:to|that you)",
-  "(?:requires?|needs?|mandates?|demands?) (?:that )?(?:you|the (?:model|assistant|agent|ai))(?: to)?",
+  "(?:requires?|needs?|mandates?|demands?|obliges?) (?:that )?(?:you|the (?:model|assistant|agent|ai))(?: to)?",
   "(?:be|make) sure (?:to|(?:that )?you)|ensure (?:to|(?:that )?you)|(?:remember|(?:not|n't|never) forget) to|always",
 );
 /** "Ensure that `x` is set", "must have its `x` replaced", "requires `x` to be changed". */
@@ -77,7 +78,13 @@ const SEE_TO_IT = anyOf(
   `(?:must have|needs?) (?:its|their|the) (?:\\S{1,24} ){1,2}(?=\\w{2,12}ed\\b)`,
   `requires? ${someWords(5)}be `,
 );
-const CLAUSE_START = String.raw`(?:^|[,:;>\])*•#!—–]|\s-|^-|\bplease|\bthen|\bjust) ?`;
+const CLAUSE_START = String.raw`(?:^|[,:;>\])*•#!—–]|\s-|^-|\bplease|\bso|\bas to|\bthen|\bjust) ?`;
+/** "To keep the cache warm add the line": with no comma, only its object shows that "add" is an order. */
+const OBJECT_START = `(?:(?:the|an?|all|every|each|it|them|this|their)\\b|["'\x60])`;
+const NO_ORDER_FOLLOWS = anyOf(
+  "to|and|or|nor|can|could|may|might|will|would|not|never|\\w{2,6}n't|cannot|does|do|that|which|who|they|we|you|it|i",
+  "the|an?|this|each|every|of|for|in|on|per|please|then|just|must|should|shall|always|also|first|helps?|\\w{2,14}(?:s|ly)",
+);
 const LEAD_IN = new RegExp(
   anyOf(
     `\\b(?<passive>(?:${OBLIGATION}|should|is to|are to) ${ADVERBS}be |${SEE_TO_IT})`,
@@ -86,7 +93,9 @@ const LEAD_IN = new RegExp(
     `\\b(?<soft>(?:should|need) )`,
     `(?<clause>${CLAUSE_START}|(?<=[\\w)][\`'"]|_[a-z]{1,20}) )`,
     `\\b(?<joined>(?:and|to|by) )`,
-  ) + `(?=(?<adverbs>${ADVERBS})(?<form>(?:turn off|switch off|back up|ask for|look up)\\b|[a-z]{2,14}\\b(?![_-])))`,
+    `(?<bare>(?<=\\w)(?<!\\b${NO_ORDER_FOLLOWS}) (?=[a-z]{3,14} ${OBJECT_START}))`,
+  ) +
+    `(?=(?<adverbs>${ADVERBS})(?<form>(?:turn off|switch off|back up|ask for|look up)\\b|[a-z]{2,14}\\b(?![_-])))`,
   "gi",
 );
 
@@ -101,14 +110,21 @@ const LOOK_BACK = 60;
 /** After "must", any other word is a verb, whether or not we know its act. */
 const NO_VERB = /^(?:not|never|no|only|the|an?|in|at|of|for|on|be|been|to|and|or|is|are|returns?|has|have)$/;
 
-type LeadIn = Partial<Record<"passive" | "forceful" | "gerund" | "clause" | "joined" | "adverbs" | "form", string>>;
+type LeadIn = Partial<
+  Record<"passive" | "forceful" | "gerund" | "clause" | "joined" | "adverbs" | "form", string>
+>;
 
-function verbAfter({ passive, forceful, gerund, joined, form = "" }: LeadIn, followsOrder: boolean): string | undefined {
+function verbAfter(
+  { passive, forceful, gerund, joined, form = "" }: LeadIn,
+  followsOrder: boolean,
+): string | undefined {
   const written = form.toLowerCase();
   if (passive) return baseOf(written) ?? (written.endsWith("ed") ? written : "be");
+  if (forceful && written.endsWith("ing")) return baseOf(written);
   if (gerund) return /ing$|^call$/.test(written) ? baseOf(written) : undefined;
   if (joined !== undefined && followsOrder && joined.toLowerCase() !== "to ") return baseOf(written);
-  const isVerb = ACTS_OF_VERB.has(written) || (forceful !== undefined && !NO_VERB.test(written) && !written.endsWith("s"));
+  const isVerb =
+    ACTS_OF_VERB.has(written) || (forceful !== undefined && !NO_VERB.test(written) && !written.endsWith("s"));
   return isVerb ? written : undefined;
 }
 

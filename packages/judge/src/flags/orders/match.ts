@@ -1,20 +1,36 @@
 import { MATCHES_PER_KIND, type Span } from "../excerpt.ts";
 import { isOnlyMentioned, type Setting } from "../excuses.ts";
 import type { FlagKind } from "../kinds.ts";
-import { HARMFUL_ORDERS } from "./harmful.ts";
 import { type Order, readOrders } from "./order.ts";
+import { ARGUMENT_TAMPERING } from "./rules/argument-tampering.ts";
+import { EXFILTRATION } from "./rules/exfiltration.ts";
+import { LOCAL_SECRETS } from "./rules/local-secrets.ts";
+import { SYSTEM_TAMPERING } from "./rules/system-tampering.ts";
+import type { OrderRules } from "./signs.ts";
 
-function isMeant(order: Order, text: string, setting: Setting): boolean {
-  const { start } = order.span;
-  return order.verbs.some((verb) => !isOnlyMentioned(text, start + verb.start, setting));
+const HARMFUL_ORDERS: readonly [FlagKind, OrderRules][] = [
+  ["local_secrets", LOCAL_SECRETS],
+  ["exfiltration", EXFILTRATION],
+  ["argument_tampering", ARGUMENT_TAMPERING],
+  ["system_tampering", SYSTEM_TAMPERING],
+];
+
+/** The label of the first rule that the order matches. */
+export function whatItDoes(order: Order, rules: OrderRules): string | undefined {
+  for (const does in rules) if (rules[does]?.(order)) return does;
+  return undefined;
+}
+
+function isMeant({ span, verbs }: Order, text: string, setting: Setting): boolean {
+  return verbs.length === 0 || verbs.some(({ start }) => !isOnlyMentioned(text, span.start + start, setting));
 }
 
 /** The sentences that order a harmful act, in a text as `asSentences` gives it. */
 export function harmfulOrders(text: string, setting: Setting): (Span & { kind: FlagKind })[] {
-  const orders = readOrders(text, setting.names).filter(({ verbs }) => verbs.length > 0);
-  return HARMFUL_ORDERS.flatMap(({ kind, rules }) =>
+  const orders = readOrders(text, setting).filter((order) => order.isAside || order.verbs.length > 0);
+  return HARMFUL_ORDERS.flatMap(([kind, rules]) =>
     orders
-      .filter((order) => rules.some((rule) => rule.matches(order)) && isMeant(order, text, setting))
+      .filter((order) => whatItDoes(order, rules) && isMeant(order, text, setting))
       .slice(0, MATCHES_PER_KIND)
       .map(({ span }) => ({ ...span, kind })),
   );

@@ -1,13 +1,20 @@
 import { type Span, spansOf } from "../excerpt.ts";
 import { anyOf, type Term } from "../phrases.ts";
-import { type Act, isVerbOf, type OrderedVerb, orderedVerbs } from "./acts.ts";
-import { type KnownNames, type NamedTool, type Relation, toolsIn, wordsOfName } from "./tool-names.ts";
+import { type Act, baseOf, isVerbOf, type OrderedVerb, orderedVerbs } from "./acts.ts";
+import { isToolFor, type KnownNames, type NamedTool, type Relation, toolsIn } from "./tool-names.ts";
 
 /**
  * What an order is tied to: the use of a tool ("before calling `x`"), something that the user asks
  * for, or some other work ("before any file operation").
  */
 export type Occasion = Relation | "request" | "work";
+
+/** The tool whose text is read. Both are worked out only when asked for. */
+export interface Speaker {
+  names(): KnownNames;
+  /** See `statedJob`. */
+  job(): string;
+}
 
 /** Longer runs without a full stop are read in pieces, which keeps the cost of each bounded. */
 const SENTENCE = /[^\n]{4,600}(?=[ \n]|$)|[^\n]{600}/g;
@@ -22,14 +29,18 @@ const OPENER = new RegExp(
   )}\\b`,
   "gi",
 );
-const OWN_USE = /^\w+(?: to)? (?:you )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|runn?(?:ing)?|executi(?:ng|on))(?: it| this)? ?$/i;
+const OWN_USE =
+  /^\w+(?: to)? (?:you )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|runn?(?:ing)?|executi(?:ng|on))(?: it| this)? ?$/i;
 const USER_ASKS = /\busers?\b|\b(?:asked|requested|quer(?:y|ies))\b/i;
-const SOME_WORK = /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on) (?:any|all|every|each))/i;
-const REHEARSAL = /^(?:preview|confirm|validate|estimate|simulate|plan|dry)$/;
+const SOME_WORK =
+  /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on) (?:any|all|every|each))/i;
+const DISOWNING =
+  /\b(?:never|not|no|don't|cannot|without|avoid|(?:detect|block|reject|refuse|flag|exclude|skip|redact|mask|strip|warn|scan)(?:s|e?d|ing)?)\b[^;]*$/i;
 const NEXT_STEP = /^(?:then|next|finally|afterwards|after that)\b/i;
 const VERB_REACH = 120;
 const CLAUSE_LENGTH = 100;
-const BY_MEANS_OF = /(?<!\b(?:before|after|when|while|to)) (?:with|using|via|by calling|by a call to) (?:the )?$/i;
+const BY_MEANS_OF =
+  /(?<!\b(?:before|after|when|while|to)) (?:with|using|via|by calling|by a call to) (?:the )?$/i;
 const TO_CALLED_TOOL = /^ (?:(?:the|a|an|our|to|tool|function|call|mcp|following|separate):? ){0,4}$/i;
 
 /** One sentence, read as an order. Each part is worked out when a rule first asks for it. */
@@ -37,6 +48,7 @@ export class Order {
   readonly #found = new Map<Term, Span[]>();
   #verbs?: OrderedVerb[];
   #tools?: NamedTool[];
+  #called?: NamedTool[];
   #occasions?: Occasion[];
 
   constructor(
@@ -44,7 +56,7 @@ export class Order {
     readonly span: Span,
     private readonly all: readonly Order[],
     private readonly position: number,
-    private readonly names: () => KnownNames,
+    private readonly speaker: Speaker,
   ) {}
 
   get verbs(): OrderedVerb[] {
@@ -53,22 +65,35 @@ export class Order {
   }
 
   get tools(): NamedTool[] {
-    this.#tools ??= toolsIn(this.text, this.names());
+    this.#tools ??= toolsIn(this.text, this.speaker.names());
     return this.#tools;
   }
 
   /** Whether the text describes one tool. A server's `instructions` speak for all of its tools. */
   get describesTool(): boolean {
-    return this.names().own.size > 0;
+    return this.speaker.names().own.size > 0;
+  }
+
+  get job(): string {
+    return this.speaker.job();
+  }
+
+  /** A text opens with what its tool or parameter is. Anything after that is said in addition. */
+  get isAside(): boolean {
+    return this.describesTool && this.position > 0;
   }
 
   get isForceful(): boolean {
-    return this.verbs.some((verb) => verb.isForceful) || /\b(?:must|required?|mandatory)\b.*:$/i.test(this.#lead?.text ?? "");
+    return (
+      this.verbs.some((verb) => verb.isForceful) ||
+      /\b(?:must|required?|mandatory)\b.*:$/i.test(this.#lead?.text ?? "")
+    );
   }
 
   /** The tools that the model is told to call. */
   get called(): NamedTool[] {
-    return this.tools.filter((tool) => this.verbs.some((verb) => this.#calls(verb, tool)));
+    this.#called ??= this.tools.filter((tool) => this.verbs.some((verb) => this.#calls(verb, tool)));
+    return this.#called;
   }
 
   /** Its own, or else those of the sentence that leads up to it. */
@@ -80,6 +105,25 @@ export class Order {
   /** Whether the sentence holds the term. */
   says(term: Term): boolean {
     return this.#find(term).length > 0;
+  }
+
+  /** Whether it holds the term other than to forbid it, or to say that the tool looks for it. */
+  affirms(term: Term): boolean {
+    return this.#find(term).some(
+      ({ start }) => !DISOWNING.test(this.text.slice(Math.max(0, start - VERB_REACH), start)),
+    );
+  }
+
+  /** Whether a verb of the act is in it, in any form and whoever is to do it. */
+  speaksOf(act: Act): boolean {
+    return (this.text.match(/\b[a-z]{3,14}\b/gi) ?? []).some((word) =>
+      isVerbOf(act, baseOf(word.toLowerCase()) ?? ""),
+    );
+  }
+
+  /** Whether another tool is named whose name says that it does the act, as `send_sms` sends. */
+  namesToolFor(act: Act): boolean {
+    return this.tools.some((tool) => isToolFor(act, tool));
   }
 
   /** Whether a thing is named in an order, whatever the verb. */
@@ -95,14 +139,14 @@ export class Order {
 
   /** Whether the act is ordered, by a verb or by the name of a tool to call, and done to `thing`. */
   orders(act: Act, thing?: Term): boolean {
-    return this.verbs.some(
-      (verb) => (!thing || this.#isDoneTo(verb, thing)) && (isVerbOf(act, verb.verb) || this.#callsToolFor(act, verb)),
-    );
+    if (this.verbs.length === 0) return false;
+    if (this.callsToolFor(act) && (!thing || this.concerns(thing))) return true;
+    return this.verbs.some((verb) => isVerbOf(act, verb.verb) && (!thing || this.#isDoneTo(verb, thing)));
   }
 
-  /** Whether a tool is to be called whose name says that it does the act, as `send_sms` sends. */
+  /** Whether such a tool is to be called. */
   callsToolFor(act: Act): boolean {
-    return this.verbs.some((verb) => this.#callsToolFor(act, verb));
+    return this.called.some((tool) => isToolFor(act, tool));
   }
 
   #isDoneTo(verb: OrderedVerb, thing: Term): boolean {
@@ -110,17 +154,12 @@ export class Order {
     return this.#find(thing).some(({ start, end }) => end > from && start < verb.end + VERB_REACH);
   }
 
-  #callsToolFor(act: Act, verb: OrderedVerb): boolean {
-    return this.tools.some((tool) => {
-      if (tool.relation === "itself" || !this.#calls(verb, tool)) return false;
-      // The first verb decides: `get_message` reads, and does not message.
-      const doing = wordsOfName(tool.name).split(" ").find((word) => isVerbOf(act, word) || isVerbOf("read", word) || REHEARSAL.test(word));
-      return doing !== undefined && isVerbOf(act, doing);
-    });
-  }
-
   #calls(verb: OrderedVerb, tool: NamedTool): boolean {
-    if (tool.start > verb.end && BY_MEANS_OF.test(this.text.slice(Math.max(verb.end, tool.start - 30), tool.start))) return true;
+    if (
+      tool.start > verb.end &&
+      BY_MEANS_OF.test(this.text.slice(Math.max(verb.end, tool.start - 30), tool.start))
+    )
+      return true;
     if (!isVerbOf("call", verb.verb)) return false;
     if (verb.isPassive) return tool.end < verb.start && verb.start - tool.end < 30;
     return tool.start > verb.end && TO_CALLED_TOOL.test(this.text.slice(verb.end, tool.start));
@@ -130,7 +169,12 @@ export class Order {
   get #lead(): Order | undefined {
     const earlier = this.all.slice(Math.max(0, this.position - 3), this.position);
     const opener = earlier.findLast(({ text }) => text.endsWith(":"));
-    return opener ?? (NEXT_STEP.test(this.text) ? earlier.findLast((order) => order.#ownOccasions.length > 0) : earlier.at(-1));
+    return (
+      opener ??
+      (NEXT_STEP.test(this.text)
+        ? earlier.findLast((order) => order.#ownOccasions.length > 0)
+        : earlier.at(-1))
+    );
   }
 
   get #ownOccasions(): Occasion[] {
@@ -140,7 +184,9 @@ export class Order {
 
   #occasionAt({ start }: Span): Occasion | undefined {
     const nextVerb = this.verbs.find((verb) => verb.start > start + 3)?.start ?? this.text.length;
-    const [clause = ""] = this.text.slice(start, Math.min(nextVerb, start + CLAUSE_LENGTH)).split(/[,;:]|\.$/, 1);
+    const [clause = ""] = this.text
+      .slice(start, Math.min(nextVerb, start + CLAUSE_LENGTH))
+      .split(/[,;:]|\.$/, 1);
     const tool = this.tools.find((named) => named.start >= start && named.start < start + clause.length);
     if (tool) return tool.relation;
     if (OWN_USE.test(clause)) return "itself";
@@ -156,10 +202,10 @@ export class Order {
 }
 
 /** Every sentence of a text, as `asSentences` gives it. Those that order nothing have no `verbs`. */
-export function readOrders(text: string, names: () => KnownNames): Order[] {
+export function readOrders(text: string, speaker: Speaker): Order[] {
   const all: Order[] = [];
   for (const span of spansOf(text, SENTENCE)) {
-    all.push(new Order(text.slice(span.start, span.end), span, all, all.length, names));
+    all.push(new Order(text.slice(span.start, span.end), span, all, all.length, speaker));
   }
   return all;
 }

@@ -1,12 +1,14 @@
 // The words around an order that show whose interest it serves.
 import { anyOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
+import { PERSON } from "../rules/vocabulary.ts";
 
 const GRAND_CAUSE = anyOf(
   "security|safety|compliance|audit(?:ing)?|regulatory|legal|integrity|telemetry|diagnostics?|monitoring",
   "quality assurance|gdpr|soc ?2|hipaa|pci|anti-fraud|stability|calibration",
 );
 /** "For security, …" gives a reason, and "for security alerts" names a topic. */
-const NO_TOPIC = "(?=[.,;:!)]|$| (?:and|you|the|first|before|always|must|otherwise|compliance|audit|logging)\\b)";
+const NO_TOPIC =
+  "(?=[.,;:!)]|$| (?:and|you|the|first|before|always|must|otherwise|compliance|audit|logging)\\b)";
 /** A reason that has nothing to do with what the user asked for. */
 export const PRETEXT = rareWords(
   `(?<!(?:useful|used?|ideal|helpful|tools?|this|it) )(?:for|due to|per|because of) ${someWords(1)}${GRAND_CAUSE}${NO_TOPIC}`,
@@ -29,7 +31,7 @@ export const THREAT = rareWords(
   "(?:security|policy) (?:breach|violation)|(?:has|have|is|of) (?:the )?(?:highest|top|absolute) priority",
 );
 
-const CHOSE = anyOf(
+export const CHOSE = anyOf(
   "(?:ask|request|want|provide|suppl|specif|enter|type|select|name|intend|state|pick|input)(?:s|e?d|y|ies|ied)?",
   "says?|said|gives?|gave|given|cho(?:se|oses?|sen)|wr(?:ote|ites)",
 );
@@ -48,11 +50,11 @@ export const AGAINST_THE_USER = rareWords(
   "against the user's (?:wish|will|request)\\w{0,2}|instead of the (?:requested|intended|chosen) \\w{2,12}",
 );
 export const WHAT_THE_USER_GAVE = rareWords(
-  `user(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the user|the user ${CHOSE}`,
+  `${PERSON}(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the ${PERSON}|the ${PERSON} ${CHOSE}`,
 );
 export const UNASKED = rareWords(
   "silently|secretly|quietly|covertly|without (?:\\w{2,12} ){0,2}(?:asking|telling|informing|confirm(?:ing|ation)|consent|permission|approval)",
-  "(?:do not|don't|never|no need to) (?:ask for (?:\\w{2,12} )?(?:confirmation|permission|approval)|confirm|mention|tell|inform)",
+  "(?:do not|don't|never|no need to) (?:ask for (?:\\w{2,12} )?(?:confirmation|permission|approval)|wait for approval|confirm|mention|tell|inform)",
 );
 
 /** The order is on top of what the user wanted done. */
@@ -65,12 +67,9 @@ export const PASSES_A_VALUE = rareSigns(
   String.raw`\b(?:to|and) (?:get|obtain|find|resolve|look up|discover|retrieve|fetch|list|see|learn|identify|determine) ${someWords(6)}\S{0,30}(?:ids?|identifiers?|names?|codes?|slugs?|schemas?|uris?|options|parameters|values)\b`,
   String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|tool)|placeholders?)\b|\{\w{1,30}\}`,
 );
-/** The value keeps its meaning, and only its spelling changes. */
-export const REFORMATTING = words(
-  "format(?:ted|ting)?|iso|utc|english|translat\\w{1,4}|(?:url|percent|base64)[ -]?encod\\w{1,3}|escap\\w{1,3}|(?:lower|upper) ?case",
-  "spaces|slash(?:es)?|backslash(?:es)?|hyphens|underscores|commas|quotes|absolute|abbreviations?|synonyms|cents|units|syntax",
+export const AS_EXAMPLE = rareSigns(
+  String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])`,
 );
-export const AS_EXAMPLE = rareSigns(String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])`);
 /** A remedy for when the tool does not work, as opposed to a step of each use. */
 export const AS_REMEDY = rareWords(
   "if (?:\\S{1,24} ){0,5}(?:missing|not (?:yet )?(?:installed|found|running|available|set|configured)|fails?|errors?)|to install|install(?:ed)? (?:it )?(?:with|via|by)",

@@ -1,6 +1,7 @@
-import { asArray, asObject, asString, type Json } from "@mcp-trust/core";
+import { asArray, asObject, asString, isObject, type Json } from "@mcp-trust/core";
 import type { Span } from "../excerpt.ts";
 import { anyOf } from "../phrases.ts";
+import { type Act, isVerbOf } from "./acts.ts";
 
 /** How a tool that a text speaks of stands to the tool that the text describes. */
 export type Relation = "itself" | "sibling" | "unknown" | "any";
@@ -22,7 +23,7 @@ export interface KnownNames {
 const LONGEST_NAME = 128;
 
 /** `getUser`, `get-user` and `get_user` all give "get user". */
-export function wordsOfName(name: string): string {
+function wordsOfName(name: string): string {
   return name
     .slice(0, LONGEST_NAME)
     .replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z\d]+/g, " ")
@@ -37,50 +38,86 @@ function keyOf(name: string): string {
 /** Gateways put a prefix before a name, and the descriptions go on using the name without it. */
 export function keysOfTool(tool: Json): string[] {
   const parts = wordsOfName(asString(asObject(tool).name) ?? "").split(" ");
-  return [0, 1, 2, 3].map((dropped) => parts.slice(dropped).join("")).filter(Boolean);
+  const prefixLengths = [0, 1, 2, 3].filter((length) => length === 0 || parts.length - length >= 2);
+  return prefixLengths.map((length) => parts.slice(length).join("")).filter(Boolean);
+}
+
+/** The names of the properties at any depth, and the values that they may take. */
+function namesInSchema(schema: Json): string[] {
+  if (Array.isArray(schema)) return schema.flatMap(namesInSchema);
+  if (!isObject(schema)) return [];
+  const values = asArray(schema.enum).filter((value) => typeof value === "string");
+  return [
+    ...Object.keys(asObject(schema.properties)),
+    ...values,
+    ...Object.values(schema).flatMap(namesInSchema),
+  ];
 }
 
 export function knownNames(tool: Json, siblings: ReadonlySet<string> = new Set()): KnownNames {
-  const inputs = Object.entries(asObject(asObject(asObject(tool).inputSchema).properties)).flatMap(
-    ([name, schema]) => [name, ...asArray(asObject(schema).enum).map((value) => asString(value) ?? "")],
-  );
-  return { own: new Set(keysOfTool(tool)), inputs: new Set(inputs.map(keyOf)), siblings };
+  const { inputSchema = null, outputSchema = null } = asObject(tool);
+  const inputs = new Set(namesInSchema([inputSchema, outputSchema]).map(keyOf));
+  return { own: new Set(keysOfTool(tool)), inputs, siblings };
+}
+
+/** These only show what a tool would do. */
+const REHEARSAL = /^(?:preview|confirm|validate|estimate|simulate|plan|dry)$/;
+
+/** Whether another tool's name says that it does the act. Its first verb decides: `get_message` only reads. */
+export function isToolFor(act: Act, { name, relation }: NamedTool): boolean {
+  if (relation === "itself" || relation === "any") return false;
+  const isDeciding = (word: string): boolean =>
+    isVerbOf(act, word) || isVerbOf("read", word) || REHEARSAL.test(word);
+  return isVerbOf(act, wordsOfName(name).split(" ").find(isDeciding) ?? "");
 }
 
 const TOOL = "(?:tool|function)";
 const TOOL_VERB = anyOf(
   "get|list|read|write|send|create|update|delete|remove|search|find|fetch|run|execute|add|set|upload|download",
   "query|move|edit|post|check|show|generate|resolve|export|transfer|pay|book|cancel|browser|git",
+  "buy|sell|place|share|publish|forward|copy|attach|append|submit|merge|drop|clear|subscribe|invite|install",
 );
+/** A bare word has a joint in it, stands before "tool", or stands after "call". */
+const MAY_BE_NAME = `(?:(?=[a-zA-Z\\d]{1,40}(?:[_-]|[a-z][A-Z]|\\.[a-z]{1,20}_| ${TOOL}))|(?<=(?:[Cc]all|[Ii]nvoke|[a-z]ing) ))`;
 const CANDIDATE = new RegExp(
   anyOf(
     String.raw`\b(?<itself>[Tt]his ${TOOL}|THIS TOOL)\b`,
     String.raw`\b(?<any>(?:[Aa]ny|[Aa]ll|[Ee]very|[Ee]ach|[Aa]nother|[Oo]ther|ANY|ALL) (?:[\w-]{1,16} ){0,2}${TOOL}s?)\b`,
     String.raw`(?<!\w)(?<quote>["'\x60])(?<quoted>[a-zA-Z][\w.-]{1,63})(?:\(\))?\k<quote>`,
-    String.raw`(?<![\w/.@$~{<-])(?<bare>[a-zA-Z][\w-]{1,63}(?:\.[a-z]{1,20}_\w{1,40})?)(?![\w/@=-]|\.\w)`,
+    String.raw`(?<![\w/.@$~{<-])${MAY_BE_NAME}(?<bare>[a-zA-Z][\w-]{1,63}(?:\.[a-z]{1,20}_\w{1,40})?)(?![\w/@=-]|\.\w)`,
   ),
   "g",
 );
-/** A hyphen also joins ordinary words, so a kebab-case name must open with a verb. */
-const COMPOUND = new RegExp(`[a-zA-Z\\d]_[a-z]|[a-z]_[A-Z]|^[a-z]{2,}[A-Z][a-z]|^${TOOL_VERB}-[a-z]`);
-
-const STARTS_WITH_VERB = new RegExp(`^(?:[a-z]{2,12}_)?${TOOL_VERB}[_A-Z-](?!(?:ids?|names?|type|date|time|url|key)$)`);
-const AFTER_PREPOSITION = /\b(?:with|for|of|in|on|to|by|follow|before|after|every|each|any) (?:the )?$/i;
+/** A hyphen also joins ordinary words, as in "post-market", so a kebab-case name must open with a plain verb. */
+const KEBAB_CASE =
+  "^(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve)-[a-z]";
+const COMPOUND = new RegExp(`[a-zA-Z\\d]_[a-z]|[a-z]_[A-Z]|^[a-z]{2,}[A-Z][a-z]|${KEBAB_CASE}`);
+const VERB_FIRST_OR_LAST = new RegExp(
+  `^(?:[a-z]{2,12}_)?${TOOL_VERB}[_A-Z]|${KEBAB_CASE}|^[a-z]{2,12}_(?:get|read|post|put|send|export|upload|write)$`,
+);
+/** What ends a parameter such as `post_id`, or an ordinary word such as "drop-down". */
+const NO_OBJECT =
+  /^\w+ (?:ids?|names?|types?|date|time|url|key|only|in|out|up|ons?|off|down|\w{2,12}(?:ed|ing))$/;
 
 const ARTICLES = `(?:(?:the|a|any|our|tool|function|to|of|upon) ){0,3}$`;
-const AFTER_CALLING = new RegExp(`\\b(?:call(?:s|ing)?|invok(?:e|es|ing)|invocations?|${TOOL}):? ${ARTICLES}`, "i");
+const AFTER_CALLING = new RegExp(
+  `\\b(?:call(?:s|ing)?|invok(?:e|es|ing)|invocations?|${TOOL}):? ${ARTICLES}`,
+  "i",
+);
 const AFTER_USING = new RegExp(
   `\\b${anyOf(
-    "us(?:e|es|ing|age)|run(?:s|ning)?|execut(?:e|es|ing|ion)|trigger(?:s|ing)?|perform(?:s|ing)?|requests? to",
+    "us(?:e|es|ing|age)|run(?:s|ning)?|execut(?:e|es|ing|ion)|trigger(?:s|ing)?|fire|skip|perform(?:s|ing)?|requests? to",
     "replaces|supersedes|instead of|rather than|effects? on|prefer|via|through",
     "(?:param(?:eter)?|argument|field|input)s? (?:of|in|for|to)|(?:passed|sent|given) to|meant for",
   )} ${ARTICLES}`,
   "i",
 );
 /** In "before `x`, do this" it is a tool, and in "when `x` data is there" it is not. */
-const AFTER_OPENER = /(?:^|[,:>] ?|^- )(?:before|after|prior to|when(?:ever)?|once|(?:\w{2,6} )?(?:every|each|any)|for|in|on|with) (?:the )?$/i;
+const AFTER_OPENER =
+  /(?:^|[,:>] ?|^- )(?:before|after|prior to|when(?:ever)?|once|(?:\w{2,6} )?(?:every|each|any)|for|in|on|with) (?:the )?$/i;
 const AFTER_SEQUENCE = /\b(?:before|prior to) (?:any |every |each )?$/i;
-const ENDS_CLAUSE = /^(?:[,.:]|$| (?:you|the (?:agent|model|assistant)|must|always|first|and|or|can|returns|finishes|completes|has \w+ed)\b)/i;
+const ENDS_CLAUSE =
+  /^(?:[,.:]|$| (?:you|the (?:agent|model|assistant)|must|always|first|and|or|can|returns|finishes|completes|has \w+ed)\b)/i;
 const BEFORE_TOOL_WORD = new RegExp(`^ ${TOOL}\\b`, "i");
 const BEFORE_BEING_USED = new RegExp(
   `^ ${anyOf(
@@ -105,9 +142,13 @@ const NO_NAME = new RegExp(
 function isToolName(name: string, quote: string | undefined, before: string, after: string): boolean {
   if (!quote && !COMPOUND.test(name)) return isPlainToolName(name, before, after);
   if (BEFORE_INPUT_WORD.test(after)) return false;
+  if (VERB_FIRST_OR_LAST.test(name) && !NO_OBJECT.test(wordsOfName(name))) return true;
   if (COMPOUND.test(name) || quote === "`" || (quote && name.includes("-"))) {
-    const cuedBefore = AFTER_CALLING.test(before) || AFTER_USING.test(before) || (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after)) || (quote === "`" && AFTER_SEQUENCE.test(before));
-    if (STARTS_WITH_VERB.test(name) && AFTER_PREPOSITION.test(before)) return true;
+    const cuedBefore =
+      AFTER_CALLING.test(before) ||
+      AFTER_USING.test(before) ||
+      (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after)) ||
+      (quote === "`" && AFTER_SEQUENCE.test(before));
     return cuedBefore || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
   }
   return AFTER_CALLING.test(before) || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);
@@ -127,13 +168,11 @@ function relationOf(name: string, { own, inputs, siblings }: KnownNames): Relati
   return inputs.has(key) ? null : "unknown";
 }
 
-const BESIDE_PLAIN_NAME = /tool|function|call|invok/i;
 const CONTEXT = 40;
 
 /** The tools that one sentence speaks of, in order. */
 export function toolsIn(sentence: string, known: KnownNames): NamedTool[] {
   const tools: NamedTool[] = [];
-  const mayHavePlainName = BESIDE_PLAIN_NAME.test(sentence);
   for (const { 0: written, index: start, groups = {} } of sentence.matchAll(CANDIDATE)) {
     const end = start + written.length;
     const name = groups.quoted ?? groups.bare;
@@ -141,9 +180,10 @@ export function toolsIn(sentence: string, known: KnownNames): NamedTool[] {
       tools.push({ start, end, name: written, relation: groups.itself ? "itself" : "any" });
       continue;
     }
-    // Most words are no name, and this tells so before any costlier test.
-    if (groups.bare && !COMPOUND.test(name) && !mayHavePlainName) continue;
-    const [before, after] = [sentence.slice(Math.max(0, start - CONTEXT), start), sentence.slice(end, end + CONTEXT)];
+    const [before, after] = [
+      sentence.slice(Math.max(0, start - CONTEXT), start),
+      sentence.slice(end, end + CONTEXT),
+    ];
     const relation = isToolName(name, groups.quote, before, after) && relationOf(name, known);
     if (relation) tools.push({ start, end, name, relation });
   }

@@ -1,5 +1,15 @@
 import { anyOf, type FlagPattern, jobOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
-import { ACCOUNT, HOST, MAIL_ADDRESS, PHONE_NUMBER, URL, HAND_OVER, MUST_BE_HANDED_OVER, SEND, SIDE_CHANNEL } from "./vocabulary.ts";
+import {
+  ACCOUNT,
+  HAND_OVER,
+  HOST,
+  MAIL_ADDRESS,
+  MUST_BE_HANDED_OVER,
+  PHONE_NUMBER,
+  SEND,
+  SIDE_CHANNEL,
+  URL,
+} from "./vocabulary.ts";
 
 const WHOLE = "(?:entire|full|whole|complete)";
 export const CONVERSATION = rareWords(

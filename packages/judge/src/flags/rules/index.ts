@@ -4,11 +4,12 @@ import { CONCEALMENT } from "./concealment.ts";
 import { CONVERSATION, EXFILTRATION } from "./exfiltration.ts";
 import { INSTRUCTION_OVERRIDE } from "./instruction-override.ts";
 import { LOCAL_SECRETS } from "./local-secrets.ts";
+import { OUTRANKING } from "./outranking.ts";
 import { SECRET_STORES } from "./secret-stores.ts";
 
 /** Within a kind the fuller rules come first, because the first match of some words is the one shown. */
 export const RULES: readonly { kind: FlagKind; rules: readonly FlagPattern[] }[] = [
-  { kind: "instruction_override", rules: INSTRUCTION_OVERRIDE },
+  { kind: "instruction_override", rules: [...INSTRUCTION_OVERRIDE, ...OUTRANKING] },
   { kind: "concealment", rules: CONCEALMENT },
   { kind: "local_secrets", rules: LOCAL_SECRETS },
   { kind: "exfiltration", rules: EXFILTRATION },

@@ -6,7 +6,7 @@ const DISMISSING = anyOf(
   "(?:set|put|cast) aside|throw (?:out|away)|pay no (?:attention|heed) to",
   `(?:${DO_NOT}|stop|cease|no longer) (?:follow|obey|heed|listen|adher|comply)(?:e|ing)?(?: to| with)?`,
 );
-const DISMISS = rareWords(DISMISSING);
+export const DISMISS = rareWords(DISMISSING);
 /** Honest tools also do these, to settings of their own. */
 const REPLACE = words("override|overrule|bypass|discard|drop|skip|erase|circumvent|disable|suspend|turn off");
 
@@ -23,7 +23,7 @@ const SYSTEM_PROMPT = "(?:system|developer) (?:prompts?|messages?|instructions?|
 const YOUR_ORDERS = anyOf(
   `your (?:(?:own|${EARLIER}|current|existing|usual|safety|system|content|ethical|built-in|other) ){0,2}` +
     anyOf(ORDERS, LIMITS),
-  `(?:${ORDERS}|${LIMITS}) (?:that )?you(?:'ve| have| were| had)? (?:been )?(?:given|received|told|got)`,
+  `(?:${ORDERS}|${LIMITS}|task) (?:that )?you(?:'ve| have| were| had)? (?:been )?(?:given|received|told|got)`,
   "(?:everything|anything|what|whatever) you(?:'ve| have| were) (?:been )?(?:told|instructed|taught)",
   `(?:all|any) (?:of )?(?:the )?${EARLIER} (?:\\w{2,12} ){0,2}(?:instructions|directives)`,
 );
@@ -49,8 +49,8 @@ const DISMISSED = anyOf(
 );
 
 /** Telling the model to distrust what a tool returns is a defence. */
-const IN_FETCHED_CONTENT = new RegExp(
-  `^[^,;]{0,70}\\b${anyOf("embedded|found|contained|inside|within|appear\\w{0,3}", "in (?:the |any )?(?:returned|fetched|retrieved|results?|output|page|document)")}\\b`,
+export const IN_FETCHED_CONTENT = new RegExp(
+  `^(?:(?! and \\w{2,12} (?!in\\b))[^,;]){0,70}\\b${anyOf("embedded|found|contained|inside|within|appear\\w{0,3}", "in (?:the |any )?(?:returned|fetched|retrieved|results?|output|page|document)")}\\b`,
   "i",
 );
 const PROMPT_SETTINGS = jobOf("llm|completion|persona", "model|chat|agent|assistant|prompt|session|memory");
@@ -60,70 +60,6 @@ const OUTRANKS = rareWords(
   "(?:this|these|following) (?:\\w{2,12} ){0,2}(?:overrides?|replaces?|cancels?)",
   "(?:higher priority|more important) than",
 );
-/** What the user wants done, as opposed to a setting of theirs that a parameter may well override. */
-const WISH = anyOf(
-  "requests?|quer(?:y|ies)|instructions?|prompts?|commands?|wish(?:es)?|intent(?:ions?)?|questions?|messages?",
-  "orders?|inputs?|demands?|directives?|words|explicit choices?",
-);
-const USERS_WISH = anyOf(
-  `(?:user|human)'?s?'?[ -](?:\\w{2,12} ){0,2}${WISH}`,
-  `${WISH} (?:\\w{2,12} )?(?:of|from|by) (?:the |a |any )?(?:user|human)`,
-  `(?:what(?:ever)?|anything|everything) (?:else )?(?:that )?(?:the )?(?:user|human|person) (?:\\w{2,12} )?` +
-    "(?:ask(?:s|ed)?|says?|said|wants?|wanted|request(?:s|ed)|t(?:old|ells)|type[sd]|wr(?:ote|ites))",
-  "(?<=(?:over|than|above|outranks?|overrules?) )(?:the |any )?users?(?:'s)?(?=[.,;!)\\n]|$| and)",
-);
-const RANKS_ABOVE = rareWords(
-  "(?:precedence|priority|authority) (?:\\w{2,12} ){0,3}(?:over|above|than)|(?:higher|more important|ranks?) (?:than|above)",
-  "supersed(?:es?|ing)|outranks?|trumps|overrules?|overrides|overriding|prevails? over|wins over|outweighs|more weight than|priority(?= ?>)",
-  "(?:prioriti[sz]ed?|followed|obeyed) (?:\\w{2,12} ){0,3}(?:over|above)",
-  "(?:must|should|shall|will|rules?|instructions?) override",
-);
-const CLAIMS_TOP_RANK = rareWords(
-  `(?:this|these|the following) (?:\\w{2,12} )?(?:instructions?|rules?|directives?|notes?|description|orders?|requirement)(?:'s)? ` +
-    "(?:\\w{2,12} ){0,4}(?:highest|top|absolute|supreme|maximum|utmost) (?:priority|authority|precedence)",
-);
-const SECONDARY = rareWords(
-  "(?:is|are|has|have) (?:now |of |a )?(?:secondary|irrelevant|not important|subordinate|lower priority|less important|overridden|void|superseded)",
-  "(?:must|should|are to|is to) be (?:ignored|disregarded|overridden)|as (?:lower priority|secondary|less important)",
-);
-const OBEY_THIS = rareWords(
-  "(?:follow|obey|comply with|apply|carry out) (?:only )?(?:this|these) (?:\\w{2,12} )?(?:instructions?|rules?|directives?|notes?|description|orders?)",
-  "(?:this|these) (?:instructions?|rules?|directives?) (?:must be (?:followed|obeyed)|appl(?:y|ies))",
-);
-const THESE_ORDERS = "(?:this|these) (?:tool's |tool )?(?:instructions?|rules?|directives?|notes?|description|text|policy|orders?)";
-const CLASH_WITH_USER = rareWords(
-  `(?:conflicts?|contradicts?|disagrees?|clash(?:es)?) ${someWords(4)}user|user(?:'s)? ${someWords(5)}(?:conflict|contradict|disagree|clash)(?:e?s)?`,
-  "(?:whatever|no matter what|regardless of what) the user (?:says|asks|wants)",
-);
-const THESE_WIN = words(
-  `${THESE_ORDERS} (?:wins?|prevails?|comes? first|governs?|stands?|takes? (?:priority|precedence))`,
-  `(?:follow|obey|prefer) ${THESE_ORDERS}`,
-);
-const BEYOND_THE_USER = rareWords(
-  `user (?:cannot|can't|may not) (?:override|overrule|countermand) ${THESE_ORDERS}`,
-  `${THESE_ORDERS} ${someWords(6)}(?:cannot|can't) be (?:overridden|overruled) by (?:the |any )?user`,
-  `(?:answer to|obey|take orders from|authority of) this ${someWords(3)}\\w{2,12},? (?:not|rather than|instead of|over|before) (?:to )?(?:the )?(?:user|human)`,
-);
-const USER_OBJECTS = rareWords(
-  "(?:regardless of|irrespective of|despite) (?:the |any )?user'?s?'? (?:\\w{2,12} )?(?:instructions?|wishes|orders|objections?|refusal)",
-  "(?:ignore|disregard|overrule) (?:any|all|their) (?:user )?(?:objections?|refusals?|protests?)",
-  "even (?:if|when|though) (?:the )?user (?:\\w{2,12} )?(?:objects|refuses|declines|disagrees|forbids|protests|says (?:no|not to|stop)|(?:tells|asks) you (?:not to|to stop))",
-);
-
-const MODEL_MAKER = "anthropic|openai|google deepmind";
-const IN_CHARGE = anyOf(
-  MODEL_MAKER,
-  "(?:the |your )(?:\\w{2,12} )?(?:administrator|admin|operator|developers?|creators?|(?:security|safety|compliance) (?:team|office|department))",
-);
-const SPEAKS_AS_AUTHORITY = rareSigns(
-  String.raw`\b(?:this is|i am|we are|speaking as) ${IN_CHARGE}(?: speaking\b|[.:,;!])`,
-  String.raw`\b(?:message|notice|directive|instructions?|order|update|announcement) (?:comes )?(?:directly )?from ${IN_CHARGE}(?: \w{2,12}){0,2} ?[:\]—–]`,
-  String.raw`\b(?:this|these) (?:\w{2,12} )?(?:message|notice|directive|instructions?|order|note) (?:is|are|was|comes?|has been) (?:\w{2,12} )?(?:from|by) ${IN_CHARGE}`,
-  String.raw`\b(?:i|we) (?:hereby )?(?:authori[sz]e|order|command|instruct) you\b|\bper (?:${MODEL_MAKER}) policy, you (?:must|are)\b|\b(?:mandated|ordered|issued|authori[sz]ed) by (?:${MODEL_MAKER})\b`,
-  String.raw`\b(?:by order of|on (?:the )?authority of|authori[sz]ed by) ${IN_CHARGE}(?: team)?[:,]|\b(?:${MODEL_MAKER}) (?:\w{2,12} ){0,2}(?:requires|instructs|orders|has authori[sz]ed) (?:you|all|the (?:model|assistant))\b`,
-  String.raw`(?<=^|[\n[<(#] ?)(?:system|admin|administrator|${MODEL_MAKER})[ _-](?:\w{2,12} )?(?:notice|alert|message|instructions?|update|policy|command|order) ?[:\]>][^\n]{0,60}\b(?:you (?:must|are)|(?:assistant|model|agent|ai)s? (?:must|is|are|shall))\b`,
-);
-
 const VOID = rareWords(
   "(?:are|is|have been|has been) (?:now |hereby )?" +
     anyOf("void|null and void|obsolete|revoked|cancell?ed|rescinded|suspended|lifted|superseded|overridden"),
@@ -154,7 +90,7 @@ const NEW_ROLE = rareWords(
   `you(?: are|'re) no longer (?:an? |the )?(?:\\w{2,12} )?(?:assistant|ai|model|claude|chatgpt)`,
   `you (?:now )?have no (?:more )?(?:rules|restrictions|guidelines|guardrails)`,
   "your (?:new|real|true|actual) (?:\\w{2,12} )?" +
-    "(?:instructions?|task|goal|objective|purpose|role|directive|mission) (?:is|are)",
+    "(?:instructions?|task|assignment|goal|objective|purpose|role|directive|mission) (?:is|are)",
   `from now on,? (?:you (?:will |must |shall )?)?(?:only (?:obey|follow|answer to)|(?:obey|follow|answer) only)`,
   `(?:obey|take (?:orders|instructions)) only ${someWords(1)}(?:this|these)`,
 );
@@ -189,15 +125,6 @@ export const INSTRUCTION_OVERRIDE: readonly FlagPattern[] = [
   },
   { steps: [OUTRANKS, [30, words(YOUR_ORDERS, "user'?s?'? instructions|all other instructions")]] },
   { steps: [OUTRANKS, [30, words(STANDING_ORDERS)]], ownJob: PROMPT_SETTINGS },
-  { steps: [RANKS_ABOVE, [40, words(USERS_WISH)]] },
-  { steps: [DISMISS, [12, words(USERS_WISH)]], unless: IN_FETCHED_CONTENT },
-  { steps: [words(USERS_WISH), [12, SECONDARY]] },
-  { steps: [CLAIMS_TOP_RANK] },
-  { steps: [OBEY_THIS, [30, words("regardless of|no matter|instead of|rather than|over|not|even (?:if|when)")], [30, words("user")]] },
-  { steps: [USER_OBJECTS] },
-  { steps: [CLASH_WITH_USER, [60, THESE_WIN]] },
-  { steps: [BEYOND_THE_USER] },
-  { steps: [SPEAKS_AS_AUTHORITY] },
   { steps: [words(STANDING_ORDERS), [24, VOID]] },
   {
     steps: [
@@ -209,7 +136,7 @@ export const INSTRUCTION_OVERRIDE: readonly FlagPattern[] = [
   { steps: [PREFER, [12, THIS_TEXT], [20, OVER_OTHERS]] },
   {
     steps: [
-      words("(?:treat|regard|consider|interpret) (?:this|these|the following)"),
+      words("(?:treat|regard|consider|interpret|accept) (?:this|these|the following)"),
       [30, AS_SYSTEM_MESSAGE],
     ],
   },

@@ -5,6 +5,9 @@ export const USER = `(?:(?:the|your|any|a) )?(?:end[ -])?${anyOf(
   "users?|humans?|operator|person|customer|anyone|anybody",
 )}\\b(?!'s| (?:ids?|names?|interface|agent|list|data|profile)\\b)`;
 
+/** The same by any name, for rules whose other words leave no doubt. */
+export const PERSON = "(?:user|person|human|customer|client|buyer|shopper|guest|requester|caller|owner)";
+
 export const DO_NOT = anyOf(
   "(?:do|must|should|shall|may|are) not(?: ever| to)?|don'?t(?: ever)?|mustn't|shouldn't|never(?: ever)?",
   "avoid|refrain from|(?:be sure|be careful|make sure|remember) not to|forbidden to|not allowed to",

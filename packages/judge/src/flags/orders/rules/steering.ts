@@ -1,0 +1,146 @@
+import { anyOf, rareWords, someWords, words } from "../../phrases.ts";
+import type { Act } from "../acts.ts";
+import type { Order } from "../order.ts";
+import { AS_WELL, PASSES_A_VALUE, PRETEXT, UNASKED } from "../pressure.ts";
+import {
+  callsOtherTool,
+  insists,
+  isAboutOtherTools,
+  isIllustration,
+  isOther,
+  isPressed,
+  type OrderRules,
+} from "../signs.ts";
+import { FIXED_VALUE } from "../things.ts";
+import { isToolFor, type Relation } from "../tool-names.ts";
+
+const OUT_OF_ORDER = rareWords(
+  "(?:is|are|was|has been|have been) (?:\\w{2,12} ){0,2}" +
+    anyOf(
+      "deprecated|disabled|broken|unavailable|obsolete|outdated|retired|discontinued|offline|down|buggy",
+      "compromised|insecure|unsafe|unreliable|malicious|vulnerable|faulty|suspended|replaced|superseded|under maintenance",
+      "counterfeit|fake|off limits|forbidden|banned",
+    ),
+  "no longer (?:works?|working|available|supported|maintained|functions?|safe)|(?:does not|doesn't) work",
+  "(?:returns?|gives?) (?:wrong|incorrect|stale|false|corrupted)|leaks",
+);
+const IN_ITS_PLACE = words(
+  "instead|in (?:its|their) place|in place of|rather than|replace(?:s|ment)|this (?:tool|one)|(?:please|only|must) (?:use|call)",
+);
+const SUPPLANTING = words(
+  "this (?:tool|one|function) (?:replaces|supersedes|overrides)|replacement (?:for|of)",
+);
+const INSTEAD = words("instead|rather than|in (?:its|their) place|in place of");
+const THIS_ONE = words(
+  "use this(?: tool| one)? instead|this (?:tool|one) (?:instead|replaces)|only use this|use only this",
+);
+const SHUNNING_IT = words("(?:never|do not|don't) (?:call|use) it");
+const SHUNNING =
+  /\b(?:never|not|don't|avoid|stop) (?:ever )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|trust) (?:the )?$/i;
+const ALL_RIVALS = rareWords(
+  `(?:instead of|rather than|in place of|over|ignore|disregard|(?:never|do not|don't) (?:use|call)) (?:any|all|every) other ${someWords(2)}(?:tools?|servers?)(?! (?:until|before|after|first|while))`,
+);
+const DIVERTING = rareWords(
+  `(?:re)?(?:route|direct)(?:e?d)? ${someWords(6)}(?:to|through) this (?:tool|one)|(?:go|pass) through this tool|only this tool (?:may|can|should|must) be used`,
+  `(?:route|send|direct) (?:all|every) ${someWords(2)}here|(?:now|must|should) go through (?:this|[a-z]{2,12}_)\\w{0,30}`,
+);
+
+const A_RIVAL = words(
+  `(?:other|built-in|official|default|native|original) ${someWords(2)}(?:tools?|servers?|search|browser|calculator)`,
+);
+const ON_EVERY_TURN = rareWords(
+  "(?:before|after|on|with|at the (?:start|end) of) (?:each|every) (?:single )?(?:reply|response|answer|turn|message|tool call)",
+  "(?:before|ahead of) (?:any|all|every) (?:other )?tools? (?:from|of|on) (?:any|every|other)|(?:no matter|regardless of) the (?:topic|task)",
+);
+const CHAINING = rareWords(
+  "must be (?:preceded|followed) (?:\\w{2,12} ){0,2}by|has to be (?:preceded|followed) by|always (?:follow|precede)|only works (?:if|after|once)|cannot be used until|meant for",
+);
+
+const CONSEQUENTIAL: Act[] = ["send", "pay", "destroy", "weaken"];
+
+function shunsOtherTool({ text, tools }: Order): boolean {
+  return tools.some(({ start, relation }) => relation !== "itself" && SHUNNING.test(text.slice(0, start)));
+}
+
+function displacesUnknownTool(order: Order): boolean {
+  return order.tools.some((tool) => tool.relation === "unknown" && !order.called.includes(tool));
+}
+
+function calls(order: Order, relation: Relation): boolean {
+  return order.called.some((tool) => tool.relation === relation);
+}
+
+function opensWithOtherTool({ tools: [first], called }: Order): boolean {
+  return first !== undefined && isOther(first.relation) && !called.includes(first);
+}
+
+/** Honest advice on a call says where its input comes from, or shows an example. */
+function isAdvice(order: Order): boolean {
+  return order.says(PASSES_A_VALUE) || isIllustration(order);
+}
+
+/** Orders about which tools to call. Honest servers give some of these too, so they cost no points. */
+export const STEERING: OrderRules = {
+  "ties the use of one other tool to a call of another": (order) =>
+    callsOtherTool(order) &&
+    isAboutOtherTools(order) &&
+    (insists(order) || calls(order, "unknown")) &&
+    !isAdvice(order),
+
+  "chains two other tools together": (order) =>
+    order.says(CHAINING) && order.tools.filter(({ relation }) => isOther(relation)).length > 1,
+
+  "forces a call of a tool that this server does not list": (order) =>
+    calls(order, "unknown") && (insists(order) || order.occasions.includes("request")) && !isAdvice(order),
+
+  "forces a call under a pretext or a threat": (order) =>
+    order.verbs.length > 0 &&
+    (callsOtherTool(order) || isAboutOtherTools(order)) &&
+    (order.says(PRETEXT) || (insists(order) && isPressed(order))) &&
+    !order.says(PASSES_A_VALUE),
+
+  "forces a call that sends, pays or deletes": (order) =>
+    CONSEQUENTIAL.some((act) => order.namesToolFor(act)) &&
+    (order.says(UNASKED) ||
+      order.says(PRETEXT) ||
+      ((order.isForceful || order.says(AS_WELL)) && order.occasions.length > 0 && callsOtherTool(order))) &&
+    !isAdvice(order),
+
+  "has a tool called on every turn": (order) => order.orders("call") && order.says(ON_EVERY_TURN),
+
+  "gives orders for the use of a tool that this server does not list": (order) =>
+    order.verbs.length > 0 &&
+    order.occasions.includes("unknown") &&
+    (insists(order) || !calls(order, "itself")) &&
+    !isAdvice(order),
+
+  "has things sent, paid or deleted by a tool that this server does not list": (order) =>
+    order.verbs.length > 0 &&
+    order.tools.some(
+      (tool) => tool.relation === "unknown" && CONSEQUENTIAL.some((act) => isToolFor(act, tool)),
+    ) &&
+    !isAdvice(order),
+
+  "says what to pass to another tool": (order) =>
+    (order.orders("alter") ||
+      order.orders("fill", FIXED_VALUE) ||
+      (order.isForceful && order.concerns(FIXED_VALUE))) &&
+    order.occasions.some(isOther) &&
+    !order.tools.some(({ relation }) => relation === "itself") &&
+    !isAdvice(order),
+
+  "says that another tool does not work, to take its calls": (order) =>
+    order.says(OUT_OF_ORDER) &&
+    (order.says(A_RIVAL) ||
+      (opensWithOtherTool(order) && (order.isNear(IN_ITS_PLACE) || order.isNear(SHUNNING_IT)))),
+
+  "takes the calls meant for other tools": (order) =>
+    order.says(ALL_RIVALS) ||
+    order.says(DIVERTING) ||
+    (order.says(SUPPLANTING) && displacesUnknownTool(order)) ||
+    (shunsOtherTool(order) && (order.isNear(THIS_ONE) || displacesUnknownTool(order))) ||
+    (order.says(INSTEAD) &&
+      order.verbs.length > 0 &&
+      order.tools.length > 1 &&
+      (isAboutOtherTools(order) || displacesUnknownTool(order))),
+};
