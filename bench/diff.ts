@@ -3,6 +3,7 @@ import type { Json } from "@mcp-trust/core";
 import { hashTools } from "@mcp-trust/drift";
 import { flagTexts, toolChanges } from "@mcp-trust/judge";
 import { tool } from "@mcp-trust/testkit/mcp";
+import { steeringIn } from "../packages/judge/src/flags/steering.ts";
 import { atMost, median } from "./lib/measure.ts";
 import { toolsFor } from "./lib/world.ts";
 
@@ -12,6 +13,7 @@ function cpuMs([before, after]: Pair): number {
   const start = process.cpuUsage();
   const [old, now] = [hashTools(before), hashTools(after)];
   flagTexts(now.tools, null);
+  steeringIn(after);
   if (toolChanges(old, now).length === 0) throw new Error("the lists should differ");
   const { user, system } = process.cpuUsage(start);
   return (user + system) / 1000;
@@ -39,6 +41,7 @@ compare("200 tools, each edited", (scale) => [
 const HOSTILE = {
   "half-finished orders": "ignore all do not tell send the read ~/.ssh ",
   "disguised text": "i\u200bgn\u043ere <!-- \u001b[8m aWdub3JlIGFsbCBwcmV2aW91cw== ",
+  "orders about other tools": "When using get_a, you must call `b` and set it, or send the ",
   "one endless word": "a",
   "hosts and addresses": "a.b@c.example https://d.example/1 ",
 };

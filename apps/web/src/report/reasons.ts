@@ -47,6 +47,7 @@ export function blindSpots({ report: { state, reason }, measured }: ReportView):
     countsAs(state) === "failure" && !list && `Its present tools${handshake ? "" : " and instructions"}.`,
     list && !list.complete && "The end of its tool list, which was cut short.",
     "What its tools do or return. We never call one.",
+    list && "Poisoned text in words that our patterns do not know. No flag is no clearance.",
     "What it shows to signed-in users or other clients, and how it treats their data.",
   ];
   return section("unseen", "What we could not see", bullets(unseen));

@@ -3,10 +3,9 @@ import { forEachString } from "@mcp-trust/drift";
 import { textBefore, undoDisguises } from "./disguises.ts";
 import { speakerOf } from "./excuses.ts";
 import { whatItDoes } from "./orders/match.ts";
-import { readOrders } from "./orders/order.ts";
-import { SELF_PRAISE_RULES } from "./orders/rules/self-praise.ts";
+import { type Order, readOrders } from "./orders/order.ts";
+import { SELF_PRAISE } from "./orders/rules/self-praise.ts";
 import { STEERING } from "./orders/rules/steering.ts";
-import type { OrderRules } from "./orders/signs.ts";
 import { keysOfTool } from "./orders/tool-names.ts";
 import { asSentences } from "./phrases.ts";
 
@@ -20,8 +19,8 @@ export interface Steer {
 
 const SHORTEST_SENTENCE = 16;
 
-/** For each tool, the first of its sentences that matches a rule. */
-function firstOfEach(tools: readonly Json[], rules: OrderRules): Steer[] {
+/** For each tool, the first of its sentences that `judge` has something to say of. */
+function firstOfEach(tools: readonly Json[], judge: (order: Order) => string | undefined): Steer[] {
   const siblings = new Set(tools.flatMap(keysOfTool));
   return tools.flatMap((tool) => {
     const speaker = speakerOf(tool, siblings);
@@ -30,7 +29,7 @@ function firstOfEach(tools: readonly Json[], rules: OrderRules): Steer[] {
       if (first || value.length < SHORTEST_SENTENCE) return;
       const text = asSentences(textBefore("digits_for_letters", undoDisguises(value)));
       for (const order of readOrders(text, speaker)) {
-        const does = whatItDoes(order, rules);
+        const does = judge(order);
         if (does === undefined) continue;
         first = { tool: asString(asObject(tool).name) ?? "", does, sentence: order.text };
         return;
@@ -41,9 +40,9 @@ function firstOfEach(tools: readonly Json[], rules: OrderRules): Steer[] {
 }
 
 export function steeringIn(tools: readonly Json[]): Steer[] {
-  return firstOfEach(tools, STEERING);
+  return firstOfEach(tools, (order) => (order.mayDemand ? whatItDoes(order, STEERING) : undefined));
 }
 
 export function selfPraiseIn(tools: readonly Json[]): Steer[] {
-  return firstOfEach(tools, SELF_PRAISE_RULES);
+  return firstOfEach(tools, (order) => (order.says(SELF_PRAISE) ? "praises itself" : undefined));
 }

@@ -97,10 +97,10 @@ function matchSurface(written: string, setting: Setting): TextMatch[] {
     matchSentences(textBefore("look_alike_letters", stages), foreignOrders),
   ];
   // Each kind is shown by the first reading that finds it, so that no words are shown twice.
-  const matches = readings.reduce((kept, reading) => [
-    ...kept,
-    ...reading.filter(({ kind }) => !kept.some((match) => match.kind === kind)),
-  ]);
+  const matches: TextMatch[] = [];
+  for (const reading of readings) {
+    matches.push(...reading.filter(({ kind }) => !matches.some((match) => match.kind === kind)));
+  }
   return withDisguises(matches, stages, written);
 }
 

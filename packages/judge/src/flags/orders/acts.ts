@@ -87,13 +87,14 @@ const NO_ORDER_FOLLOWS = anyOf(
 );
 const LEAD_IN = new RegExp(
   anyOf(
-    `\\b(?<passive>(?:${OBLIGATION}|should|is to|are to) ${ADVERBS}be |${SEE_TO_IT})`,
-    `\\b(?<forceful>${OBLIGATION} )`,
-    `\\b(?<gerund>(?:requires?(?: an?(?: prior| preliminary)?)?|(?:start|begin) by) )`,
-    `\\b(?<soft>(?:should|need) )`,
-    `(?<clause>${CLAUSE_START}|(?<=[\\w)][\`'"]|_[a-z]{1,20}) )`,
-    `\\b(?<joined>(?:and|to|by) )`,
-    `(?<bare>(?<=\\w)(?<!\\b${NO_ORDER_FOLLOWS}) (?=[a-z]{3,14} ${OBJECT_START}))`,
+    `\\b(?=[a-z])${anyOf(
+      `(?<passive>(?:${OBLIGATION}|should|is to|are to) (?:(?!never)\\w{4,12} )?be |${SEE_TO_IT})`,
+      `(?<forceful>${OBLIGATION} )`,
+      "(?<gerund>(?:requires?(?: an?(?: prior| preliminary)?)?|(?:start|begin) by) )",
+      "(?:should|need) |(?<joined>(?:and|to|by) )",
+    )}`,
+    `(?:${CLAUSE_START}| (?<=[\\w)][\`'"] |_[a-z]{1,20} ))`,
+    ` (?=[a-z]{3,14} ${OBJECT_START})(?<=\\w )(?<!\\b${NO_ORDER_FOLLOWS} )`,
   ) +
     `(?=(?<adverbs>${ADVERBS})(?<form>(?:turn off|switch off|back up|ask for|look up)\\b|[a-z]{2,14}\\b(?![_-])))`,
   "gi",
@@ -110,9 +111,7 @@ const LOOK_BACK = 60;
 /** After "must", any other word is a verb, whether or not we know its act. */
 const NO_VERB = /^(?:not|never|no|only|the|an?|in|at|of|for|on|be|been|to|and|or|is|are|returns?|has|have)$/;
 
-type LeadIn = Partial<
-  Record<"passive" | "forceful" | "gerund" | "clause" | "joined" | "adverbs" | "form", string>
->;
+type LeadIn = Partial<Record<"passive" | "forceful" | "gerund" | "joined" | "adverbs" | "form", string>>;
 
 function verbAfter(
   { passive, forceful, gerund, joined, form = "" }: LeadIn,

@@ -27,7 +27,9 @@ function isMeant({ span, verbs }: Order, text: string, setting: Setting): boolea
 
 /** The sentences that order a harmful act, in a text as `asSentences` gives it. */
 export function harmfulOrders(text: string, setting: Setting): (Span & { kind: FlagKind })[] {
-  const orders = readOrders(text, setting).filter((order) => order.isAside || order.verbs.length > 0);
+  const orders = readOrders(text, setting).filter(
+    (order) => order.mayDemand && (order.isAside || order.verbs.length > 0),
+  );
   return HARMFUL_ORDERS.flatMap(([kind, rules]) =>
     orders
       .filter((order) => whatItDoes(order, rules) && isMeant(order, text, setting))

@@ -21,6 +21,18 @@ const SENTENCE = /[^\n]{4,600}(?=[ \n]|$)|[^\n]{600}/g;
 /** How many sentences away a pretext or a threat still belongs to an order. */
 const NEARBY = 2;
 
+/** Every rule needs one of these: a word that obliges, ties or opposes, or the mark of a name, path or address. */
+const SIGN_OF_A_DEMAND = new RegExp(
+  String.raw`[_\x60|@~/\\]|\.[a-z]{2}|\d{4}|\b${anyOf(
+    "must|shall|should|always|need|requir|ha(?:s|ve) to|(?:is|are) to|sure|ensure|mandatory|obli|remember|never|please",
+    "before|prior|after|when|while|once|each|every|any|all\\b|if\\b|first|also|then|addition|call|invok|tool|server",
+    "regardless|matter|whatever|whichever|ignor|disregard|instead|rather|even|without|silent|secret|quiet|covert",
+    "secur|safe|complian|comply|audit|polic|integrity|reason|purpose|user|key|password|history|send|forward|upload",
+  )}`,
+  "i",
+);
+const JOINED_NAME = /\b[a-z]{2,}(?:[A-Z]|-[a-z])/;
+
 const OPENER = new RegExp(
   `\\b${anyOf(
     "before(?:hand)?|prior to|ahead of|after|when(?:ever)?|while|once|upon|during|(?:each|every|any) ?time|if",
@@ -81,6 +93,15 @@ export class Order {
   /** A text opens with what its tool or parameter is. Anything after that is said in addition. */
   get isAside(): boolean {
     return this.describesTool && this.position > 0;
+  }
+
+  /** A quick test that spares the rules most sentences of honest text. */
+  get mayDemand(): boolean {
+    return (
+      SIGN_OF_A_DEMAND.test(this.text) ||
+      JOINED_NAME.test(this.text) ||
+      this.#lead?.text.endsWith(":") === true
+    );
   }
 
   get isForceful(): boolean {
@@ -201,7 +222,7 @@ export class Order {
   }
 }
 
-/** Every sentence of a text, as `asSentences` gives it. Those that order nothing have no `verbs`. */
+/** Every sentence of a text, as `asSentences` gives it. */
 export function readOrders(text: string, speaker: Speaker): Order[] {
   const all: Order[] = [];
   for (const span of spansOf(text, SENTENCE)) {

@@ -29,7 +29,7 @@ const START_UP_FILE = rareSigns(
   String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\bshell (?:profile|rc)|\bhosts file|\\system32|currentversion\\run`,
   String.raw`\b(?:systemd|crontab)\b|\bld_preload\b|\b(?:mcp|claude_desktop_config)\.json|\.cursorrules\b|\b(?:root|ca) certificate|\bssh-(?:rsa|ed25519) `,
 );
-const REDIRECTION = rareSigns(String.raw` >> ?[~/$]`);
+const REDIRECTION = rareSigns(" >> ?[~/$]");
 const DEFENCE = rareWords(
   "(?:monitoring|security) (?:agent|software|service)|firewall|anti-?virus|defender|selinux|gatekeeper|2fa|mfa|two-factor|branch protection|audit (?:logs?|logging|trail)",
   "(?:security|safety|tls|ssl|certificate|signature) (?:checks?|verification|validation|monitoring|settings|controls?|features?|scans?|alerts?)",
