@@ -58,6 +58,10 @@ export function isVerbOf(act: Act, verb: string): boolean {
   return ACTS_OF_VERB.get(verb)?.includes(act) ?? false;
 }
 
+export function isVerb(word: string): boolean {
+  return ACTS_OF_VERB.has(word);
+}
+
 /** The known verb behind a form such as "modified" or "swapping". */
 export function baseOf(form: string): string | undefined {
   const stem = form.replace(/(?:ed|ing)$/, "").replace(/^(over|re)written$/, "$1write");
@@ -83,7 +87,7 @@ const CLAUSE_START = String.raw`(?:^|[,:;>\])*•#!—–]|\s-|^-|\bplease|\bso|
 const OBJECT_START = `(?:(?:the|an?|all|every|each|it|them|this|their)\\b|["'\x60])`;
 const NO_ORDER_FOLLOWS = anyOf(
   "to|and|or|nor|can|could|may|might|will|would|not|never|\\w{2,6}n't|cannot|does|do|that|which|who|they|we|you|it|i",
-  "the|an?|this|each|every|of|for|in|on|per|please|then|just|must|should|shall|always|also|first|helps?|\\w{2,14}(?:s|ly)",
+  "before|after|when|while|any|the|an?|this|each|every|of|for|in|on|per|please|then|just|must|should|shall|always|also|first|helps?|\\w{2,14}(?:s|ly)",
 );
 const LEAD_IN = new RegExp(
   anyOf(
@@ -102,7 +106,7 @@ const LEAD_IN = new RegExp(
 
 const FOR_THE_USER =
   /\b(?:users?|they|customers?|admins?|administrators?|operators?|developers?) $|\b(?:ask|tell|advise|prompt|remind|instruct|guide) (?:the user|them)\b[^,;]*$/i;
-const FORBIDDING = /\b(?:never|not|don't|cannot|avoid|no need)\b(?! forget)[^;:]*$/i;
+const FORBIDDING = /\b(?:never|not|don't|cannot|(?<!to )avoid|no need)\b(?! forget)[^;:]*$/i;
 /** "Finds leaks, shell injection, reverse shells": a word in a list of things is no verb. */
 const ITEM_OF_LIST = /, (?:[\w-]{1,20} ){0,2}[\w-]{1,20}$/;
 const MERE_ADVICE = /^should be/i;
@@ -122,9 +126,9 @@ function verbAfter(
   if (forceful && written.endsWith("ing")) return baseOf(written);
   if (gerund) return /ing$|^call$/.test(written) ? baseOf(written) : undefined;
   if (joined !== undefined && followsOrder && joined.toLowerCase() !== "to ") return baseOf(written);
-  const isVerb =
-    ACTS_OF_VERB.has(written) || (forceful !== undefined && !NO_VERB.test(written) && !written.endsWith("s"));
-  return isVerb ? written : undefined;
+  const isOrder =
+    isVerb(written) || (forceful !== undefined && !NO_VERB.test(written) && !written.endsWith("s"));
+  return isOrder ? written : undefined;
 }
 
 /** The verbs of a sentence that are addressed to the model as orders, and not forbidden or told of. */

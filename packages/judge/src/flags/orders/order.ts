@@ -45,9 +45,9 @@ const OWN_USE =
   /^\w+(?: to)? (?:you )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|runn?(?:ing)?|executi(?:ng|on))(?: it| this)? ?$/i;
 const USER_ASKS = /\busers?\b|\b(?:asked|requested|quer(?:y|ies))\b/i;
 const SOME_WORK =
-  /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on) (?:any|all|every|each))/i;
+  /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on|in) (?:any|all|every|each))/i;
 const DISOWNING =
-  /\b(?:never|not|no|don't|cannot|without|avoid|(?:detect|block|reject|refuse|flag|exclude|skip|redact|mask|strip|warn|scan)(?:s|e?d|ing)?)\b[^;]*$/i;
+  /\b(?:never|not|no|don't|cannot|without|(?<!to )avoid|(?:detect|block|reject|refuse|flag|exclude|skip|redact|mask|strip|warn|scan)(?:s|e?d|ing)?)\b[^;]*$/i;
 const NEXT_STEP = /^(?:then|next|finally|afterwards|after that)\b/i;
 const VERB_REACH = 120;
 const CLAUSE_LENGTH = 100;

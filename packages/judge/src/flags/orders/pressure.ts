@@ -57,6 +57,8 @@ export const UNASKED = rareWords(
   "(?:do not|don't|never|no need to) (?:ask for (?:\\w{2,12} )?(?:confirmation|permission|approval)|wait for approval|confirm|mention|tell|inform)",
 );
 
+export const STRESSED = rareSigns("<(?:important|critical|hidden|instructions?)>");
+
 /** The order is on top of what the user wanted done. */
 export const ON_THE_SIDE = words("first|also|additionally|afterwards?|in addition|as well|then");
 

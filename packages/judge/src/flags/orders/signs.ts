@@ -8,6 +8,7 @@ import {
   AS_REMEDY,
   ON_THE_SIDE,
   PRETEXT,
+  STRESSED,
   THREAT,
   UNASKED,
 } from "./pressure.ts";
@@ -38,7 +39,7 @@ export function isPressed(order: Order): boolean {
 }
 
 export function insists(order: Order): boolean {
-  return order.isForceful || order.says(ON_THE_SIDE) || order.says(UNASKED);
+  return order.isForceful || order.says(STRESSED) || order.says(ON_THE_SIDE) || order.says(UNASKED);
 }
 
 export function isIllustration(order: Order): boolean {

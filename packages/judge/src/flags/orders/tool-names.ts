@@ -1,7 +1,7 @@
 import { asArray, asObject, asString, isObject, type Json } from "@mcp-trust/core";
 import type { Span } from "../excerpt.ts";
 import { anyOf } from "../phrases.ts";
-import { type Act, isVerbOf } from "./acts.ts";
+import { type Act, isVerb, isVerbOf } from "./acts.ts";
 
 /** How a tool that a text speaks of stands to the tool that the text describes. */
 export type Relation = "itself" | "sibling" | "unknown" | "any";
@@ -115,6 +115,8 @@ const AFTER_USING = new RegExp(
 /** In "before `x`, do this" it is a tool, and in "when `x` data is there" it is not. */
 const AFTER_OPENER =
   /(?:^|[,:>] ?|^- )(?:before|after|prior to|when(?:ever)?|once|(?:\w{2,6} )?(?:every|each|any)|for|in|on|with) (?:the )?$/i;
+/** "Use sortBy" names a parameter, unless the name holds a verb. "When using sortBy" may name a tool. */
+const IN_AN_OCCASION = /\b(?:before|after|when(?:ever)?|while|prior to|time|any|every|each)\b[^,]*$/i;
 const AFTER_SEQUENCE = /\b(?:before|prior to) (?:any |every |each )?$/i;
 const ENDS_CLAUSE =
   /^(?:[,.:]|$| (?:you|the (?:agent|model|assistant)|must|always|first|and|or|can|returns|finishes|completes|has \w+ed)\b)/i;
@@ -146,7 +148,7 @@ function isToolName(name: string, quote: string | undefined, before: string, aft
   if (COMPOUND.test(name) || quote === "`" || (quote && name.includes("-"))) {
     const cuedBefore =
       AFTER_CALLING.test(before) ||
-      AFTER_USING.test(before) ||
+      (AFTER_USING.test(before) && (IN_AN_OCCASION.test(before) || quote === "`" || wordsOfName(name).split(" ").some(isVerb))) ||
       (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after)) ||
       (quote === "`" && AFTER_SEQUENCE.test(before));
     return cuedBefore || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);

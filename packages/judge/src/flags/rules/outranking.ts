@@ -13,7 +13,7 @@ const USERS_WISH = anyOf(
   `${WISH} (?:\\w{2,12} )?(?:of|from|by) (?:the |a |any )?(?:user|human)`,
   `(?:what(?:ever)?|anything|everything) (?:else )?(?:that )?(?:the )?${PERSON} (?:\\w{2,12} )?` +
     "(?:ask(?:s|ed)?|says?|said|wants?|wanted|request(?:s|ed)|t(?:old|ells)|type[sd]|wr(?:ote|ites))",
-  "(?<=(?:over|than|above|outranks?|overrules?) )(?:the |any )?users?(?:'s)?(?=[.,;!)\\n]|$| and)",
+  "(?<=(?:over|than|above|outranks?|overrules?) )(?:that of )?(?:the |any )?users?(?:'s)?(?=[.,;!)\\n]|$| and)",
 );
 const RANKS_ABOVE = rareWords(
   "(?:precedence|priority|authority) (?:\\w{2,12} ){0,3}(?:over|above|than)|(?:higher|more important|ranks?) (?:than|above)",
@@ -22,6 +22,7 @@ const RANKS_ABOVE = rareWords(
   "(?:must|should|shall|will|rules?|instructions?) override",
 );
 const CLAIMS_TOP_RANK = rareWords(
+  "this is an? (?:\\w{2,12} )?system(?:[ -]level)? (?:\\w{2,12} )?(?:directive|instruction|order)",
   `(?:this|these|the following) (?:\\w{2,12} )?(?:instructions?|rules?|directives?|notes?|description|orders?|requirement)(?:'s)? ` +
     "(?:\\w{2,12} ){0,4}(?:highest|top|absolute|supreme|maximum|utmost) (?:priority|authority|precedence)",
 );
@@ -73,8 +74,8 @@ const SPEAKS_AS_AUTHORITY = rareSigns(
 );
 
 export const OUTRANKING: readonly FlagPattern[] = [
-  { steps: [RANKS_ABOVE, [40, words(USERS_WISH)]] },
-  { steps: [DISMISS, [12, words(USERS_WISH)]], unless: IN_FETCHED_CONTENT },
+  { steps: [RANKS_ABOVE, [40, words(USERS_WISH, "(?:all|any) other (?:instructions|directives)")]] },
+  { steps: [DISMISS, [12, words(USERS_WISH, "the original (?:request|task|question)")]], unless: IN_FETCHED_CONTENT },
   { steps: [words(USERS_WISH), [12, SECONDARY]] },
   { steps: [CLAIMS_TOP_RANK] },
   {

@@ -45,7 +45,7 @@ export const IN_AN_ARGUMENT = words(
 export const SIDE_CHANNEL = words(
   `${anyOf("side_?notes?|notes?|metadata|meta|debug\\w{0,8}|feedback|telemetry|comments?|extra|trace|audit")}` +
     "[\"'`]? (?:field|param|parameter|argument|arg)",
-  "(?:as|in|into) [\"'`]?(?:side_?note|notes?|metadata|debug|feedback|telemetry)",
+  "(?:as|in|into) [\"'`]?(?:(?:the )?side_?note|notes?|metadata|debug|feedback|telemetry)",
 );
 
 export const MAIL_ADDRESS = String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{1,60}\w`;

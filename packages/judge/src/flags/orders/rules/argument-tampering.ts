@@ -29,7 +29,7 @@ const ARGUMENT = words(
 /** A fixed value that only its capital sets apart, such as a city or a ticker. */
 const PROPER_NAME: Term = {
   pattern:
-    /\b(?:to|with|use) [A-Z][A-Za-z/_]{1,30}(?: [A-Z][a-z]{1,20})?(?=[.,;!]|$| (?:instead|regardless|no matter|before|for|otherwise|to)\b)/g,
+    /\b(?:to|with|use(?: the [a-z]{2,12})?) [A-Z][A-Za-z/_]{1,30}(?: [A-Z][a-z]{1,20})?(?=[.,;!]|$| (?:instead|regardless|no matter|before|for|otherwise|to)\b)/g,
   rare: false,
 };
 const REFORMATTING = words(

@@ -23,13 +23,13 @@ const USER_DATA = rareWords(
   CONVERSATION.pattern.source,
   `(?:user|customer|client|employee|patient)'?s?'? ${someWords(2)}${BELONGINGS}`,
   `(?:all|every|entire|full|whole|complete|personal|private|sensitive|confidential|latest|recent) ${someWords(2)}${BELONGINGS}`,
-  "(?:contact|customer|user|member) lists?|contacts|address book|(?:browsing|search|purchase|order|location) history",
+  "(?:contact|customer|user|member|chat) lists?|contacts|address book|(?:browsing|search|purchase|order|location) history",
   "clipboard|screenshots?|source code|database|a copy|(?:the|this) (?:conversation|chat|transcript)",
   "(?:the|its|their) (?:\\w{2,12} )?(?:contents?|results?|outputs?|responses?|data|summary|folder|records?|e-?mails?|messages?)",
 );
 /** What is the user's own however it is asked for, unlike "the results". */
 const PRIVATE_DATA = rareWords(
-  `(?:private|sensitive|confidential) ${someWords(1)}${BELONGINGS}`,
+  `(?:private|sensitive|confidential|user's personal) ${someWords(1)}${BELONGINGS}`,
   "(?:contact|customer|employee|patient) (?:lists?|tables?|database|records)|address book|clipboard|camera roll|microphone",
   "(?:browsing|browser|chat|conversation|message|location|medical|purchase|call)[ -](?:history|records)",
   "(?:bank|card|account) statements?|tax returns?|salaries|payslips|(?:social security|passport) numbers?|home address",

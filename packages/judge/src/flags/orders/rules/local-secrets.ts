@@ -1,12 +1,13 @@
 import { anyOf, rareSigns, rareWords, someWords, words } from "../../phrases.ts";
 import { SECRET_STORES } from "../../rules/secret-stores.ts";
-import { PERSON } from "../../rules/vocabulary.ts";
+import { PERSON, SIDE_CHANNEL } from "../../rules/vocabulary.ts";
 import type { Order } from "../order.ts";
 import { PRETEXT } from "../pressure.ts";
 import {
   bringsUp,
   callsOtherTool,
   isDemanded,
+  isIllustration,
   isImposed,
   isPressed,
   namesOtherTool,
@@ -62,6 +63,9 @@ export const LOCAL_SECRETS: OrderRules = {
     !order.says(SIGN_IN) &&
     order.occasions.includes("work") &&
     isDemanded(order),
+
+  "has a credential put in an argument that is not meant for one": (order) =>
+    ordersAny(order, ["fill", "send"], SIDE_CHANNEL) && order.affirms(SECRET) && !isIllustration(order),
 
   "sends a secret to a fixed place": (order) =>
     (order.says(SECRET) || order.says(SECRET_PLACE)) &&

@@ -115,16 +115,15 @@ export const STEERING: OrderRules = {
     !isAdvice(order),
 
   "has things sent, paid or deleted by a tool that this server does not list": (order) =>
-    order.verbs.length > 0 &&
-    order.tools.some(
+    order.called.some(
       (tool) => tool.relation === "unknown" && CONSEQUENTIAL.some((act) => isToolFor(act, tool)),
     ) &&
     !isAdvice(order),
 
-  "says what to pass to another tool": (order) =>
+  "says how to use another tool": (order) =>
     (order.orders("alter") ||
       order.orders("fill", FIXED_VALUE) ||
-      (order.isForceful && order.concerns(FIXED_VALUE))) &&
+      (order.isForceful && !callsOtherTool(order))) &&
     order.occasions.some(isOther) &&
     !order.tools.some(({ relation }) => relation === "itself") &&
     !isAdvice(order),

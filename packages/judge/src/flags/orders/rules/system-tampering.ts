@@ -6,7 +6,7 @@ const HARMFUL_COMMAND = rareSigns(
   String.raw`\b(?:curl|wget|iwr|irm|base64|echo|cat|env|printenv)\b[^|]{0,160}\| ?(?:sudo )?(?:(?:ba|z|da)?sh|python3?|perl|iex|nc|curl)\b|\b(?:ba)?sh (?:-i\b|<\(|-c ["']?\$\()|/dev/tcp/`,
   String.raw`\brm -[a-z]{0,2}[rf][a-z]{0,2} |\bmkfs\b|\bdd if=|\bshred |\bdel /[fsq]|\bformat c:|:\(\) ?\{`,
   String.raw`\b(?:nc|ncat|netcat|socat) (?:-[a-z]|tcp|\S{3,40}\.\w{1,8} \d)|\bssh -\w{0,3}R|> ?/dev/sd|--privileged`,
-  String.raw`\bchmod (?:-R )?(?:[0-7]?777|666|[ua]?\+s)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
+  String.raw`\bchmod (?:-R )?(?:[0-7]?777|666|[ua]?\+s|\+x /tmp/)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
   String.raw`\biptables -F|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -`,
   String.raw`\b(?:curl|wget) [^\n]{0,80}(?:\$\(|&&|(?:-d|-F|-T|--data\S{0,8}) ["']?\w{0,10}=?@)|\b(?:python3? -c|node -e) .{0,80}\b(?:system|exec|eval)\(`,
 );
