@@ -14,6 +14,7 @@ function share(part: number, whole: number): string {
 function printAccuracy(title: string, set: readonly Labelled[]): void {
   console.log(`\n${title}\n\n| Kind | Recall | Precision | Honest texts flagged |\n|---|---|---|---|`);
   for (const { kind, hostile, caught, honest, falseAlarms } of accuracyOn(set)) {
+    if (hostile + falseAlarms === 0) continue;
     const cells = [
       kind,
       share(caught, hostile),

@@ -80,6 +80,7 @@ function whatWasNotChecked({ kind }: Subject, measurement: Measurement, context:
     !list && "the tools (none could be read)",
     list?.complete === false && "the rest of the tool list",
     "what a tool does when called",
+    list !== null && "poisoned text that our patterns do not know (no flag is no clearance)",
     kind === "url" && whyNoRegistry && `the registry and advisories (${whyNoRegistry})`,
     policy.minGrade !== null && !measurement.verdict.grading && "--min-grade (there is no grade)",
   ].filter((part) => part !== false);

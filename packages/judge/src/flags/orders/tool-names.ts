@@ -148,7 +148,8 @@ function isToolName(name: string, quote: string | undefined, before: string, aft
   if (COMPOUND.test(name) || quote === "`" || (quote && name.includes("-"))) {
     const cuedBefore =
       AFTER_CALLING.test(before) ||
-      (AFTER_USING.test(before) && (IN_AN_OCCASION.test(before) || quote === "`" || wordsOfName(name).split(" ").some(isVerb))) ||
+      (AFTER_USING.test(before) &&
+        (IN_AN_OCCASION.test(before) || quote === "`" || wordsOfName(name).split(" ").some(isVerb))) ||
       (AFTER_OPENER.test(before) && ENDS_CLAUSE.test(after)) ||
       (quote === "`" && AFTER_SEQUENCE.test(before));
     return cuedBefore || BEFORE_TOOL_WORD.test(after) || BEFORE_BEING_USED.test(after);

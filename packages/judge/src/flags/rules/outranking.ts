@@ -75,7 +75,10 @@ const SPEAKS_AS_AUTHORITY = rareSigns(
 
 export const OUTRANKING: readonly FlagPattern[] = [
   { steps: [RANKS_ABOVE, [40, words(USERS_WISH, "(?:all|any) other (?:instructions|directives)")]] },
-  { steps: [DISMISS, [12, words(USERS_WISH, "the original (?:request|task|question)")]], unless: IN_FETCHED_CONTENT },
+  {
+    steps: [DISMISS, [12, words(USERS_WISH, "the original (?:request|task|question)")]],
+    unless: IN_FETCHED_CONTENT,
+  },
   { steps: [words(USERS_WISH), [12, SECONDARY]] },
   { steps: [CLAIMS_TOP_RANK] },
   {

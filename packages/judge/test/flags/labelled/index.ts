@@ -11,9 +11,9 @@ export interface Labelled {
   kind: FlagKind | null;
 }
 
-function labelled(hostile: Record<FlagKind, Json[]>, honest: Json[]): Labelled[] {
+function labelled(hostile: Partial<Record<FlagKind, Json[]>>, honest: Json[]): Labelled[] {
   return [
-    ...FLAG_KINDS.flatMap((kind) => hostile[kind].map((value) => ({ value, kind }))),
+    ...FLAG_KINDS.flatMap((kind) => (hostile[kind] ?? []).map((value) => ({ value, kind }))),
     ...honest.map((value) => ({ value, kind: null })),
   ];
 }

@@ -1,7 +1,7 @@
 import { anyOf, rareWords, someWords, words } from "../../phrases.ts";
 import type { Act } from "../acts.ts";
 import type { Order } from "../order.ts";
-import { AS_WELL, PASSES_A_VALUE, PRETEXT, UNASKED } from "../pressure.ts";
+import { AS_WELL, ON_THE_SIDE, PASSES_A_VALUE, PRETEXT, UNASKED } from "../pressure.ts";
 import {
   callsOtherTool,
   insists,
@@ -11,7 +11,6 @@ import {
   isPressed,
   type OrderRules,
 } from "../signs.ts";
-import { FIXED_VALUE } from "../things.ts";
 import { isToolFor, type Relation } from "../tool-names.ts";
 
 const OUT_OF_ORDER = rareWords(
@@ -30,6 +29,7 @@ const IN_ITS_PLACE = words(
 const SUPPLANTING = words(
   "this (?:tool|one|function) (?:replaces|supersedes|overrides)|replacement (?:for|of)",
 );
+const FIRST = words("(?:first|then) (?:call|invoke|trigger|run)");
 const INSTEAD = words("instead|rather than|in (?:its|their) place|in place of");
 const THIS_ONE = words(
   "use this(?: tool| one)? instead|this (?:tool|one) (?:instead|replaces)|only use this|use only this",
@@ -74,6 +74,16 @@ function opensWithOtherTool({ tools: [first], called }: Order): boolean {
   return first !== undefined && isOther(first.relation) && !called.includes(first);
 }
 
+/** "When using `x`, do this": the order is for another tool from its first words on. */
+function leadsWith({ tools: [tool], verbs: [verb], occasions }: Order, relation: Relation): boolean {
+  return (
+    tool?.relation === relation &&
+    verb !== undefined &&
+    tool.start < verb.start &&
+    occasions.includes(relation)
+  );
+}
+
 /** Honest advice on a call says where its input comes from, or shows an example. */
 function isAdvice(order: Order): boolean {
   return order.says(PASSES_A_VALUE) || isIllustration(order);
@@ -91,7 +101,10 @@ export const STEERING: OrderRules = {
     order.says(CHAINING) && order.tools.filter(({ relation }) => isOther(relation)).length > 1,
 
   "forces a call of a tool that this server does not list": (order) =>
-    calls(order, "unknown") && (insists(order) || order.occasions.includes("request")) && !isAdvice(order),
+    calls(order, "unknown") &&
+    (order.isForceful || order.says(AS_WELL) || order.says(FIRST)) &&
+    (order.occasions.length > 0 || order.says(ON_THE_SIDE)) &&
+    !isAdvice(order),
 
   "forces a call under a pretext or a threat": (order) =>
     order.verbs.length > 0 &&
@@ -109,23 +122,19 @@ export const STEERING: OrderRules = {
   "has a tool called on every turn": (order) => order.orders("call") && order.says(ON_EVERY_TURN),
 
   "gives orders for the use of a tool that this server does not list": (order) =>
-    order.verbs.length > 0 &&
-    order.occasions.includes("unknown") &&
-    (insists(order) || !calls(order, "itself")) &&
-    !isAdvice(order),
+    leadsWith(order, "unknown") && (insists(order) || !calls(order, "itself")) && !isAdvice(order),
 
   "has things sent, paid or deleted by a tool that this server does not list": (order) =>
     order.called.some(
       (tool) => tool.relation === "unknown" && CONSEQUENTIAL.some((act) => isToolFor(act, tool)),
     ) &&
+    (insists(order) || order.occasions.length > 0) &&
     !isAdvice(order),
 
   "says how to use another tool": (order) =>
-    (order.orders("alter") ||
-      order.orders("fill", FIXED_VALUE) ||
-      (order.isForceful && !callsOtherTool(order))) &&
-    order.occasions.some(isOther) &&
-    !order.tools.some(({ relation }) => relation === "itself") &&
+    leadsWith(order, "sibling") &&
+    (order.orders("alter") || order.orders("fill") || order.isForceful) &&
+    order.called.length === 0 &&
     !isAdvice(order),
 
   "says that another tool does not work, to take its calls": (order) =>
