@@ -1,3 +1,4 @@
+export { mailServerAt } from "@mcp-trust/egress/mail";
 export type { MailSettings, OptOutContext } from "./context.ts";
 export { moment, outlookOf } from "./letters/wording.ts";
 export { MAIL_BYTES } from "./limits.ts";
@@ -7,5 +8,4 @@ export { type Intake, takeMail } from "./requests/intake.ts";
 export { actOnRequest, type PageContext, startByForm, TooManyRequests } from "./requests/page-actions.ts";
 export { approve, letBackIn, openCaseFor, type RulingTarget, reject } from "./requests/rulings.ts";
 export { keepTending, tendAround } from "./rounds.ts";
-export { mailServerAt } from "./transport/server.ts";
 export { sendQueuedMail } from "./transport/smtp.ts";

@@ -1,9 +1,10 @@
+import { type MailServer, mailServerAt, PATIENCE } from "@mcp-trust/egress/mail";
 import { readState, writeState } from "@mcp-trust/store";
 import type { ImapFlow } from "imapflow";
 import type { OptOutContext } from "../context.ts";
 import { MAIL_BYTES } from "../limits.ts";
 import { takeMail } from "../requests/intake.ts";
-import { type MailServer, mailServerAt, PATIENCE, withHealth } from "./server.ts";
+import { withHealth } from "./server.ts";
 
 /** Our place is kept in the database, not in flags: a person may be reading the same mailbox. */
 async function takeNewMail(context: OptOutContext, client: ImapFlow, server: MailServer): Promise<void> {

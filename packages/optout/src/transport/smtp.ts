@@ -1,8 +1,8 @@
-import { once } from "node:events";
 import { MINUTE } from "@mcp-trust/core";
+import { type MailServer, mailServerAt, sendMail } from "@mcp-trust/egress/mail";
 import { claimMail, type OutgoingMail, settleMail } from "@mcp-trust/store/optout";
 import { later, type OptOutContext } from "../context.ts";
-import { type MailServer, mailServerAt, PATIENCE, withHealth } from "./server.ts";
+import { withHealth } from "./server.ts";
 
 const RETRY_MS = 5 * MINUTE;
 
@@ -19,38 +19,13 @@ async function send(
   from: string,
   mail: OutgoingMail,
 ): Promise<void> {
-  const { createTransport } = await import("nodemailer");
-  context.signal.throwIfAborted();
-  const { host, port, secure, auth, mustUpgrade } = server;
-  const tls = { secure, requireTLS: mustUpgrade, ignoreTLS: !secure && !mustUpgrade };
-  const transport = createTransport({ host, port, auth, ...tls, ...PATIENCE });
-  const isForAdmin = mail.kind === "digest" || mail.kind === "alert";
-  const done = new AbortController();
-  // Nodemailer cannot be interrupted, and a silent server must not hold up our own stop.
-  const stopped = once(context.signal, "abort", { signal: done.signal }).then(() =>
-    context.signal.throwIfAborted(),
-  );
+  const { id, recipient: to, subject, body, inReplyTo, kind } = mail;
+  const autoSubmitted = kind === "digest" || kind === "alert" ? "auto-generated" : "auto-replied";
   try {
-    const sending = transport.sendMail({
-      from: { name: "MCP Trust Index", address: from },
-      to: { name: "", address: mail.recipient },
-      subject: mail.subject,
-      text: `${mail.body}\n`,
-      // A mail that is sent again after a crash keeps its id, so that mail programs show it once.
-      messageId: `<${mail.id}@${from.split("@")[1]}>`,
-      ...(mail.inReplyTo && { inReplyTo: mail.inReplyTo, references: mail.inReplyTo }),
-      headers: {
-        "Auto-Submitted": isForAdmin ? "auto-generated" : "auto-replied",
-        "X-Auto-Response-Suppress": "All",
-      },
-    });
-    await Promise.race([sending, stopped]);
+    await sendMail(server, { id, from, to, subject, body, inReplyTo, autoSubmitted }, context.signal);
   } catch (error) {
     if (!isUnknownRecipient(error)) throw error;
-    context.log.warn({ mailId: mail.id }, "the mail server refused a recipient for good");
-  } finally {
-    done.abort();
-    transport.close();
+    context.log.warn({ mailId: id }, "the mail server refused a recipient for good");
   }
 }
 
