@@ -6,8 +6,9 @@ branding:
 
 inputs:
   endpoint:
-    description: A URL. For check, baseline and drift also a file, or several targets, one a line.
-    required: true
+    description: >-
+      A URL. For check, baseline and drift also a file, or several targets, one a line.
+      drift needs none, and then compares all that is pinned.
   mode:
     description: schema, check, inspect, baseline or drift
     default: schema
@@ -15,8 +16,9 @@ inputs:
     description: Of the report in the log and in the report file. markdown or json; for check also text or sarif.
     default: markdown
   baseline:
-    description: The file that baseline writes and drift reads.
-    default: mcpreflight-baseline.json
+    description: >-
+      The file that baseline writes and drift reads. By default mcpreflight-baseline.json; without that file,
+      drift reads mcp-trust.lock.json.
   fail-on:
     description: >-
       true fails the job on FAIL, DRIFTED or UNKNOWN, and false never does. Any other value is true, and goes

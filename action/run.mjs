@@ -55,7 +55,7 @@ const targets = lines("ENDPOINT");
 const isSwitch = /^(?:true|false)$/i.test(failOn);
 if (!MODES.includes(mode)) refuse(`mode must be one of ${MODES.join(", ")}`);
 if (!Object.hasOwn(EXTENSIONS, format)) refuse("format must be markdown, json, sarif or text");
-if (targets.length === 0 || targets.some((target) => target.startsWith("-")))
+if ((targets.length === 0 && mode !== "drift") || targets.some((target) => target.startsWith("-")))
   refuse("endpoint must be a URL or a file");
 if (!isSwitch && mode !== "check" && mode !== "drift")
   refuse(`fail-on must be true or false in mode ${mode}`);
@@ -70,13 +70,14 @@ if (credentials.length > 0 && (mode === "schema" || mode === "inspect"))
 
 const folder = mkdtempSync(join(process.env.RUNNER_TEMP ?? tmpdir(), "mcp-trust-"));
 const pathFor = (kind) => join(folder, `report.${EXTENSIONS[kind]}`);
+// Mode drift reads what mode baseline wrote, or else what the command did.
+const PEER_LOCK = "mcpreflight-baseline.json";
+const defaultLock = mode === "baseline" || existsSync(PEER_LOCK) ? PEER_LOCK : "mcp-trust.lock.json";
 const args = [
   mode,
   `--format=${format}`,
   ...[...new Set([format, "markdown", "json"])].map((kind) => `--output=${kind}:${pathFor(kind)}`),
-  ...(mode === "baseline" || mode === "drift"
-    ? [`--baseline=${input("BASELINE", "mcpreflight-baseline.json")}`]
-    : []),
+  ...(mode === "baseline" || mode === "drift" ? [`--baseline=${input("BASELINE", defaultLock)}`] : []),
   ...(isSwitch ? [] : [`--fail-on=${failOn}`]),
   ...credentials,
   ...targets,

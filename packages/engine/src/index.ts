@@ -15,6 +15,8 @@ export * from "./pins/drift.ts";
 export * from "./pins/lock-file.ts";
 export { fingerprintOf, shapeOf } from "./pins/mcpreflight-baseline.ts";
 export * from "./pins/pin.ts";
+export { replaceFile } from "./pins/replace-file.ts";
+export * from "./pins/seen-hash.ts";
 export * from "./targets/card-file.ts";
 export * from "./targets/read-targets.ts";
 export * from "./targets/target.ts";

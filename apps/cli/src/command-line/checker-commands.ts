@@ -4,7 +4,7 @@ import { notice } from "../formats/output.ts";
 import { addLoginCommands, withCredentialOptions } from "./credential-options.ts";
 import type { Settings } from "./settings.ts";
 
-const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
+export const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];
@@ -106,6 +106,21 @@ function addPins(program: Command, settings: () => Settings): void {
   }
 }
 
+function addAccept(program: Command, settings: () => Settings): void {
+  const command = program
+    .command("accept <target>")
+    .description("pin a change that drift showed, if the server still shows exactly that; else exit 1")
+    .requiredOption("--hash <seenHash>", "as drift or a notice gave it")
+    .requiredOption("--reason <text>", "why the change is approved; it is kept in the lock file")
+    .option("--config <file>", "take the target's whole URL and its headers from this client config")
+    .option("--baseline <file>", LOCK_HELP)
+    .addOption(methodOption("ask for the pinned x402 challenge with this request"));
+  withFormats(withCredentialOptions(command), "text", "markdown", "json").action(async (target: string, options) => {
+    const pins = await import("../commands/checker/pins.ts");
+    await pins.accept(settings(), target, options).catch(pins.failsOnUnreadableLock);
+  });
+}
+
 function addPeerCommands(program: Command, settings: () => Settings): void {
   const peer = (usage: string, description: string): Command =>
     withFormats(program.command(usage).description(description), "markdown", "json")
@@ -126,6 +141,7 @@ export function addCheckerCommands(program: Command, settings: () => Settings): 
   addCheck(program, settings);
   addCard(program, settings);
   addPins(program, settings);
+  addAccept(program, settings);
   addLoginCommands(program, settings);
   addPeerCommands(program, settings);
 }

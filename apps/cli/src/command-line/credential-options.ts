@@ -9,7 +9,7 @@ export interface CredentialFlags {
   requireTools?: boolean;
 }
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** `checkerOptions` turns these into the engine's options. */
 export function withCredentialOptions(command: Command): Command {

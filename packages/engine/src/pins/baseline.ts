@@ -1,12 +1,13 @@
 import { hasVaryingPayee, plural } from "@mcp-trust/core";
 import { raisedKinds } from "@mcp-trust/judge";
 import { examine } from "../check/examine.ts";
-import { mapByHost } from "../check/measure.ts";
+import { type Measurement, mapByHost } from "../check/measure.ts";
 import { type Skipped, type Target, urlOf } from "../targets/target.ts";
-import { confirmChallenge, type PinOptions, readChallenge } from "./challenge.ts";
+import { confirmChallenge, type PinOptions, readChallenge, withChallenge } from "./challenge.ts";
 import { type LockFile, writeLock } from "./lock-file.ts";
 import { mcpreflightBaselineFields } from "./mcpreflight-baseline.ts";
-import { type Challenge, type LockEntry, type Pin, pinOf } from "./pin.ts";
+import { type Challenge, compareWithPin, comparisonOf, type LockEntry, type Pin, type PinComparison, pinOf } from "./pin.ts";
+import { seenHashOf } from "./seen-hash.ts";
 
 export interface PinResult {
   url: string;
@@ -15,6 +16,8 @@ export interface PinResult {
   pin?: LockEntry;
   /** What a plain request got, if one was sent. */
   challenge?: Challenge;
+  /** How the new pin differs from the one that it replaces, if it does. */
+  overwrites?: PinComparison;
 }
 
 function describe({ tools, state, payment, challenge, signedIn }: Pin): string {
@@ -29,6 +32,12 @@ function describe({ tools, state, payment, challenge, signedIn }: Pin): string {
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+function overwritten(earlier: LockEntry, measurement: Measurement, challenge?: Challenge): PinComparison | undefined {
+  const mcp = earlier.state === "not_mcp" ? comparisonOf([], true) : compareWithPin(earlier, measurement);
+  const whole = earlier.challenge && challenge ? withChallenge(mcp, earlier.challenge, challenge) : mcp;
+  return whole.severity || whole.notMeasured ? whole : undefined;
 }
 
 async function pinTarget(
@@ -72,9 +81,12 @@ async function pinTarget(
         ? await confirmChallenge(subject, charges, earlier?.challenge, options)
         : undefined,
   };
+  // A reason holds only for what was approved with it.
+  if (earlier?.accepted?.hash === seenHashOf(pin)) pin.accepted = earlier.accepted;
+  const overwrites = earlier && overwritten(earlier, measurement, pin.challenge ?? answered);
   const raised = raisedKinds(flags);
   const warning = raised.length > 0 ? `; its text raises ${raised.join(", ")}` : "";
-  return { url, status: "pinned", message: `pinned ${describe(pin)}${warning}`, pin, challenge: answered };
+  return { url, status: "pinned", message: `pinned ${describe(pin)}${warning}`, pin, challenge: answered, overwrites };
 }
 
 /** Measures each target and makes its pin. It writes nothing. */
@@ -93,7 +105,7 @@ export function pinTargets(
 }
 
 /** Adds the new pins to the lock file. False when there was nothing to write. */
-export function savePins({ path, servers: earlier, isMcpreflight }: LockFile, results: PinResult[]): boolean {
+export function savePins({ path, servers: earlier, isMcpreflight }: LockFile, results: Pick<PinResult, "url" | "pin" | "challenge">[]): boolean {
   const fresh = results.flatMap(({ pin }) => pin ?? []);
   // mcpreflight writes its file even for an answer that is no challenge.
   const asked = isMcpreflight ? results.find(({ challenge }) => challenge) : undefined;

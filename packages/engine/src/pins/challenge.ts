@@ -2,7 +2,7 @@ import { paymentTermsOf, type TypedUrl } from "@mcp-trust/core";
 import { followPayment, paymentChanges } from "@mcp-trust/judge";
 import { askForChallenge, type ChallengeAnswer, type ChallengeMethod } from "@mcp-trust/probe";
 import { type MeasureOptions, trustingOrigin, withoutSecrets } from "../check/measure.ts";
-import type { Challenge, PinComparison } from "./pin.ts";
+import { type Challenge, comparisonOf, type PinComparison } from "./pin.ts";
 
 export type { ChallengeAnswer, ChallengeMethod };
 
@@ -50,8 +50,16 @@ export async function confirmChallenge(
   return { ...challenge, ...followPayment({ payment: pinned }, challenge, confirming).payment };
 }
 
-export function challengeChanges(before: Challenge, after: Challenge): PinComparison["changes"] {
+function challengeChanges(before: Challenge, after: Challenge): PinComparison["changes"] {
   if (before.httpStatus === after.httpStatus) return paymentChanges(before, after);
   const sentence = `${after.method} now gets HTTP ${after.httpStatus} instead of ${before.httpStatus}`;
   return [{ sentence, severity: "breaking" }];
+}
+
+/** Adds what changed in the challenge that a plain request gets. */
+export function withChallenge(mcp: PinComparison, before: Challenge, after: Challenge): PinComparison {
+  // The handshake may have met the same challenge.
+  const told = new Set(mcp.changes.map(({ sentence }) => sentence));
+  const more = challengeChanges(before, after).filter(({ sentence }) => !told.has(sentence));
+  return comparisonOf([...mcp.changes, ...more], mcp.toolsSeen);
 }

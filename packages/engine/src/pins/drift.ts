@@ -1,10 +1,10 @@
-import { messageOf } from "@mcp-trust/core";
+import { type FaultKind, messageOf } from "@mcp-trust/core";
 import { isAtLeast, type Severity } from "@mcp-trust/judge";
 import { examine } from "../check/examine.ts";
 import { mapByHost, TOOLS_UNSEEN } from "../check/measure.ts";
 import { readTargets } from "../targets/read-targets.ts";
 import { type Target, urlOf, urlTarget, type Warn } from "../targets/target.ts";
-import { challengeChanges, confirmChallenge, type PinOptions, readChallenge } from "./challenge.ts";
+import { confirmChallenge, type PinOptions, readChallenge, withChallenge } from "./challenge.ts";
 import type { LockFile } from "./lock-file.ts";
 import {
   type Challenge,
@@ -12,36 +12,48 @@ import {
   comparisonOf,
   type LockEntry,
   type PinComparison,
+  pinOf,
   uncomparedPayees,
   unmeasured,
 } from "./pin.ts";
+import { seenHashOf } from "./seen-hash.ts";
 
 export interface DriftResult extends PinComparison {
   url: string;
   /** The x402 challenge as it was pinned, and as it was just read. */
   pinned?: Challenge;
   current?: Challenge;
+  /** The pin that the server would get now. Absent unless all of it was read. */
+  seen?: LockEntry;
+  /** The hash of `seen`, when that differs from the pin. */
+  seenHash?: string;
+  /** Why no answer came. */
+  fault?: FaultKind;
 }
 
-async function compareTarget(
-  { subject }: Target,
-  pin: LockEntry,
-  options: PinOptions,
-): Promise<Omit<DriftResult, "url">> {
+type Compared = Omit<DriftResult, "url">;
+
+async function compareMcp({ subject }: Target, pin: LockEntry, options: PinOptions): Promise<Compared> {
+  const { id, url } = pin;
   if (pin.state === "not_mcp" && options.requireTools) return unmeasured(TOOLS_UNSEEN);
-  const mcp: PinComparison =
-    pin.state === "not_mcp" ? comparisonOf([], false) : compareWithPin(pin, await examine(subject, options));
-  const pinned = pin.challenge;
-  if (!pinned || mcp.notMeasured !== null) return mcp;
+  if (pin.state === "not_mcp") return { ...comparisonOf([], false), seen: { url, id, state: pin.state } };
+  const measurement = await examine(subject, options);
+  const [comparison, seen] = [compareWithPin(pin, measurement), pinOf(measurement, pin)];
+  if (comparison.notMeasured === null && !("notMeasured" in seen)) return { ...comparison, seen: { url, id, ...seen } };
+  const { obstacle } = measurement.observation;
+  return { ...comparison, fault: obstacle?.type === "fault" ? obstacle.kind : undefined };
+}
+
+async function compareTarget(target: Target, pin: LockEntry, options: PinOptions): Promise<Compared> {
+  const { seen, ...mcp } = await compareMcp(target, pin, options);
+  const [{ subject }, pinned] = [target, pin.challenge];
+  if (!pinned || !seen) return { ...mcp, seen };
   if (subject.kind !== "url") return unmeasured("A saved file does not hold the pinned payment challenge.");
   const current = await readChallenge(subject, options.method ?? pinned.method, options);
   if ("notMeasured" in current) return mcp.severity ? mcp : unmeasured(current.notMeasured);
-  const confirmed = await confirmChallenge(subject, current, pinned, options);
-  // The handshake may have met the same challenge.
-  const told = new Set(mcp.changes.map(({ sentence }) => sentence));
-  const more = challengeChanges(pinned, confirmed).filter(({ sentence }) => !told.has(sentence));
+  const challenge = await confirmChallenge(subject, current, pinned, options);
   const payees = uncomparedPayees(pinned, current) ?? mcp.payees;
-  return { ...comparisonOf([...mcp.changes, ...more], mcp.toolsSeen), payees, pinned, current };
+  return { ...withChallenge(mcp, pinned, challenge), payees, pinned, current, seen: { ...seen, challenge } };
 }
 
 /** The target that a lock entry names, or why it cannot be asked. */
@@ -69,7 +81,9 @@ export function compareTargets(
       if (!("id" in target)) return target;
       const pin = lock.servers.find(({ id }) => id === target.id);
       if (!pin) return { url: target.shown, ...unmeasured(`It is not pinned in ${lock.path}.`) };
-      return { url: target.shown, ...(await compareTarget(target, pin, options)) };
+      const compared = await compareTarget(target, pin, options);
+      const seenHash = compared.severity && compared.seen ? seenHashOf(compared.seen) : undefined;
+      return { url: target.shown, ...compared, seenHash };
     },
   );
 }

@@ -51,6 +51,8 @@ export interface Pin {
 export interface LockEntry extends Pin {
   id: string;
   url: string;
+  /** Set by `accept`: the `seenHash` that was approved, and why. */
+  accepted?: { hash: string; reason: string };
 }
 
 export interface PinComparison {

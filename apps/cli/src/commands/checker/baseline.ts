@@ -9,6 +9,7 @@ import {
 } from "@mcp-trust/engine";
 import type { CredentialFlags } from "../../command-line/credential-options.ts";
 import type { Settings } from "../../command-line/settings.ts";
+import { driftMarkdown, driftText } from "../../formats/drift.ts";
 import { codeSpan, emit, notice, type OutputOptions } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
@@ -16,6 +17,11 @@ import { checkerOptions } from "../../wiring/checker-options.ts";
 export interface PinFlags extends OutputOptions, CredentialFlags {
   baseline?: string;
   method?: ChallengeMethod;
+}
+
+function overwriteNote(overwrites: PinResult["overwrites"]): string {
+  if (!overwrites) return "";
+  return `; it replaces a pin that ${overwrites.severity ? "differs as shown above" : "it cannot be compared with"}`;
 }
 
 export async function baseline(settings: Settings, inputs: string[], flags: PinFlags): Promise<void> {
@@ -29,8 +35,9 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
 
   const has = (wanted: PinResult["status"]): boolean => results.some(({ status }) => status === wanted);
   const exitCode = has("nothing_to_pin") ? 1 : has("not_measured") || !has("pinned") ? 2 : 0;
+  const overwritten = results.flatMap(({ url, overwrites }) => (overwrites?.severity ? [{ url, ...overwrites }] : []));
   const lines = [
-    ...results.map(({ url, message }) => `${url}: ${message}`),
+    ...results.map(({ url, message, overwrites }) => `${url}: ${message}${overwriteNote(overwrites)}`),
     ...(wasWritten ? [`Wrote ${lock.path}.`] : []),
   ];
   const endpoint = results.length === 1 ? (results[0]?.url ?? null) : null;
@@ -38,11 +45,11 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
     schemaVersion: 1,
     ...mcpreflightReport("baseline", endpoint, ["PASS", "FAIL", "UNKNOWN"][exitCode] ?? "", []),
     file: wasWritten ? lock.path : null,
-    servers: results.map(({ url, status, message }) => ({ url, status, message })),
+    servers: results.map(({ url, status, message, overwrites }) => ({ url, status, message, overwrites })),
   };
   emit(flags, {
-    text: () => lines.map(visible).join("\n"),
-    markdown: () => lines.map((line) => `- ${codeSpan(line)}`).join("\n"),
+    text: (paint) => [driftText(overwritten, paint), ...lines.map(visible)].filter(Boolean).join("\n"),
+    markdown: () => [driftMarkdown(overwritten), ...lines.map((line) => `- ${codeSpan(line)}`)].filter(Boolean).join("\n"),
     json: () => visibleJson(report),
   });
   process.exitCode = exitCode;

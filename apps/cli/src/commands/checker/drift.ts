@@ -1,34 +1,22 @@
-import { UsageError, visibleJson } from "@mcp-trust/core";
+import { visibleJson } from "@mcp-trust/core";
 import {
   compareTargets,
   type DriftResult,
   driftStatus,
   fingerprintOf,
   type LockFile,
-  pinnedTarget,
-  readLock,
-  readTargets,
   shapeOf,
-  type Target,
-  UnreadableLock,
 } from "@mcp-trust/engine";
-import { SEVERITIES } from "@mcp-trust/judge";
 import type { Settings } from "../../command-line/settings.ts";
 import { driftMarkdown, driftText, statusOf } from "../../formats/drift.ts";
 import { emit, notice } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
+import { acceptCommand } from "../../formats/next-command.ts";
+import { floorOf, pinnedTargets } from "./pinned-targets.ts";
 import type { PinFlags } from "./baseline.ts";
 
 const EXIT_CODES = { UNCHANGED: 0, DRIFTED: 1, UNKNOWN: 2 };
-
-async function givenTargets(inputs: string[]): Promise<Target[]> {
-  return (await readTargets(inputs, notice)).flatMap((target) => {
-    if ("id" in target) return [target];
-    notice(`${target.name}: skipped: ${target.skipped}`);
-    return [];
-  });
-}
 
 function jsonReport(
   results: DriftResult[],
@@ -47,7 +35,7 @@ function jsonReport(
     currentFingerprint: current ? fingerprintOf(current) : null,
     current: current ? shapeOf(current) : null,
     changes: results.flatMap(({ changes }) => changes.map(({ sentence }) => sentence)),
-    servers: results.map(({ pinned: _, current: __, ...server }) => ({
+    servers: results.map(({ pinned: _, current: __, seen: ___, ...server }) => ({
       status: statusOf(server),
       ...server,
     })),
@@ -59,18 +47,12 @@ export async function drift(
   inputs: string[],
   flags: PinFlags & { failOn: string },
 ): Promise<void> {
-  const floor = SEVERITIES.find((severity) => severity === flags.failOn);
-  if (!floor) throw new UsageError(`--fail-on must be one of ${SEVERITIES.join(", ")}`);
-  const given = await givenTargets(inputs);
-  const lock = readLock(flags.baseline);
-  if (lock.servers.length === 0)
-    throw new UnreadableLock(`${lock.path} pins nothing: run mcp-trust baseline URL first`);
-
-  const targets =
-    inputs.length > 0 ? given : await Promise.all(lock.servers.map((entry) => pinnedTarget(entry, notice)));
-  const results = await compareTargets(targets, lock, {
-    ...checkerOptions(settings, flags, inputs, targets),
-    method: flags.method,
+  const floor = floorOf(flags.failOn);
+  const { lock, targets } = await pinnedTargets(inputs, flags, notice);
+  const options = { ...checkerOptions(settings, flags, inputs, targets), method: flags.method };
+  const results = (await compareTargets(targets, lock, options)).map((result, at) => {
+    const target = targets[at];
+    return { ...result, command: target && "id" in target ? acceptCommand(target, result, flags) : undefined };
   });
   const status = driftStatus(results, floor);
   emit(flags, {

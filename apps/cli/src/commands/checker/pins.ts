@@ -1,6 +1,7 @@
 import { UnreadableLock } from "@mcp-trust/engine";
 import { notice } from "../../formats/output.ts";
 
+export { accept } from "./accept.ts";
 export { baseline } from "./baseline.ts";
 export { drift } from "./drift.ts";
 
