@@ -17,6 +17,7 @@ export { fingerprintOf, shapeOf } from "./pins/mcpreflight-baseline.ts";
 export * from "./pins/pin.ts";
 export { replaceFile } from "./pins/replace-file.ts";
 export * from "./pins/seen-hash.ts";
+export * from "./pins/shown-words.ts";
 export * from "./targets/card-file.ts";
 export * from "./targets/read-targets.ts";
 export * from "./targets/target.ts";

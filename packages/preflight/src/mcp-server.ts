@@ -6,7 +6,10 @@ import { Limited } from "./ledger/limits.ts";
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 
 /** The two tools, for HTTP and stdio alike. */
-export function preflightServer(ask: (question: Question) => Promise<Answer>): McpServer {
+export function preflightServer(ask: (question: Question) => Promise<Answer>, hasPolicy = false): McpServer {
+  const clearance = hasPolicy
+    ? "It is allow for a server that is just as your team approved it. No other answer is a clearance."
+    : "No answer is a clearance.";
   const server = new McpServer(SERVER_INFO, { capabilities: { tools: { listChanged: false } } });
   const replying =
     (present: (answer: Answer) => Record<string, unknown>) =>
@@ -27,7 +30,7 @@ export function preflightServer(ask: (question: Question) => Promise<Answer>): M
       title: "Check before connecting",
       description:
         "Says what is known of an MCP server or a package before you connect, install or run it. " +
-        "`enforce` is proceed_with_care, require_human_approval or deny. No answer is a clearance.",
+        `\`enforce\` is proceed_with_care, require_human_approval or deny. ${clearance}`,
       inputSchema: questionShape.pick({ target: true, action: true }),
       annotations,
     },
@@ -39,7 +42,7 @@ export function preflightServer(ask: (question: Question) => Promise<Answer>): M
       title: "Check before installing",
       description:
         "A shorter answer, for an MCP server or an npm or PyPI package that you are about to install. " +
-        "`enforce` is care, ask (a human) or stop. No answer is a clearance.",
+        `\`enforce\` is care, ask (a human) or stop. ${clearance}`,
       inputSchema: questionShape.pick({ target: true, ecosystem: true }),
       annotations,
     },

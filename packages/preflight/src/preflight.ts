@@ -1,11 +1,14 @@
+import { randomUUID } from "node:crypto";
 import type { DiscoveryReport } from "@mcp-trust/card";
 import { hostOf, pause, SECOND } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
+import { type LockEntry, seenHashOf } from "@mcp-trust/engine";
+import { type PinnedServer, pinnedServer, underPolicy } from "./answer/policy.ts";
 import { endpointAnswer, notAssessed, packageAnswer } from "./answer/answer.ts";
 import type { EndpointView } from "./answer/endpoint-view.ts";
 import type { Answer, PackageReport, Question } from "./answer/shapes.ts";
 import type { NOT_ASSESSED } from "./answer/words.ts";
-import type { Ledger } from "./ledger/ledger.ts";
+import type { Known, Ledger } from "./ledger/ledger.ts";
 import { Limited, Limits, type Quotas } from "./ledger/limits.ts";
 import { type LookupContext, liveCards, liveView } from "./lookup/live.ts";
 import { lookUpPackage } from "./lookup/packages.ts";
@@ -20,6 +23,8 @@ export interface PreflightOptions {
   osv: string | null;
   osvProxy?: EgressOptions["proxy"];
   probesLive: boolean;
+  /** The servers in a team's lock file. Asked for each question, so that an approval takes effect at once. */
+  policy?(): LockEntry[];
   /** Asked for each live look-up, since a web process takes its pace and contact from the index. */
   manners(): Promise<{ egress: EgressOptions; spacingMs: number }>;
 }
@@ -51,6 +56,7 @@ export class Preflight {
   readonly #options: PreflightOptions;
   readonly #limits: Limits;
   readonly #views = new SharedLookups<EndpointView>();
+  readonly #pinnedViews = new SharedLookups<EndpointView>();
   readonly #cards = new SharedLookups<DiscoveryReport>();
   readonly #packages = new SharedLookups<PackageReport>();
 
@@ -119,9 +125,26 @@ export class Preflight {
     return false;
   }
 
+  /** The team decides by what the server shows now, so neither the index nor an earlier answer will do. */
+  async #pinned(request: Request, teamPin: PinnedServer, known: Known): Promise<PreflightResult> {
+    const { ledger, manners } = this.#options;
+    const { question, caller, dueAt } = request;
+    const context = { ...(await manners()), ledger, limits: this.#limits, caller, dueAt, teamPin };
+    const view = await this.#pinnedViews.get(`${seenHashOf(teamPin.pin)} ${teamPin.droppedCredential}`, randomUUID(), context.spacingMs, () =>
+      liveView(context, teamPin),
+    );
+    const answer =
+      view.state === "not_probed"
+        ? notAssessed(question, "url", "barred", known)
+        : endpointAnswer(question, view, known, teamPin.droppedCredential);
+    return { answer: underPolicy(answer, view.standing ?? "unconfirmed"), cards: view.card.report };
+  }
+
   async #url(request: Request, target: UrlTarget): Promise<PreflightResult> {
-    const { ledger, probesLive } = this.#options;
+    const { ledger, probesLive, policy } = this.#options;
     const known = await ledger.known(target);
+    const teamPin = policy && pinnedServer(request.question.target, policy());
+    if (teamPin && (known.indexed || !(await this.#hasOptedOut(target)))) return this.#pinned(request, teamPin, known);
     const seen = (view: EndpointView, droppedQuery: boolean): PreflightResult => ({
       answer: endpointAnswer(request.question, view, known, droppedQuery),
       cards: view.card.report,

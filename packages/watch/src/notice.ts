@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { clip, plural, visible } from "@mcp-trust/core";
-import { SEVERITIES, type Severity, type WordEdit } from "@mcp-trust/judge";
+import { type ShownChange, wordsOf } from "@mcp-trust/engine";
+import { SEVERITIES, type WordEdit } from "@mcp-trust/judge";
 import { z } from "zod";
 
 const shownChange = z.object({
@@ -36,15 +37,9 @@ export type About = Pick<Notice["data"], "name" | "url">;
 
 export const OURSELVES: About = { name: "mcp-trust watch", url: null };
 
-interface FoundChange {
-  severity: Severity;
-  sentence: string;
-  words?: WordEdit[] | null;
-}
-
 interface News extends Pick<Notice["data"], "severity" | "sentence" | "seenHash" | "command"> {
   /** The worst first. */
-  changes?: FoundChange[];
+  changes?: ShownChange[];
 }
 
 const MAX_CHANGES = 5;
@@ -54,8 +49,8 @@ function oneLine(text: string): string {
   return clip(visible(clip(text, MAX_TEXT).replace(/\r?\n/g, "↵")), MAX_TEXT);
 }
 
-function wordsThatWere(op: WordEdit["op"], { words }: FoundChange): string | undefined {
-  const texts = words?.filter((word) => word.op === op).map(({ text }) => text.trim()) ?? [];
+function wordsThatWere(op: WordEdit["op"], change: ShownChange): string | undefined {
+  const texts = wordsOf(change).filter((word) => word.op === op).map(({ text }) => text.trim());
   return texts.length > 0 ? oneLine(texts.join(" … ")) : undefined;
 }
 

@@ -1,7 +1,10 @@
-import { asObject, asString, clip, plural, visible } from "@mcp-trust/core";
-import type { DriftResult } from "@mcp-trust/engine";
+import { clip, plural, visible } from "@mcp-trust/core";
+import { type DriftResult, wordsOf } from "@mcp-trust/engine";
 import type { Severity, WordEdit } from "@mcp-trust/judge";
-import type { Paint, Style } from "./output.ts";
+import { codeSpan, type Paint, type Style } from "./output.ts";
+
+/** `command` accepts the change. */
+type ShownResult = DriftResult & { command?: string };
 
 const CONTEXT = 60;
 const LONGEST_EDIT = 2000;
@@ -38,15 +41,11 @@ function shown({ op, text }: WordEdit): string {
   return visible(kept.replace(/\r?\n/g, "↵"));
 }
 
-function wordsOf(change: DriftResult["changes"][number]): WordEdit[] {
-  if (!("words" in change)) return [];
-  // What a model will read of something new is all added words.
-  const isNew = change.type === "tool_added" || change.type === "parameter_added";
-  const text = isNew && asString(asObject(change.after).description);
-  return text ? [{ op: "added", text }] : (change.words ?? []);
+function approvalOf({ seenHash, command }: ShownResult): [label: string, value: string][] {
+  return seenHash && command ? [["seenHash", seenHash], ["To approve it", command]] : [];
 }
 
-function asText(server: DriftResult, paint: Paint): string[] {
+function asText(server: ShownResult, paint: Paint): string[] {
   const edit = (word: WordEdit): string =>
     word.op === "same"
       ? shown(word)
@@ -60,11 +59,12 @@ function asText(server: DriftResult, paint: Paint): string[] {
       `  ${paint(COLOURS[change.severity], change.severity.padEnd(8))}  ${visible(change.sentence)}`,
       ...(wordsOf(change).length > 0 ? [`            ${wordsOf(change).map(edit).join("")}`] : []),
     ]),
+    ...approvalOf(server).map(([label, value]) => `  ${label}: ${visible(value)}`),
   ];
 }
 
 /** Server text goes only into a fenced block, behind a marker, where nothing is a link or a mention. */
-function asMarkdown(server: DriftResult): string[] {
+function asMarkdown(server: ShownResult): string[] {
   const side = (words: WordEdit[], mark: string, without: WordEdit["op"]): string[] => {
     const kept = words.filter(({ op }) => op !== without);
     return kept.length > 0 ? [`${mark} ${kept.map(shown).join("")}`] : [];
@@ -75,14 +75,15 @@ function asMarkdown(server: DriftResult): string[] {
     return [`# ${change.severity}: ${visible(change.sentence)}`, ...diff];
   });
   lines.push(...notesOf(server).map((note) => `# ${note}`));
+  const approval = approvalOf(server).flatMap(([label, value]) => [`${label}: ${codeSpan(value)}`, ""]);
   const title = `### \`${visible(server.url).replaceAll("`", "%60")}\`: ${headline(server)}`;
-  return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : [])];
+  return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : []), ...approval];
 }
 
-export function driftText(servers: DriftResult[], paint: Paint): string {
+export function driftText(servers: ShownResult[], paint: Paint): string {
   return servers.flatMap((server) => asText(server, paint)).join("\n");
 }
 
-export function driftMarkdown(servers: DriftResult[]): string {
+export function driftMarkdown(servers: ShownResult[]): string {
   return servers.flatMap(asMarkdown).join("\n");
 }

@@ -59,6 +59,7 @@ export const KIND_WORDS: Record<EventKind, string> = {
   listing_status: "Listing",
   payment: "Payment",
   grade: "Grade",
+  availability: "Availability",
 };
 
 export const TRANSPORT_WORDS: Record<Transport, string> = {

@@ -14,6 +14,7 @@ export const EVENT_KINDS = [
   "payment",
   "listing_status",
   "grade",
+  "availability",
 ] as const;
 export type EventKind = (typeof EVENT_KINDS)[number];
 

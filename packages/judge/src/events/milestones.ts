@@ -5,6 +5,7 @@ import { FLAG_RULES_VERSION } from "../flags/index.ts";
 import type { Grade } from "../grading/grade.ts";
 import { RUBRIC_VERSION } from "../grading/rubric.ts";
 import { countsAs, type State } from "../grading/state.ts";
+import { followAvailability } from "./availability.ts";
 import { differingNames, draft, type EventDraft, listFacts } from "./event.ts";
 import { followPayment, type PaymentMemory } from "./payment.ts";
 
@@ -15,6 +16,7 @@ export interface Milestones extends PaymentMemory {
   authorizationServers: string[] | null;
   /** The grade last announced, and the rules that it was computed under. */
   grade: { letter: Grade; rules: string } | null;
+  failedRounds?: number;
 }
 
 export interface RoundMilestones {
@@ -68,13 +70,16 @@ export function followMilestones(
   const announced = was.grade?.rules === RULES ? was.grade.letter : null;
   const hasMoved = announced !== null && grade !== null && grade !== announced && grade === previousGrade;
   const { event: paymentEvent, ...terms } = followPayment(was, payment, confirmingPayment);
+  const availability = followAvailability(was.failedRounds, state);
   const milestones = {
     access: countsAs(state) === "success" ? state : was.access,
     authorizationServers: oauth?.authorizationServers ?? was.authorizationServers,
     ...terms,
     grade: grade !== null && (hasMoved || announced === null) ? baselineGrade(grade) : was.grade,
+    failedRounds: availability.failedRounds,
   };
   const events = [
+    availability.event,
     accessEvent(was.access, milestones.access),
     issuerEvent(was.authorizationServers, milestones.authorizationServers),
     paymentEvent,

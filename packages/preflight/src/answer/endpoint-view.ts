@@ -10,6 +10,7 @@ import {
   type State,
   type Verdict,
 } from "@mcp-trust/judge";
+import type { PinStanding } from "./policy.ts";
 import type { RemoteMcp, ShownFinding } from "./shapes.ts";
 import { escaped, NOTICE, safeName, safeNames } from "./untrusted.ts";
 
@@ -22,6 +23,8 @@ export interface EndpointView {
   observation: Observation | null;
   verdict: Pick<Verdict, "findings" | "flags" | "tools"> | null;
   pin: PinNews;
+  /** Against the team's lock file, for a server that is in it. */
+  standing?: PinStanding;
   card: { status: ServerCardStatus | null; report: DiscoveryReport | null };
 }
 

@@ -104,12 +104,17 @@ export const answerShape = z.object({
   }),
 });
 
-export type Answer = z.infer<typeof answerShape>;
+type PublicAnswer = z.infer<typeof answerShape>;
+/** Only a team's own policy gives `allow`, so the published schema leaves it out. */
+export interface Answer extends Omit<PublicAnswer, "verdict" | "enforce"> {
+  verdict: PublicAnswer["verdict"] | "allow";
+  enforce: PublicAnswer["enforce"] | "allow";
+}
 export type RemoteMcp = z.infer<typeof remoteMcp>;
 export type ShownFinding = z.infer<typeof finding>;
 export type PackageReport = NonNullable<Answer["data"]["package"]>;
 
-const SHORT_WORDS = { proceed_with_care: "care", require_human_approval: "ask", deny: "stop" } as const;
+const SHORT_WORDS = { allow: "allow", proceed_with_care: "care", require_human_approval: "ask", deny: "stop" } as const;
 
 /** The same verdict in fewer tokens: one word to act on, and no notes. */
 export function compact({ data, enforce, verdict, ...rest }: Answer): Record<string, unknown> {

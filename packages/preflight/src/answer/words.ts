@@ -21,6 +21,13 @@ export const QUERY_DROPPED = "The URL's query and any login were dropped, so it 
 export const BLIND_SPOTS =
   "We never see what a tool does, and a server can show us other tools than it shows you.";
 
+export const POLICY = {
+  equal: "Your team has pinned this server, and the whole tool list that it just gave equals that pin.",
+  changed_for_review: "Do not go ahead. This server has changed since your team pinned it, in a way that needs review.",
+  changed: "This server has changed since your team pinned it.",
+  unconfirmed: "Your team has pinned this server, but we could not confirm just now that all of it equals that pin.",
+};
+
 export const NOT_ASSESSED = {
   not_mcp_like:
     "This URL was not assessed: it does not look like an MCP endpoint, so we did not probe it. If it is one, mention MCP in the action.",

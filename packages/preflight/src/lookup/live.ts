@@ -7,7 +7,7 @@ import {
   planFor,
   Reader,
 } from "@mcp-trust/card";
-import { deadline, hostOf, MINUTE, masked, type Observation, SECOND } from "@mcp-trust/core";
+import { deadline, hostOf, MINUTE, masked, type Observation, SECOND, type TypedUrl } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import { EgressError, type EgressOptions, Visit } from "@mcp-trust/egress";
 import { AUDIT_REQUESTS, observe } from "@mcp-trust/engine";
@@ -16,6 +16,7 @@ import { INLINE_LENGTH, offThread } from "@mcp-trust/judge/off-thread";
 import { withoutTexts } from "@mcp-trust/judge/record";
 import { CLOSE_TIMEOUT_MS, cardClient } from "@mcp-trust/probe";
 import type { EndpointView } from "../answer/endpoint-view.ts";
+import { type PinnedServer, standingAgainst } from "../answer/policy.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Limits } from "../ledger/limits.ts";
 import type { UrlTarget } from "../question/target.ts";
@@ -29,21 +30,25 @@ export interface LookupContext {
   caller: string;
   /** When the answer must be on its way. */
   dueAt: number;
+  /** Set when the team has pinned the server that is asked about. */
+  teamPin?: PinnedServer;
 }
 
 const TIME_TO_JUDGE_MS = 500;
 const LEAST_TIME_TO_PROBE_MS = 1500;
 const UNSTATED_PAUSE_MS = MINUTE;
 
-function guarded({ egress, ledger }: LookupContext): EgressOptions {
+function guarded({ egress, ledger, teamPin }: LookupContext): EgressOptions {
   const unsure = (): never => {
     throw new EgressError("ours", "our opt-out list could not be read");
   };
   return {
     ...egress,
+    // The team typed that URL, so it may be private or listed.
+    ...(teamPin && { trustedOrigin: new URL(teamPin.url).origin }),
     isOptedOut: (host) => ledger.isOptedOut(host).catch(unsure),
     // A redirect must not lead a caller to a listed endpoint either.
-    isUrlOptedOut: (url) => ledger.isOffLimits(url).catch(unsure),
+    isUrlOptedOut: async (url) => url.href !== teamPin?.url && ledger.isOffLimits(url).catch(unsure),
   };
 }
 
@@ -103,7 +108,7 @@ async function pinned(ledger: Ledger, url: string, blind: Judgement["blind"], at
 }
 
 /** The design's probe of one URL, through the whole guard. */
-export async function liveView(context: LookupContext, target: UrlTarget): Promise<EndpointView> {
+export async function liveView(context: LookupContext, target: TypedUrl): Promise<EndpointView> {
   const { url, shown } = target;
   const serverCard = { known: null, draftPaths: DRAFT_PATHS.slice(0, 1), evenIfDown: true };
   const { observation, judgement } = await inTurn(context, url, async (timeoutMs, signal) => {
@@ -125,6 +130,7 @@ export async function liveView(context: LookupContext, target: UrlTarget): Promi
     ...judged,
     observation: judgement && withoutTexts(observation),
     pin: await pinned(context.ledger, url, blind, observation.at),
+    standing: context.teamPin && standingAgainst(context.teamPin, observation),
   };
 }
 

@@ -9,6 +9,7 @@ const MAX_PAGES = 1000;
 // A newer index may have a severity that we do not know, which must not pass as a mild one.
 const severity = z.enum(SEVERITIES).catch("review");
 const words = z.array(z.object({ op: z.enum(["same", "added", "removed"]), text: z.string() }));
+const change = z.object({ severity, sentence: z.string(), type: z.string().optional(), after: z.json().optional(), words: words.nullish() });
 const event = z.object({
   id: z.int(),
   at: z.iso.datetime(),
@@ -18,7 +19,7 @@ const event = z.object({
   endpointId: z.string().nullable(),
   oldEndpointId: z.string().optional(),
   newHash: z.string().nullish(),
-  changes: z.array(z.object({ severity, sentence: z.string(), words: words.nullish() })).nullable(),
+  changes: z.array(change).nullable(),
 });
 const link = z.string().nullish();
 const page = z.object({

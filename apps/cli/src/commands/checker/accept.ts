@@ -60,7 +60,7 @@ export async function accept(settings: Settings, input: string, flags: AcceptFla
   if (pin) savePins(readLock(lock.path), [{ url, pin, challenge: result.current }]);
   const status = pin ? "accepted" : seen ? "refused" : "not_measured";
   const message = pin ? `Accepted. Wrote ${lock.path}.` : `Not accepted. ${seen ? whyRefused(result) : "Its pin stays as it was."}`;
-  const shown = pin ? { ...result, seenHash: undefined } : { ...result, command: acceptCommand(target, result, flags) };
+  const shown = { ...result, command: pin ? undefined : acceptCommand(target, result, flags) };
   const { severity, changes, notMeasured } = result;
   const seenHash = seen ? seenHashOf(seen) : null;
   emit(flags, {
