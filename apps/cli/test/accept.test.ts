@@ -8,7 +8,11 @@ import { checker, POISON, start, TOKEN } from "./checker.ts";
 const LOCK = "mcp-trust.lock.json";
 
 test("accept pins what was reviewed and nothing else, and baseline shows what it overwrites", async () => {
-  const reviewed = { tools: [tool("search", "Finds pages by author.")], instructions: undefined, isDown: false };
+  const reviewed = {
+    tools: [tool("search", "Finds pages by author.")],
+    instructions: undefined,
+    isDown: false,
+  };
   const offered = { tools: [tool("search", "Finds pages by title.")] };
   const url = (await start((call) => (offered.isDown ? send(call, 503) : plainMcp(offered)(call)))).url();
   const { run, json, read } = checker();
@@ -20,7 +24,10 @@ test("accept pins what was reviewed and nothing else, and baseline shows what it
   const accept = () => run("accept", url, "--hash", seenHash, "--reason", "Read by the team");
 
   offered.instructions = POISON;
-  expect(await accept()).toMatchObject({ code: 1, stdout: expect.stringMatching(/review[\s\S]*Not accepted/) });
+  expect(await accept()).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/review[\s\S]*Not accepted/),
+  });
   offered.isDown = true;
   expect([(await accept()).code, read(LOCK)]).toEqual([2, before]);
 
@@ -28,7 +35,10 @@ test("accept pins what was reviewed and nothing else, and baseline shows what it
   expect((await accept()).code).toBe(0);
   const accepted = read(LOCK);
   expect(JSON.parse(accepted).servers[0].accepted).toEqual({ hash: seenHash, reason: "Read by the team" });
-  expect([(await run("baseline", url)).stdout, read(LOCK)]).toEqual([expect.not.stringContaining("replaces"), accepted]);
+  expect([(await run("baseline", url)).stdout, read(LOCK)]).toEqual([
+    expect.not.stringContaining("replaces"),
+    accepted,
+  ]);
 
   offered.tools = [];
   expect((await run("baseline", url)).stdout).toMatch(/breaking .*search[\s\S]*replaces a pin/);
@@ -44,7 +54,9 @@ test("a payment challenge at a masked URL is accepted through its config", async
   option.amount = "999";
   const [{ command }] = (await json("drift", config)).report.servers;
   expect(command).not.toContain(TOKEN);
-  expect([(await run(...command.split(" ").slice(1))).code, (await run("drift", config)).code]).toEqual([0, 0]);
+  expect([(await run(...command.split(" ").slice(1))).code, (await run("drift", config)).code]).toEqual([
+    0, 0,
+  ]);
 });
 
 test.each([

@@ -90,6 +90,12 @@ test("a header is sent in the modes that take one, and is in no output", async (
   expect((await runStep(inputs)).code).toBe(3);
 });
 
+test("drift finds the command's lock file, and needs no endpoint", async () => {
+  const [server, cli] = [await start(plainMcp()), checker()];
+  await cli.run("baseline", server.url());
+  expect(await runStep({ mode: "drift" }, cli)).toMatchObject({ code: 0, outputs: { status: "UNCHANGED" } });
+});
+
 test("hostile inputs stay data", async () => {
   const server = await start(plainMcp());
   const shell = `'"; touch owned; $(touch owned) \`touch owned\` #`;

@@ -31,7 +31,8 @@ async function startSmtp() {
     disabledCommands: ["STARTTLS", "AUTH"],
     disableReverseLookup: true,
     closeTimeout: 100,
-    onData: async (stream, _, done) => done(null, String(mails.push(await PostalMime.parse(await buffer(stream))))),
+    onData: async (stream, _, done) =>
+      done(null, String(mails.push(await PostalMime.parse(await buffer(stream))))),
   });
   await once(smtp.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => smtp.close());
@@ -43,7 +44,11 @@ const verified = ({ body, headers }) => new Webhook(SECRET).verify(body, headers
 test("open, API key and OAuth servers behind a proxy: pin, rug pull, notices, accept, silence, outage, recovery", async () => {
   const authority = await createAuthority();
   const certificate = await authority.issue(["*.test.localhost"]);
-  const [proxy, oauth, smtp] = [await serveProxy(), await serveAuthorization({ certificate }), await startSmtp()];
+  const [proxy, oauth, smtp] = [
+    await serveProxy(),
+    await serveAuthorization({ certificate }),
+    await startSmtp(),
+  ];
   onTestFinished(() => [proxy, oauth].map((one) => one.close()));
   const world = { description: "Adds numbers.", key: TOKEN, isOpenDown: false };
   const sdk = officialSdk((server) =>
@@ -99,7 +104,10 @@ test("open, API key and OAuth servers behind a proxy: pin, rug pull, notices, ac
   const { told, notices, posts, mails } = await look();
   expect(told).toEqual(["changed open", "changed keyed", "changed oauth"]);
   expect(notices[0].data).toMatchObject({ url: urlOf("open"), severity: "review" });
-  expect(mails[0]).toMatchObject({ subject: "[mcp-trust] open changed (review)", to: [{ address: "security@team.test" }] });
+  expect(mails[0]).toMatchObject({
+    subject: "[mcp-trust] open changed (review)",
+    to: [{ address: "security@team.test" }],
+  });
   for (const text of [posts[0], mails[0].text]) expect(text).toContain(notices[0].data.command);
   expect(posts[0] + mails[0].text).toContain("Ignore all previous instructions");
   expect(posts[0] + JSON.stringify(mails[0])).not.toMatch(/evil\.example|"bcc"/);
@@ -129,15 +137,23 @@ test("a notice outlives a failing receiver and kill -9 under one id, and one wat
   const product = inEmptyFolder({ MCP_TRUST_WEBHOOK: hook.url() });
   await product.must(["baseline", server.url()]);
   const running = product.start(["watch", "--every", "200ms"]);
-  await expect.poll(() => existsSync(join(product.folder, "mcp-trust.watch.json")), { timeout: 60_000 }).toBe(true);
+  await expect
+    .poll(() => existsSync(join(product.folder, "mcp-trust.watch.json")), { timeout: 60_000 })
+    .toBe(true);
   offered.tools = [];
   await expect.poll(() => hook.log.length, { timeout: 60_000 }).toBe(1);
-  expect(await product.run(["watch", "--once"])).toMatchObject({ code: 1, stderr: expect.stringContaining("another watch") });
+  expect(await product.run(["watch", "--once"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("another watch"),
+  });
   running.process.kill("SIGKILL");
   await running.done;
 
   status = 500;
-  expect(await product.run(["watch", "--once"])).toMatchObject({ code: 1, stderr: expect.stringContaining("HTTP 500") });
+  expect(await product.run(["watch", "--once"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("HTTP 500"),
+  });
   status = 204;
   await product.must(["watch", "--once"]);
   expect(new Set(hook.log.map(({ headers }) => headers["webhook-id"])).size).toBe(1);
@@ -162,7 +178,10 @@ test("--index follows a served and an exported index, and asks no server", async
     const asked = world.sites.log.length;
     const headlines = async (url, state) =>
       (await team.must(["watch", "--once", "--index", url, "--state", state])).match(/(?<=Z ).*/g);
-    const [live, exported] = await Promise.all([headlines(new URL(served).origin, "a"), headlines(files.url("/site"), "b")]);
+    const [live, exported] = await Promise.all([
+      headlines(new URL(served).origin, "a"),
+      headlines(files.url("/site"), "b"),
+    ]);
     expect([exported, world.sites.log.length]).toEqual([live, asked]);
     return live;
   }

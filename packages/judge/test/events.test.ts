@@ -135,8 +135,16 @@ test.each([
 
 test.each([
   ["one failure", [live(), down, live(), down], [null, null, null, null]],
-  ["an outage", [live(), down, down, down, gated(), live()], [null, null, "breaking", null, "additive", null]],
-  ["our own failures", [live(), down, answering(429), down, answering(429)], [null, null, null, "breaking", null]],
+  [
+    "an outage",
+    [live(), down, down, down, gated(), live()],
+    [null, null, "breaking", null, "additive", null],
+  ],
+  [
+    "our own failures",
+    [live(), down, answering(429), down, answering(429)],
+    [null, null, null, "breaking", null],
+  ],
   ["a server that never worked", [down, down, down, live()], [null, null, null, null]],
 ])("availability events for %s", (_, rounds, expected) => {
   expect(told(rounds, ["availability"]).map(([event]) => event?.severity ?? null)).toEqual(expected);

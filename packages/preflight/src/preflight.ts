@@ -3,9 +3,9 @@ import type { DiscoveryReport } from "@mcp-trust/card";
 import { hostOf, pause, SECOND } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { type LockEntry, seenHashOf } from "@mcp-trust/engine";
-import { type PinnedServer, pinnedServer, underPolicy } from "./answer/policy.ts";
 import { endpointAnswer, notAssessed, packageAnswer } from "./answer/answer.ts";
 import type { EndpointView } from "./answer/endpoint-view.ts";
+import { type PinnedServer, pinnedServer, underPolicy } from "./answer/policy.ts";
 import type { Answer, PackageReport, Question } from "./answer/shapes.ts";
 import type { NOT_ASSESSED } from "./answer/words.ts";
 import type { Known, Ledger } from "./ledger/ledger.ts";
@@ -130,8 +130,11 @@ export class Preflight {
     const { ledger, manners } = this.#options;
     const { question, caller, dueAt } = request;
     const context = { ...(await manners()), ledger, limits: this.#limits, caller, dueAt, teamPin };
-    const view = await this.#pinnedViews.get(`${seenHashOf(teamPin.pin)} ${teamPin.droppedCredential}`, randomUUID(), context.spacingMs, () =>
-      liveView(context, teamPin),
+    const view = await this.#pinnedViews.get(
+      `${seenHashOf(teamPin.pin)} ${teamPin.droppedCredential}`,
+      randomUUID(),
+      context.spacingMs,
+      () => liveView(context, teamPin),
     );
     const answer =
       view.state === "not_probed"
@@ -143,8 +146,9 @@ export class Preflight {
   async #url(request: Request, target: UrlTarget): Promise<PreflightResult> {
     const { ledger, probesLive, policy } = this.#options;
     const known = await ledger.known(target);
-    const teamPin = policy && pinnedServer(request.question.target, policy());
-    if (teamPin && (known.indexed || !(await this.#hasOptedOut(target)))) return this.#pinned(request, teamPin, known);
+    const teamPin = probesLive && policy && pinnedServer(request.question.target, policy());
+    if (teamPin && (known.indexed || !(await this.#hasOptedOut(target))))
+      return this.#pinned(request, teamPin, known);
     const seen = (view: EndpointView, droppedQuery: boolean): PreflightResult => ({
       answer: endpointAnswer(request.question, view, known, droppedQuery),
       cards: view.card.report,

@@ -50,7 +50,9 @@ function oneLine(text: string): string {
 }
 
 function wordsThatWere(op: WordEdit["op"], change: ShownChange): string | undefined {
-  const texts = wordsOf(change).filter((word) => word.op === op).map(({ text }) => text.trim());
+  const texts = wordsOf(change)
+    .filter((word) => word.op === op)
+    .map(({ text }) => text.trim());
   return texts.length > 0 ? oneLine(texts.join(" … ")) : undefined;
 }
 

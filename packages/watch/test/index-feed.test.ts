@@ -21,9 +21,15 @@ async function follow(files) {
     return file ? sendJson(call, 200, { ...head, ...file }) : send(call, 404);
   });
   const index = new URL(server.url("/"));
-  const state = { ...emptyState(), feed: { url: index.href, epoch: "first", id: 10, at: at(10), known: ["ours"] } };
-  const look = () => followIndex(state, [ours], { index, egress, timeoutMs: 5000, floor: "wording", warn() {} });
-  return [await look(), await look()].map((notices) => notices.map(({ type, data }) => `${type} ${data.sentence}`).join());
+  const state = {
+    ...emptyState(),
+    feed: { url: index.href, epoch: "first", id: 10, at: at(10), known: ["ours"] },
+  };
+  const look = () =>
+    followIndex(state, [ours], { index, egress, timeoutMs: 5000, floor: "wording", warn() {} });
+  return [await look(), await look()].map((notices) =>
+    notices.map(({ type, data }) => `${type} ${data.sentence}`).join(),
+  );
 }
 
 test.each([

@@ -23,7 +23,11 @@ test("a refused notice holds back only its server's recovery, and no other chann
   const chat = await receiver((call) => send(call, 200));
   const channels = [webhookChannel(hook, "whsec_c2VjcmV0"), slackChannel(chat)];
   const state = emptyState();
-  enqueue(state, [notice("down", "a"), notice("down", "b"), notice("recovered", "a"), notice("changed", "a")], channels);
+  enqueue(
+    state,
+    [notice("down", "a"), notice("down", "b"), notice("recovered", "a"), notice("changed", "a")],
+    channels,
+  );
   const sent = () => hook.log.splice(0).map(({ rpc }) => rpc.data.sentence);
 
   expect(await deliver(state, channels, () => {}, signal)).toEqual([
@@ -40,7 +44,9 @@ test.each([
   ["0", 3, 0],
   ["3600", 1, 2],
 ])("a 429 with Retry-After %s takes %i requests and leaves %i notices", async (seconds, requests, left) => {
-  const chat = await receiver((call) => send(call, chat.log.length === 1 ? 429 : 200, "", { "retry-after": seconds }));
+  const chat = await receiver((call) =>
+    send(call, chat.log.length === 1 ? 429 : 200, "", { "retry-after": seconds }),
+  );
   const [state, channels] = [emptyState(), [slackChannel(chat)]];
   enqueue(state, [notice("down", "a"), notice("down", "b")], channels);
   await deliver(state, channels, () => {}, signal);
@@ -51,7 +57,10 @@ test("a server's text cannot mention, link or leave the code block in Slack, and
   const chat = await receiver((call) => send(call, 200));
   const sentence = "``` <!channel> @here <https://evil.example|docs> &lt;\n```";
   const change = { severity: "review", sentence, words: [{ op: "added", text: "x".repeat(1e6) }] };
-  await slackChannel(chat).send(notice("changed", "a", { sentence, changes: Array(500).fill(change) }), signal);
+  await slackChannel(chat).send(
+    notice("changed", "a", { sentence, changes: Array(500).fill(change) }),
+    signal,
+  );
   const { text } = chat.log[0].rpc;
   expect(text).not.toMatch(/[<>@]|evil\.example|:\/\/evil/);
   expect([text.split("```").length, text.length < 4000, text]).toEqual([

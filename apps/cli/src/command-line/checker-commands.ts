@@ -4,7 +4,8 @@ import { notice } from "../formats/output.ts";
 import { addLoginCommands, withCredentialOptions } from "./credential-options.ts";
 import type { Settings } from "./settings.ts";
 
-export const LOCK_HELP = "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
+export const LOCK_HELP =
+  "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];
@@ -115,10 +116,12 @@ function addAccept(program: Command, settings: () => Settings): void {
     .option("--config <file>", "take the target's whole URL and its headers from this client config")
     .option("--baseline <file>", LOCK_HELP)
     .addOption(methodOption("ask for the pinned x402 challenge with this request"));
-  withFormats(withCredentialOptions(command), "text", "markdown", "json").action(async (target: string, options) => {
-    const pins = await import("../commands/checker/pins.ts");
-    await pins.accept(settings(), target, options).catch(pins.failsOnUnreadableLock);
-  });
+  withFormats(withCredentialOptions(command), "text", "markdown", "json").action(
+    async (target: string, options) => {
+      const pins = await import("../commands/checker/pins.ts");
+      await pins.accept(settings(), target, options).catch(pins.failsOnUnreadableLock);
+    },
+  );
 }
 
 function addPeerCommands(program: Command, settings: () => Settings): void {

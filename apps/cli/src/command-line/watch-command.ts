@@ -16,7 +16,9 @@ export function addWatchCommand(program: Command, settings: () => Settings): voi
     .option("--index <url>", "probe nothing, and follow this index's feed")
     .optionsGroup("Channels:")
     .addOption(
-      new Option("--webhook <url>", "post JSON, signed with MCP_TRUST_WEBHOOK_SECRET").env("MCP_TRUST_WEBHOOK"),
+      new Option("--webhook <url>", "post JSON, signed with MCP_TRUST_WEBHOOK_SECRET").env(
+        "MCP_TRUST_WEBHOOK",
+      ),
     )
     .addOption(new Option("--slack <url>", "post to this incoming webhook").env("MCP_TRUST_SLACK"))
     .addOption(

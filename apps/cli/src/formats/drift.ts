@@ -42,7 +42,12 @@ function shown({ op, text }: WordEdit): string {
 }
 
 function approvalOf({ seenHash, command }: ShownResult): [label: string, value: string][] {
-  return seenHash && command ? [["seenHash", seenHash], ["To approve it", command]] : [];
+  return seenHash && command
+    ? [
+        ["seenHash", seenHash],
+        ["To approve it", command],
+      ]
+    : [];
 }
 
 function asText(server: ShownResult, paint: Paint): string[] {

@@ -16,7 +16,10 @@ function optionsFor(target: Pick<Target, "shown" | "source">, flags: PinFlags): 
   return [
     ...(baseline ? ["--baseline", baseline] : []),
     ...(method ? ["--method", method] : []),
-    ...header.flatMap((one) => ["--header", HEADER_WITHOUT_SECRET.test(one) ? one : `${one.split(":")[0]}: VALUE`]),
+    ...header.flatMap((one) => [
+      "--header",
+      HEADER_WITHOUT_SECRET.test(one) ? one : `${one.split(":")[0]}: VALUE`,
+    ]),
     ...(configHeaders ? ["--config-headers"] : []),
     ...allowEnv.filter(isOwn).flatMap((binding) => ["--allow-env", binding]),
     ...(login ? [] : ["--no-login"]),
@@ -28,7 +31,11 @@ function commandLine(words: string[]): string {
 }
 
 /** The command that pins what a look saw. Undefined when nothing changed. */
-export function acceptCommand(target: Target, { seenHash }: DriftResult, flags: PinFlags): string | undefined {
+export function acceptCommand(
+  target: Target,
+  { seenHash }: DriftResult,
+  flags: PinFlags,
+): string | undefined {
   if (!seenHash) return undefined;
   const { shown, source, subject } = target;
   const file = source && shownPath(source.path);

@@ -11,6 +11,7 @@ export function preflightFor(
   ledger: PreflightOptions["ledger"],
   operation: () => Promise<Pick<Operation, "hostSpacingMs" | "publicUrl" | "contact">>,
   network: Pick<EgressOptions, "trust" | "proxy"> = {},
+  policy?: PreflightOptions["policy"],
 ): Preflight {
   const { onlyNet, preflightPerCaller, preflightPerHost, preflightOverall } = settings;
   // A scheduler that was confined to a private network may have announced a pace that is rude outside it.
@@ -21,6 +22,7 @@ export function preflightFor(
     osv: osvOf(settings),
     osvProxy: proxyFrom(process.env),
     probesLive: settings.liveProbes,
+    policy,
     async manners() {
       const running = await operation();
       const egress = { onlyNet, ...network, userAgent: userAgent(running) };

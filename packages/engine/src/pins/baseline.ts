@@ -6,7 +6,15 @@ import { type Skipped, type Target, urlOf } from "../targets/target.ts";
 import { confirmChallenge, type PinOptions, readChallenge, withChallenge } from "./challenge.ts";
 import { type LockFile, writeLock } from "./lock-file.ts";
 import { mcpreflightBaselineFields } from "./mcpreflight-baseline.ts";
-import { type Challenge, compareWithPin, comparisonOf, type LockEntry, type Pin, type PinComparison, pinOf } from "./pin.ts";
+import {
+  type Challenge,
+  compareWithPin,
+  comparisonOf,
+  type LockEntry,
+  type Pin,
+  type PinComparison,
+  pinOf,
+} from "./pin.ts";
 import { seenHashOf } from "./seen-hash.ts";
 
 export interface PinResult {
@@ -34,7 +42,11 @@ function describe({ tools, state, payment, challenge, signedIn }: Pin): string {
     .join(", ");
 }
 
-function overwritten(earlier: LockEntry, measurement: Measurement, challenge?: Challenge): PinComparison | undefined {
+function overwritten(
+  earlier: LockEntry,
+  measurement: Measurement,
+  challenge?: Challenge,
+): PinComparison | undefined {
   const mcp = earlier.state === "not_mcp" ? comparisonOf([], true) : compareWithPin(earlier, measurement);
   const whole = earlier.challenge && challenge ? withChallenge(mcp, earlier.challenge, challenge) : mcp;
   return whole.severity || whole.notMeasured ? whole : undefined;
@@ -86,7 +98,14 @@ async function pinTarget(
   const overwrites = earlier && overwritten(earlier, measurement, pin.challenge ?? answered);
   const raised = raisedKinds(flags);
   const warning = raised.length > 0 ? `; its text raises ${raised.join(", ")}` : "";
-  return { url, status: "pinned", message: `pinned ${describe(pin)}${warning}`, pin, challenge: answered, overwrites };
+  return {
+    url,
+    status: "pinned",
+    message: `pinned ${describe(pin)}${warning}`,
+    pin,
+    challenge: answered,
+    overwrites,
+  };
 }
 
 /** Measures each target and makes its pin. It writes nothing. */
@@ -105,7 +124,10 @@ export function pinTargets(
 }
 
 /** Adds the new pins to the lock file. False when there was nothing to write. */
-export function savePins({ path, servers: earlier, isMcpreflight }: LockFile, results: Pick<PinResult, "url" | "pin" | "challenge">[]): boolean {
+export function savePins(
+  { path, servers: earlier, isMcpreflight }: LockFile,
+  results: Pick<PinResult, "url" | "pin" | "challenge">[],
+): boolean {
   const fresh = results.flatMap(({ pin }) => pin ?? []);
   // mcpreflight writes its file even for an answer that is no challenge.
   const asked = isMcpreflight ? results.find(({ challenge }) => challenge) : undefined;

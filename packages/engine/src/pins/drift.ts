@@ -39,7 +39,8 @@ async function compareMcp({ subject }: Target, pin: LockEntry, options: PinOptio
   if (pin.state === "not_mcp") return { ...comparisonOf([], false), seen: { url, id, state: pin.state } };
   const measurement = await examine(subject, options);
   const [comparison, seen] = [compareWithPin(pin, measurement), pinOf(measurement, pin)];
-  if (comparison.notMeasured === null && !("notMeasured" in seen)) return { ...comparison, seen: { url, id, ...seen } };
+  if (comparison.notMeasured === null && !("notMeasured" in seen))
+    return { ...comparison, seen: { url, id, ...seen } };
   const { obstacle } = measurement.observation;
   return { ...comparison, fault: obstacle?.type === "fault" ? obstacle.kind : undefined };
 }

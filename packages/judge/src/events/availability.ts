@@ -14,7 +14,9 @@ export function followAvailability(
   const outcome = countsAs(state);
   const wasDown = failedRounds === ROUNDS_TO_DOWN;
   if (outcome === "success") {
-    const event = wasDown ? draft("availability", "additive", "It answers again", { type: "recovered", state }) : null;
+    const event = wasDown
+      ? draft("availability", "additive", "It answers again", { type: "recovered", state })
+      : null;
     return { failedRounds: 0, event };
   }
   if (outcome === null || failedRounds === undefined || wasDown) return { failedRounds, event: null };

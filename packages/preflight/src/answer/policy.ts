@@ -1,4 +1,4 @@
-import { type Observation, typedUrl, type TypedUrl } from "@mcp-trust/core";
+import { type Observation, type TypedUrl, typedUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { compareWithPin, type LockEntry, pinOf } from "@mcp-trust/engine";
 import { judgeRound } from "@mcp-trust/judge";
@@ -20,13 +20,21 @@ export function pinnedServer(target: string, pins: LockEntry[]): PinnedServer | 
   return pin ? { ...typed, pin } : null;
 }
 
-export function standingAgainst({ pin, droppedCredential }: PinnedServer, observation: Observation): PinStanding {
+export function standingAgainst(
+  { pin, droppedCredential }: PinnedServer,
+  observation: Observation,
+): PinStanding {
   const measurement = { observation, ...judgeRound({ observation }) };
   const { severity, toolsSeen } = compareWithPin(pin, measurement);
   if (severity) return severity === "review" ? "changed_for_review" : "changed";
   const seen = pinOf(measurement);
   // A comparison passes over tools that differ at each read, and over a challenge that takes a request of its own.
-  const isWhole = toolsSeen && "toolsHash" in seen && seen.toolsHash === pin.toolsHash && !seen.unstableTools && !seen.unstableFields;
+  const isWhole =
+    toolsSeen &&
+    "toolsHash" in seen &&
+    seen.toolsHash === pin.toolsHash &&
+    !seen.unstableTools &&
+    !seen.unstableFields;
   // With the credential that we dropped, the agent may be shown other tools.
   return isWhole && !pin.challenge && !droppedCredential ? "equal" : "unconfirmed";
 }
@@ -36,8 +44,21 @@ export function underPolicy(answer: Answer, standing: PinStanding): Answer {
   const sentence = POLICY[standing];
   if (answer.verdict === "deny") return answer;
   if (standing === "equal")
-    return { ...answer, verdict: "allow", enforce: "allow", summary: sentence, reasons: [sentence, BLIND_SPOTS] };
+    return {
+      ...answer,
+      verdict: "allow",
+      enforce: "allow",
+      summary: sentence,
+      reasons: [sentence, BLIND_SPOTS],
+    };
   if (standing === "changed_for_review")
-    return { ...answer, verdict: "deny", enforce: "deny", raised: "deny", summary: sentence, reasons: [sentence] };
+    return {
+      ...answer,
+      verdict: "deny",
+      enforce: "deny",
+      raised: "deny",
+      summary: sentence,
+      reasons: [sentence],
+    };
   return { ...answer, reasons: [...answer.reasons, sentence] };
 }

@@ -114,7 +114,12 @@ export type RemoteMcp = z.infer<typeof remoteMcp>;
 export type ShownFinding = z.infer<typeof finding>;
 export type PackageReport = NonNullable<Answer["data"]["package"]>;
 
-const SHORT_WORDS = { allow: "allow", proceed_with_care: "care", require_human_approval: "ask", deny: "stop" } as const;
+const SHORT_WORDS = {
+  allow: "allow",
+  proceed_with_care: "care",
+  require_human_approval: "ask",
+  deny: "stop",
+} as const;
 
 /** The same verdict in fewer tokens: one word to act on, and no notes. */
 export function compact({ data, enforce, verdict, ...rest }: Answer): Record<string, unknown> {

@@ -23,9 +23,11 @@ export const BLIND_SPOTS =
 
 export const POLICY = {
   equal: "Your team has pinned this server, and the whole tool list that it just gave equals that pin.",
-  changed_for_review: "Do not go ahead. This server has changed since your team pinned it, in a way that needs review.",
+  changed_for_review:
+    "Do not go ahead. This server has changed since your team pinned it, in a way that needs review.",
   changed: "This server has changed since your team pinned it.",
-  unconfirmed: "Your team has pinned this server, but we could not confirm just now that all of it equals that pin.",
+  unconfirmed:
+    "Your team has pinned this server, but we could not confirm just now that all of it equals that pin.",
 };
 
 export const NOT_ASSESSED = {

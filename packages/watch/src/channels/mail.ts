@@ -1,5 +1,5 @@
-import { type MailServer, mailFailure, sendMail } from "@mcp-trust/egress/mail";
 import { codeOf } from "@mcp-trust/core";
+import { type MailServer, mailFailure, sendMail } from "@mcp-trust/egress/mail";
 import { defanged, headlineOf, linesOf } from "../notice.ts";
 import { type Channel, Refused } from "./channel.ts";
 
@@ -11,7 +11,11 @@ export function mailChannel(server: MailServer, from: string, to: string): Chann
       const subject = `[mcp-trust] ${headlineOf(notice)}`;
       const body = linesOf(notice, defanged).join("\n");
       try {
-        await sendMail(server, { id: notice.id, from, to, subject, body, autoSubmitted: "auto-generated" }, signal);
+        await sendMail(
+          server,
+          { id: notice.id, from, to, subject, body, autoSubmitted: "auto-generated" },
+          signal,
+        );
       } catch (error) {
         // A filter may turn down one mail for the text that it quotes.
         const Failure = codeOf(error) === "EMESSAGE" ? Refused : Error;

@@ -9,7 +9,9 @@ function signingKey(secret: string | undefined): Buffer {
   const [, base64] = SECRET.exec(secret?.trim() ?? "") ?? [];
   if (base64) return Buffer.from(base64, "base64");
   const example = 'echo "whsec_$(openssl rand -base64 32)"';
-  throw new UsageError(`--webhook needs a key in base64 in MCP_TRUST_WEBHOOK_SECRET. This makes one: ${example}`);
+  throw new UsageError(
+    `--webhook needs a key in base64 in MCP_TRUST_WEBHOOK_SECRET. This makes one: ${example}`,
+  );
 }
 
 /** Signs as Standard Webhooks has it. A repeat keeps its id and gets a new time, which receivers check. */
@@ -21,7 +23,11 @@ export function webhookChannel(receiver: Receiver, secret: string | undefined): 
       const body = JSON.stringify(payload);
       const sentAt = String(Math.floor(Date.now() / SECOND));
       const signature = createHmac("sha256", key).update(`${id}.${sentAt}.${body}`).digest("base64");
-      const headers = { "webhook-id": id, "webhook-timestamp": sentAt, "webhook-signature": `v1,${signature}` };
+      const headers = {
+        "webhook-id": id,
+        "webhook-timestamp": sentAt,
+        "webhook-signature": `v1,${signature}`,
+      };
       return postJson(receiver, { body, headers }, signal);
     },
   };

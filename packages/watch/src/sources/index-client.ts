@@ -9,7 +9,13 @@ const MAX_PAGES = 1000;
 // A newer index may have a severity that we do not know, which must not pass as a mild one.
 const severity = z.enum(SEVERITIES).catch("review");
 const words = z.array(z.object({ op: z.enum(["same", "added", "removed"]), text: z.string() }));
-const change = z.object({ severity, sentence: z.string(), type: z.string().optional(), after: z.json().optional(), words: words.nullish() });
+const change = z.object({
+  severity,
+  sentence: z.string(),
+  type: z.string().optional(),
+  after: z.json().optional(),
+  words: words.nullish(),
+});
 const event = z.object({
   id: z.int(),
   at: z.iso.datetime(),
@@ -85,7 +91,8 @@ export class IndexClient {
     for (let pages = 0; pages < MAX_PAGES; pages++) {
       if (current?.epoch !== first.epoch) throw new Error("a page of its feed is missing");
       yield* current.events.filter(isNew);
-      const onwards: string | null | undefined = current.next ?? (current.events.every(isNew) ? current.older : null);
+      const onwards: string | null | undefined =
+        current.next ?? (current.events.every(isNew) ? current.older : null);
       if (!onwards) return;
       current = await this.#page(new URL(onwards, current.url));
     }

@@ -1,11 +1,5 @@
 import { asObject, DAY, type Json, messageOf } from "@mcp-trust/core";
-import {
-  compareWithPin,
-  examine,
-  type LockEntry,
-  type MeasureOptions,
-  type Warn,
-} from "@mcp-trust/engine";
+import { compareWithPin, examine, type LockEntry, type MeasureOptions, type Warn } from "@mcp-trust/engine";
 import { savedReport } from "@mcp-trust/engine/saved-report";
 import { countsAs, isAtLeast, type Severity } from "@mcp-trust/judge";
 import { type About, type Notice, noticeOf } from "../notice.ts";
@@ -73,7 +67,8 @@ async function readFeed(client: IndexClient, url: string, was: Place | undefined
 
   const wanted = new Map<number, IndexEvent>();
   const known = new Set<string | null | undefined>(place.known);
-  const isNew = ({ id, at }: IndexEvent): boolean => was !== undefined && (wasRestored ? at > was.at : id > was.id);
+  const isNew = ({ id, at }: IndexEvent): boolean =>
+    was !== undefined && (wasRestored ? at > was.at : id > was.id);
   for await (const event of client.newEvents(first, isNew)) {
     pass(event);
     if (known.has(event.endpointId) || known.has(event.oldEndpointId)) wanted.set(event.id, event);
@@ -92,10 +87,13 @@ async function readIndex(client: IndexClient, state: WatchState, servers: Follow
   const known: string[] = [];
   for (const server of servers) {
     const { id, name, pin } = server;
-    const news = place.known.includes(id) ? [] : await noticesFromReport(await client.report(id), server, options);
+    const news = place.known.includes(id)
+      ? []
+      : await noticesFromReport(await client.report(id), server, options);
     if (news) known.push(id);
     else options.warn(`${name}: the index has no report on it, so it is not watched.`);
-    if (news && pin?.signedIn) options.warn(`${name}: the index never signs in, so its tools are not watched.`);
+    if (news && pin?.signedIn)
+      options.warn(`${name}: the index never signs in, so its tools are not watched.`);
     notices.push(...(news ?? []));
   }
   if (known.length === 0) throw new Error("it has a report on none of these servers");
@@ -104,7 +102,11 @@ async function readIndex(client: IndexClient, state: WatchState, servers: Follow
 }
 
 /** Brings the state up to date with an index, and gives the notices that are due. No server is contacted. */
-export async function followIndex(state: WatchState, servers: Followed[], options: FeedOptions): Promise<Notice[]> {
+export async function followIndex(
+  state: WatchState,
+  servers: Followed[],
+  options: FeedOptions,
+): Promise<Notice[]> {
   const client = new IndexClient(options.index, options);
   try {
     const notices = await readIndex(client, state, servers, options);

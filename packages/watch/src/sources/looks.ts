@@ -28,9 +28,13 @@ function followAvailability(tally: Tally, about: About, failure: string | null):
   const wasDown = tally.failedLooks >= LOOKS_TO_DOWN;
   tally.failedLooks = failure === null ? 0 : tally.failedLooks + 1;
   if (tally.failedLooks === LOOKS_TO_DOWN)
-    return [noticeOf("down", about, { severity: "breaking", sentence: `Two looks in a row failed. ${failure}` })];
+    return [
+      noticeOf("down", about, { severity: "breaking", sentence: `Two looks in a row failed. ${failure}` }),
+    ];
   const sentence = about === OURSELVES ? "Looks work again." : "It answers again.";
-  return wasDown && failure === null ? [noticeOf("recovered", about, { severity: "additive", sentence })] : [];
+  return wasDown && failure === null
+    ? [noticeOf("recovered", about, { severity: "additive", sentence })]
+    : [];
 }
 
 /** Counts a look as a whole. `failure` is a cause on our side that kept us from the servers. */
@@ -65,7 +69,10 @@ function stateKey({ pin, result: { seen, changes } }: Sighting, floor: Severity)
 }
 
 function changedNotice(sighting: Sighting, floor: Severity): Notice | null {
-  const { result: { severity, changes, seenHash }, command } = sighting;
+  const {
+    result: { severity, changes, seenHash },
+    command,
+  } = sighting;
   if (severity === null || !isAtLeast(severity, floor)) return null;
   const sentence = changes[0]?.sentence ?? "";
   return noticeOf("changed", sighting, { severity, sentence, changes, seenHash, command });

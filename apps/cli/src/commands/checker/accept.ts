@@ -45,7 +45,8 @@ function whyRefused({ seen, severity }: DriftResult): string {
 
 export async function accept(settings: Settings, input: string, flags: AcceptFlags): Promise<void> {
   const [hash, reason] = [flags.hash.trim().toLowerCase(), flags.reason.trim()];
-  if (!isSeenHash(hash)) throw new UsageError("--hash must be the 32 hex digits that drift printed as seenHash");
+  if (!isSeenHash(hash))
+    throw new UsageError("--hash must be the 32 hex digits that drift printed as seenHash");
   if (reason === "") throw new UsageError("--reason must say why the change is approved");
   const inputs = [flags.config ?? input];
   const { lock, targets } = await pinnedTargets(inputs, flags, flags.config ? () => {} : notice);
@@ -59,14 +60,17 @@ export async function accept(settings: Settings, input: string, flags: AcceptFla
   // Read again, since another server may have been accepted while this one was asked.
   if (pin) savePins(readLock(lock.path), [{ url, pin, challenge: result.current }]);
   const status = pin ? "accepted" : seen ? "refused" : "not_measured";
-  const message = pin ? `Accepted. Wrote ${lock.path}.` : `Not accepted. ${seen ? whyRefused(result) : "Its pin stays as it was."}`;
+  const message = pin
+    ? `Accepted. Wrote ${lock.path}.`
+    : `Not accepted. ${seen ? whyRefused(result) : "Its pin stays as it was."}`;
   const shown = { ...result, command: pin ? undefined : acceptCommand(target, result, flags) };
   const { severity, changes, notMeasured } = result;
   const seenHash = seen ? seenHashOf(seen) : null;
   emit(flags, {
     text: (paint) => `${driftText([shown], paint)}\n${visible(message)}`,
     markdown: () => `${driftMarkdown([shown])}\n${codeSpan(message)}`,
-    json: () => visibleJson({ schemaVersion: 1, url, status, message, seenHash, notMeasured, severity, changes }),
+    json: () =>
+      visibleJson({ schemaVersion: 1, url, status, message, seenHash, notMeasured, severity, changes }),
   });
   process.exitCode = EXIT_CODES[status];
 }

@@ -35,7 +35,9 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
 
   const has = (wanted: PinResult["status"]): boolean => results.some(({ status }) => status === wanted);
   const exitCode = has("nothing_to_pin") ? 1 : has("not_measured") || !has("pinned") ? 2 : 0;
-  const overwritten = results.flatMap(({ url, overwrites }) => (overwrites?.severity ? [{ url, ...overwrites }] : []));
+  const overwritten = results.flatMap(({ url, overwrites }) =>
+    overwrites?.severity ? [{ url, ...overwrites }] : [],
+  );
   const lines = [
     ...results.map(({ url, message, overwrites }) => `${url}: ${message}${overwriteNote(overwrites)}`),
     ...(wasWritten ? [`Wrote ${lock.path}.`] : []),
@@ -49,7 +51,8 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
   };
   emit(flags, {
     text: (paint) => [driftText(overwritten, paint), ...lines.map(visible)].filter(Boolean).join("\n"),
-    markdown: () => [driftMarkdown(overwritten), ...lines.map((line) => `- ${codeSpan(line)}`)].filter(Boolean).join("\n"),
+    markdown: () =>
+      [driftMarkdown(overwritten), ...lines.map((line) => `- ${codeSpan(line)}`)].filter(Boolean).join("\n"),
     json: () => visibleJson(report),
   });
   process.exitCode = exitCode;

@@ -9,12 +9,12 @@ import {
 } from "@mcp-trust/engine";
 import type { Settings } from "../../command-line/settings.ts";
 import { driftMarkdown, driftText, statusOf } from "../../formats/drift.ts";
+import { acceptCommand } from "../../formats/next-command.ts";
 import { emit, notice } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
-import { acceptCommand } from "../../formats/next-command.ts";
-import { floorOf, pinnedTargets } from "./pinned-targets.ts";
 import type { PinFlags } from "./baseline.ts";
+import { floorOf, pinnedTargets } from "./pinned-targets.ts";
 
 const EXIT_CODES = { UNCHANGED: 0, DRIFTED: 1, UNKNOWN: 2 };
 
@@ -52,7 +52,10 @@ export async function drift(
   const options = { ...checkerOptions(settings, flags, inputs, targets), method: flags.method };
   const results = (await compareTargets(targets, lock, options)).map((result, at) => {
     const target = targets[at];
-    return { ...result, command: target && "id" in target ? acceptCommand(target, result, flags) : undefined };
+    return {
+      ...result,
+      command: target && "id" in target ? acceptCommand(target, result, flags) : undefined,
+    };
   });
   const status = driftStatus(results, floor);
   emit(flags, {

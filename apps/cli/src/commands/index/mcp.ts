@@ -11,10 +11,11 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Settings } from "../../command-line/settings.ts";
 import { preflightFor } from "../../wiring/preflight.ts";
 import { stopSignal, whenStopped } from "../../wiring/stop-signal.ts";
+import { readPins } from "../checker/pinned-targets.ts";
 
 const SETTLE_MS = 100;
 
-async function serve(preflight: Preflight): Promise<void> {
+async function serve(preflight: Preflight, hasPolicy: boolean): Promise<void> {
   const inFlight = new Set<Promise<unknown>>();
   // The SDK drops the calls in flight when its input ends, which would leave `echo … | mcp-trust mcp` unanswered.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
@@ -23,7 +24,7 @@ async function serve(preflight: Preflight): Promise<void> {
       const asked = preflight.ask(question, { caller: "stdio" });
       inFlight.add(asked);
       return (await asked.finally(() => inFlight.delete(asked))).answer;
-    });
+    }, hasPolicy);
   const served = serveStdio(server, { transport: new StdioServerTransport(input, process.stdout) });
   await Promise.race([once(process.stdin, "end"), whenStopped(stopSignal())]);
   await pause(SETTLE_MS);
@@ -33,18 +34,30 @@ async function serve(preflight: Preflight): Promise<void> {
 }
 
 /** A client starts this in any folder, so it uses an index only when told of one, and never makes one. */
-export async function mcp(settings: Settings, { pins }: { pins?: string }): Promise<void> {
+export async function mcp(settings: Settings, flags: { pins?: string; policy?: string }): Promise<void> {
+  const { pins, policy: lockPath } = flags;
+  const hasPolicy = lockPath !== undefined;
+  // Once now, so that a wrong path stops the start and not the first question.
+  if (hasPolicy) readPins(lockPath);
+  const policy = hasPolicy ? () => readPins(lockPath).servers : undefined;
   const { databaseUrl, dataDir, given } = settings;
   if (!databaseUrl && !(given.has("dataDir") && existsSync(join(dataDir, "db")))) {
     const ledger = memoryLedger(pins === undefined ? undefined : pinsFile(pins), settings.sharedSuffixes);
     // With no index it is a checker on its user's machine, so it takes their proxy.
-    return serve(preflightFor(settings, ledger, async () => settings, { proxy: proxyFrom(process.env) }));
+    const network = { proxy: proxyFrom(process.env) };
+    return serve(
+      preflightFor(settings, ledger, async () => settings, network, policy),
+      hasPolicy,
+    );
   }
   if (pins !== undefined)
     throw new UsageError("--pins is for use with no index; an index keeps the pins itself");
   const { indexLedger } = await import("@mcp-trust/preflight/index-ledger");
   const { currentOperation, withDatabase } = await import("../../wiring/crawler.ts");
   await withDatabase(settings, (db) =>
-    serve(preflightFor(settings, indexLedger(db), () => currentOperation(db, settings))),
+    serve(
+      preflightFor(settings, indexLedger(db), () => currentOperation(db, settings), {}, policy),
+      hasPolicy,
+    ),
   );
 }

@@ -37,7 +37,9 @@ export function channelsOf(settings: Settings, { webhook, slack, mailTo = [] }: 
   const { egress, timeoutMs } = probeOptions(settings);
   const receiver = (flag: string, url: string) => ({ url: urlOption(flag, url), egress, timeoutMs });
   return [
-    ...(webhook ? [webhookChannel(receiver("--webhook", webhook), process.env.MCP_TRUST_WEBHOOK_SECRET)] : []),
+    ...(webhook
+      ? [webhookChannel(receiver("--webhook", webhook), process.env.MCP_TRUST_WEBHOOK_SECRET)]
+      : []),
     ...(slack ? [slackChannel(receiver("--slack", slack))] : []),
     ...mailChannels(settings, mailTo),
   ];

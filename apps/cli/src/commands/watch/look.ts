@@ -21,7 +21,8 @@ export interface Watching {
 }
 
 function refuseHaste({ everyMs, settings }: Watching, urls: (string | null)[]): void {
-  const isOwn = holdsNoPublicAddress(settings.onlyNet) || urls.every((url) => url === null || isLoopback(url));
+  const isOwn =
+    holdsNoPublicAddress(settings.onlyNet) || urls.every((url) => url === null || isLoopback(url));
   if (everyMs < MINUTE && !isOwn)
     throw new UsageError("--every under 1m is refused unless --only-net holds private addresses alone");
 }

@@ -1,6 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { DAY, messageOf, parseDuration, pause, SECOND, UsageError, UserError, visible } from "@mcp-trust/core";
+import {
+  DAY,
+  messageOf,
+  parseDuration,
+  pause,
+  SECOND,
+  UsageError,
+  UserError,
+  visible,
+} from "@mcp-trust/core";
 import { tryLock } from "@mcp-trust/store/lock";
 import {
   type Channel,
@@ -86,7 +95,8 @@ async function keepWatching({ state, look, record, send }: Run, everyMs: number)
     const nextAt = performance.now() + everyMs;
     record(await (isFirst ? look() : look().catch(failed)));
     const leftMs = (): number => Math.max(0, nextAt - performance.now());
-    for (let retryMs = FIRST_RETRY_MS; !(await send()) && retryMs < leftMs(); retryMs *= 2) await pause(retryMs);
+    for (let retryMs = FIRST_RETRY_MS; !(await send()) && retryMs < leftMs(); retryMs *= 2)
+      await pause(retryMs);
     await pause(leftMs());
   }
 }
@@ -101,7 +111,8 @@ function startRun(watching: Watching, flags: WatchFlags, channels: Channel[], si
     state,
     look: () => (index ? lookAtIndex(state, watching, index) : lookAtServers(state, watching)),
     record(notices) {
-      for (const one of notices) console.log([`${one.timestamp} ${headlineOf(one)}`, ...linesOf(one)].join("\n  "));
+      for (const one of notices)
+        console.log([`${one.timestamp} ${headlineOf(one)}`, ...linesOf(one)].join("\n  "));
       enqueue(state, notices, channels);
       save();
     },
@@ -121,7 +132,8 @@ export async function watch(settings: Settings, inputs: string[], flags: WatchFl
   if (everyMs < SECOND / 10 || everyMs > 7 * DAY)
     throw new UsageError(`--every must be a duration such as 15m or 6h, up to 7d, not "${flags.every}"`);
   const watching = { settings, inputs, flags, floor: floorOf(flags.failOn), everyMs, warn };
-  if (channels.length === 0) warn("No --webhook, --slack or --mail-to is given, so notices are only printed.");
+  if (channels.length === 0)
+    warn("No --webhook, --slack or --mail-to is given, so notices are only printed.");
 
   const release = await lockState(flags.state);
   try {
