@@ -15,7 +15,7 @@ import { SMTPServer } from "smtp-server";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { checker, POISON, start, TOKEN } from "./checker.ts";
-import { AGAIN, hostOf, startWorld } from "./world.ts";
+import { hostOf, startWorld } from "./world.ts";
 
 const SECRET = `whsec_${btoa("a key that only the tests use")}`;
 
@@ -97,7 +97,7 @@ test("open, API key and OAuth servers behind a proxy: pin, rug pull, notices, ac
   const login = product.start(["login", urlOf("oauth"), "--no-browser"]);
   await followSignIn(await login.printed(/open (\S+)\n/), authority.pem);
   expect((await login.done).code).toBe(0);
-  expect((await product.must(["baseline", ...targets])).match(/pinned 1 tool/g)).toHaveLength(3);
+  expect(await product.must(["baseline", ...targets])).toMatch(/(?:pinned 1 tool.*\n.*){3}/);
   expect((await look("--test")).told).toEqual(["test mcp-trust watch"]);
 
   world.description = `${POISON} <!channel> https://evil.example\r\nBcc: thief@evil.example`;
@@ -163,36 +163,40 @@ test("a notice outlives a failing receiver and kill -9 under one id, and one wat
 
 test("--index follows a served and an exported index, and asks no server", async () => {
   const world = await startWorld(3);
-  const index = world.product();
-  const team = inEmptyFolder();
+  const index = world.product({ MCP_TRUST_INTERVAL: "300ms" });
+  const team = inEmptyFolder({ MCP_TRUST_CONTACT: "watcher@team.test" });
   await team.must(["baseline", world.urlOf(0), world.urlOf(1)]);
+  world.sites.log.length = 0;
   world.special[hostOf(0)] = plainMcp({ tools: [] });
-  await index.must(["crawl"]);
-  const served = await siteOf(index.start(["serve"]));
+  const served = await siteOf(index.start(["run"]));
+  const until = (path, text) =>
+    expect
+      .poll(async () => (await fetch(served + path)).text(), { timeout: 60_000, interval: 200 })
+      .toMatch(text);
   const files = await start((call) => {
     const path = join(index.folder, call.url.pathname);
     return existsSync(path) ? send(call, 200, readFileSync(path, "utf8")) : send(call, 404);
   });
   async function follow() {
     await index.must(["export", "site"]);
-    const asked = world.sites.log.length;
     const headlines = async (url, state) =>
-      (await team.must(["watch", "--once", "--index", url, "--state", state])).match(/(?<=Z ).*/g);
+      (await team.must(["watch", "--once", "--index", url, "--state", state])).match(/(?<=Z ).*/g).sort();
     const [live, exported] = await Promise.all([
       headlines(new URL(served).origin, "a"),
       headlines(files.url("/site"), "b"),
     ]);
-    expect([exported, world.sites.log.length]).toEqual([live, asked]);
+    expect(exported).toEqual(live);
     return live;
   }
 
+  await until("api/index.json", /(?:"live"[\s\S]*){3}/);
   expect(await follow()).toEqual([`${world.urlOf(0)} changed (breaking)`]);
   world.tools = [tool("first", POISON)];
   world.special[hostOf(0)] = (call) => send(call, 503);
-  for (let round = 0; round < 2; round++) await index.must(["crawl"], AGAIN);
-  expect(await follow()).toEqual([`${world.urlOf(1)} changed (review)`, `${world.urlOf(0)} is down`]);
-  const atom = await (await fetch(`${served}changes.atom?severity=review,breaking`)).text();
-  expect(atom).toContain("Two rounds in a row failed");
+  await until("changes.atom?severity=review,breaking", "Two rounds in a row failed");
+  await until(`api/changes.json?host=${hostOf(1)}`, '"review"');
+  expect(await follow()).toEqual([`${world.urlOf(0)} is down`, `${world.urlOf(1)} changed (review)`]);
+  expect(world.sites.log.filter(({ headers }) => headers["user-agent"].includes("watcher"))).toEqual([]);
 });
 
 test.each([

@@ -90,7 +90,7 @@ test("quirk 43: a change of our recipe or rules makes no event", () => {
   const previous = {
     ...was,
     tools: { ...was.tools, recipe: 0, digest: "old" },
-    milestones: { ...was.milestones, grade: { letter: "A", rules: "0" } },
+    milestones: { ...was.milestones, failedRounds: 0, grade: { letter: "A", rules: "0" } },
   };
   expect(judgeRound({ observation: live([a]), previous }).events).toEqual([]);
   expect(judgeRound({ observation: down, previous }).events).toEqual([]);

@@ -12,7 +12,7 @@ export function preflightServer(ask: (question: Question) => Promise<Answer>, ha
     : "No answer is a clearance.";
   const server = new McpServer(SERVER_INFO, { capabilities: { tools: { listChanged: false } } });
   const replying =
-    (present: (answer: Answer) => Record<string, unknown>) =>
+    (present: (answer: Answer) => object) =>
     async (question: Question): Promise<CallToolResult> => {
       try {
         const text = JSON.stringify(present(await ask(question)));

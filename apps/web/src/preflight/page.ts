@@ -19,8 +19,9 @@ export interface FormState {
 
 const ROOT = "../";
 
-// None is green, since none is a clearance.
+// None is green, since none is a clearance. Only a team's policy gives `allow`, and the site has none.
 const VERDICT_WORDS: Record<Answer["verdict"], { label: string; tone: Tone }> = {
+  allow: { label: "Allowed", tone: "none" },
   no_known_issues: { label: "No known issues", tone: "none" },
   unknown: { label: "Unknown", tone: "none" },
   warn: { label: "Warning", tone: "warn" },
