@@ -9,6 +9,8 @@ export interface GuardPolicy {
   onlyNet: readonly Network[];
   /** An origin, or several, that whoever runs us typed. It may be local or private, on any port. */
   trustedOrigin?: string | string[];
+  /** Only for a notice, which goes to the chat or webhook host that its user named. */
+  allowsWebhookHosts?: boolean;
   isOptedOut?: (host: string) => Promise<boolean>;
   /** Asked before each request, since a URL can opt out while its host stays. */
   isUrlOptedOut?: (url: URL) => Promise<boolean>;
@@ -64,7 +66,7 @@ export async function refuseBarredUrl(url: URL, policy: GuardPolicy): Promise<vo
   if (url.protocol !== "https:" && url.protocol !== "http:") throw barred("only http and https are probed");
   if (url.username || url.password) throw barred("the URL carries a credential");
   if (!takesAnyPort && !PORTS.has(url.port)) throw barred(`port ${url.port} is not probed`);
-  if (WEBHOOK_HOSTS.some((domain) => isUnder(host, domain))) throw barred("it is a webhook or chat host");
+  if (!policy.allowsWebhookHosts && WEBHOOK_HOSTS.some((domain) => isUnder(host, domain))) throw barred("it is a webhook or chat host");
   if (await policy.isOptedOut?.(host)) throw barred("the host is not to be contacted");
 }
 

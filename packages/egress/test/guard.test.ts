@@ -55,6 +55,13 @@ describe("exceptions", () => {
     expect(await verdict("http://10.0.0.5:8080/mcp", policy)).toMatch(/^barred/);
   });
 
+  test("a chat host is open to a notice alone, and not to a typed target", async () => {
+    const url = "https://hooks.slack.com/services/x";
+    const policy = { trustedOrigin: "https://hooks.slack.com", resolve: async () => ["10.0.0.5"] };
+    expect(await verdict(url, policy)).toMatch(/^barred/);
+    expect(await verdict(url, { ...policy, allowsWebhookHosts: true })).toEqual(["10.0.0.5"]);
+  });
+
   test("an opted-out host is not even looked up", async () => {
     const policy = { isOptedOut: async (host) => host === "a.example", resolve: () => expect.unreachable() };
     expect(await verdict("https://A.example./", policy)).toMatch(/^barred/);

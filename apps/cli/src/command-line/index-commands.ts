@@ -31,6 +31,7 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
     .command("mcp")
     .description('answer an agent\'s "may I connect this?" over stdio; it needs no index')
     .option("--pins <file>", "keep the hashes of tools here, to notice a change in a later run")
+    .option("--policy <lock>", "allow a server that equals its pin in this lock file, and deny one to review")
     .action(async (options) => (await import("../commands/index/mcp.ts")).mcp(settings(), options));
   program
     .command("export <dir>")

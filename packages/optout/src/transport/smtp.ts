@@ -19,8 +19,9 @@ async function send(
   from: string,
   mail: OutgoingMail,
 ): Promise<void> {
-  const { id, recipient: to, subject, body, inReplyTo, kind } = mail;
+  const { id, recipient: to, subject, inReplyTo, kind } = mail;
   const autoSubmitted = kind === "digest" || kind === "alert" ? "auto-generated" : "auto-replied";
+  const body = mail.body ?? "";
   try {
     await sendMail(server, { id, from, to, subject, body, inReplyTo, autoSubmitted }, context.signal);
   } catch (error) {
