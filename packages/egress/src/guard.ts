@@ -66,7 +66,8 @@ export async function refuseBarredUrl(url: URL, policy: GuardPolicy): Promise<vo
   if (url.protocol !== "https:" && url.protocol !== "http:") throw barred("only http and https are probed");
   if (url.username || url.password) throw barred("the URL carries a credential");
   if (!takesAnyPort && !PORTS.has(url.port)) throw barred(`port ${url.port} is not probed`);
-  if (!policy.allowsWebhookHosts && WEBHOOK_HOSTS.some((domain) => isUnder(host, domain))) throw barred("it is a webhook or chat host");
+  if (!policy.allowsWebhookHosts && WEBHOOK_HOSTS.some((domain) => isUnder(host, domain)))
+    throw barred("it is a webhook or chat host");
   if (await policy.isOptedOut?.(host)) throw barred("the host is not to be contacted");
 }
 

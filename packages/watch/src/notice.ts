@@ -85,8 +85,9 @@ export function testNotice(): Notice {
   return noticeOf("test", OURSELVES, { severity: "cosmetic", sentence: "Notices reach you here." });
 }
 
-export function headlineOf({ type, data: { name, severity } }: Notice): string {
-  const words = { changed: `changed (${severity})`, down: "is down", recovered: "recovered", test: "test" };
+export function headlineOf({ type, data: { name, url, severity } }: Notice): string {
+  const down = url === null ? "cannot look at the servers" : "is down";
+  const words = { changed: `changed (${severity})`, down, recovered: "recovered", test: "test" };
   return `${name} ${words[type]}`;
 }
 

@@ -1,7 +1,7 @@
 import type { Level } from "@mcp-trust/core";
 import { isReadOnlyAction } from "./action.ts";
 
-/** The mildest first. There is no `allow`: nothing that we can see would justify one. */
+/** The mildest first. There is no `allow`: only a team's own approval can justify one. */
 export const VERDICTS = ["no_known_issues", "unknown", "warn", "require_human_approval", "deny"] as const;
 export type PreflightVerdict = (typeof VERDICTS)[number];
 
