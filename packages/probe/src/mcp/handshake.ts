@@ -20,7 +20,7 @@ import type { CallResult, Channel } from "../transport/channel.ts";
 import { HttpChannel } from "../transport/http-channel.ts";
 import { SseChannel } from "../transport/sse-channel.ts";
 import { resultShapeOf } from "./result-shape.ts";
-import { isModern, MODERN_VERSION, NEWEST_LEGACY_VERSION } from "./versions.ts";
+import { isModern, MODERN_VERSION, NEWEST_LEGACY_VERSION, versionRefusalIn } from "./versions.ts";
 
 const META = "io.modelcontextprotocol/";
 const CLIENT = { name: BOT_NAME, version: VERSION };
@@ -112,18 +112,19 @@ async function requestInitialize(visit: Visit, channel: Channel, signal: AbortSi
   const ask = (protocolVersion: string): Promise<CallResult> =>
     channel.call("initialize", { protocolVersion, capabilities: {}, clientInfo: CLIENT }, { signal });
   const outcome = await ask(NEWEST_LEGACY_VERSION);
-  if ("result" in outcome || outcome.failure.type === "fault") return outcome;
-  const { error } = outcome.failure;
-  const offered = error?.supported ?? [];
-  const blamesVersion = offered.length === 0 && /protocol.?version/i.test(error?.message ?? "");
-  const named = error?.message.match(/\d{4}-\d\d-\d\d/g) ?? [];
-  const older = (blamesVersion ? ["2024-11-05", ...named] : offered)
-    .filter((version) => version < NEWEST_LEGACY_VERSION)
-    .sort()
-    .at(-1);
-  if (older === undefined) return outcome;
-  visit.note("version_refused", `It refused ${NEWEST_LEGACY_VERSION} instead of offering another version.`);
-  return ask(older);
+  const refusal = "failure" in outcome ? versionRefusalIn(outcome.failure) : null;
+  for (const version of refusal?.older ?? []) {
+    if (visit.wasAskedToWait) break;
+    const retried = await ask(version);
+    // A bare 400 may have had nothing to do with the version.
+    if (refusal?.isStated || "result" in retried)
+      visit.note(
+        "version_refused",
+        `It refused ${NEWEST_LEGACY_VERSION} instead of offering another version.`,
+      );
+    if ("result" in retried || !versionRefusalIn(retried.failure)) return retried;
+  }
+  return outcome;
 }
 
 async function initialize(talk: Conversation, dialect: Dialect, channel: Channel): Promise<Attempt> {

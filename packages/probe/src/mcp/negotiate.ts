@@ -47,6 +47,16 @@ function mostTelling(tries: Map<Dialect, Attempt>, last: Attempt): Attempt {
   return legacy ?? last;
 }
 
+/** Free hosting stops an idle server, and its proxy holds our request while that starts again. */
+function describeSilence(attempt: Attempt, tries: Map<Dialect, Attempt>, visit: Visit): Attempt {
+  const isSilent = [...tries.values()].every(
+    ({ obstacle }) => obstacle?.type === "fault" && obstacle.kind === "timeout",
+  );
+  if (!isSilent || !visit.hasConnected || attempt.obstacle?.type !== "fault") return attempt;
+  const detail = "it connected and did not answer in time, as a sleeping server does";
+  return { ...attempt, obstacle: { ...attempt.obstacle, detail } };
+}
+
 function tryDialect(dialect: Dialect, plan: Negotiation, patient: boolean): Promise<Attempt> {
   if (dialect !== "modern" || patient) return greet(plan, dialect);
   return withShortTimer(plan, (signal) => greet({ ...plan, signal }, dialect));
@@ -56,6 +66,7 @@ function tryDialect(dialect: Dialect, plan: Negotiation, patient: boolean): Prom
 export async function negotiate(plan: Negotiation): Promise<Attempt> {
   const tries = new Map<Dialect, Attempt>();
   const queue = [...new Set([plan.known ?? "modern", ...DIALECTS])];
+  const giveUp = (last: Attempt): Attempt => describeSilence(mostTelling(tries, last), tries, plan.visit);
   for (let dialect = queue.shift() ?? "modern"; ; ) {
     const legacy = tries.get("legacy");
     const patient = plan.known === "modern" || (legacy !== undefined && wantsModern(legacy));
@@ -66,14 +77,14 @@ export async function negotiate(plan: Negotiation): Promise<Attempt> {
       return attempt;
     }
     tries.set(dialect, attempt);
-    if (isFinal(attempt.obstacle, plan)) return mostTelling(tries, attempt);
+    if (isFinal(attempt.obstacle, plan)) return giveUp(attempt);
 
     // A modern-only server that was merely slow has now said so, and gets the time that is left.
     if (dialect === "legacy" && wantsModern(attempt) && earlierDiscover?.type === "fault")
       queue.unshift("modern");
     const next = queue.shift();
     const worthStream = plan.listedAsSse || suggestsSse(tries.get("legacy")?.obstacle);
-    if (next === undefined || (next === "sse" && !worthStream)) return mostTelling(tries, attempt);
+    if (next === undefined || (next === "sse" && !worthStream)) return giveUp(attempt);
     await attempt.channel.close(plan.signal);
     dialect = next;
   }
