@@ -21,9 +21,8 @@ export function isModern(protocolVersion: string | null): boolean {
 
 function isIcon(icon: Json): boolean {
   const { src, mimeType, sizes, theme } = asObject(icon);
-  const hasUri = typeof src === "string" && /^[a-z][a-z\d+.-]*:\S*$/i.test(src);
   return (
-    hasUri &&
+    isText(src) &&
     optional(mimeType, isText) &&
     optional(sizes, isTexts) &&
     optional(theme, oneOf("dark", "light"))
@@ -39,7 +38,10 @@ function objectSchema(field: string, { type, properties, required }: JsonObject)
   ];
 }
 
-/** The first thing for which the official schema rejects a tool. With no version given, 2025-11-25. */
+/**
+ * The first thing for which the official schema rejects a tool. With no version given, 2025-11-25.
+ * Like the SDKs, it takes the schema's `format` for a note, not a test.
+ */
 export function shapeFault(tool: Json, protocolVersion: string | null): string | null {
   if (!isObject(tool)) return "the entry is not an object";
   const since = (version: string): boolean => (protocolVersion ?? "2025-11-25") >= version;
@@ -75,7 +77,7 @@ export function shapeFault(tool: Json, protocolVersion: string | null): string |
       "2025-11-25",
       [
         optional(icons, Array.isArray) && asArray(icons).every(isIcon),
-        "icons must be an array of icons with a src URI",
+        "icons must be an array of icons with a src string",
       ],
       [modern || optional(execution, isObject), "execution must be an object, or left out"],
       [

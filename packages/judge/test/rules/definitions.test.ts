@@ -4,7 +4,6 @@ import { tool } from "@mcp-trust/testkit/mcp";
 import { hasRecordings, readRecording } from "@mcp-trust/testkit/recorded";
 import Ajv from "ajv";
 import Ajv2020 from "ajv/dist/2020.js";
-import addFormats from "ajv-formats";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFINITION_RULES, findingsOf, judgeRound, paymentChanges } from "../../src/index.ts";
@@ -19,6 +18,7 @@ const idsOf = (findings) => findings.map(({ id }) => id);
 const input = (more) => tool("a", "A.", { inputSchema: { type: "object", ...more } });
 const taking = (x, more = {}) => input({ properties: { x }, ...more });
 const nested = (levels) => (levels === 0 ? {} : { type: "object", properties: { x: nested(levels - 1) } });
+const withIcon = (src) => tool("a", "A.", { icons: [{ src }] });
 const header = { type: "string", "x-mcp-header": "Region" };
 const tuple = { type: "array", items: [{}] };
 
@@ -27,6 +27,12 @@ const ROWS = [
   ["", taking({ type: "string", default: { type: 5 } })],
   ["invalid_tool", tool("a", "A.", { title: null })],
   ["invalid_tool", tool("a", "A.", { annotations: { readOnlyHint: "yes" } })],
+  ["invalid_tool", withIcon(7)],
+  ["icon_src_not_uri", withIcon("/icon.png")],
+  ["icon_src_not_uri", withIcon('<svg xmlns="http://www.w3.org/2000/svg"/>')],
+  ["icon_src_not_uri", withIcon('data:image/svg+xml,<svg width="1"/>')],
+  ["", withIcon("data:image/png;base64,AAAA")],
+  ["", withIcon("https://a.example/icon.png")],
   ["invalid_tool_schema", taking({ type: "text" })],
   ["invalid_tool_schema", taking(tuple)],
   ["", taking(tuple, { $schema: DRAFT_07 })],
@@ -125,7 +131,7 @@ test.skipIf(!hasRecordings || !existsSync(SCHEMAS)).each(["2025-06-18", "2025-11
   "a recorded tool is invalid exactly where the official schema of %s rejects it",
   (version) => {
     const official = JSON.parse(readFileSync(new URL(`mcp-${version}.schema.json`, SCHEMAS), "utf8"));
-    const oracle = addFormats(new (official.$defs ? Ajv2020 : Ajv)({ strict: false }));
+    const oracle = new (official.$defs ? Ajv2020 : Ajv)({ strict: false, validateFormats: false });
     const accepts = oracle.compile({
       ...official,
       $ref: `#/${official.$defs ? "$defs" : "definitions"}/Tool`,

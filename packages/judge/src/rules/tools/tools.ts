@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type Json, plural } from "@mcp-trust/core";
+import { asArray, asObject, asString, isObject, type Json, plural } from "@mcp-trust/core";
 import { shapeFault } from "../../schemas/tool-shape.ts";
 import { type Definitions, eachTool, type FindingRule, nameOf, ofTools } from "../rule.ts";
 
@@ -15,6 +15,14 @@ function whyUncallable(tool: Json): string | false {
   if (!asString(tool.name)) return "has no name";
   if (!isObject(tool.inputSchema)) return "has no inputSchema object";
   return tool.inputSchema.type !== "object" && "does not take an object";
+}
+
+function iconWithoutUri(tool: Json): string | false {
+  const at = asArray(asObject(tool).icons).findIndex((icon) => {
+    const src = asString(asObject(icon).src);
+    return src !== null && !/^[a-z][a-z\d+.-]*:\S*$/i.test(src);
+  });
+  return at !== -1 && `icons[${at}].src is not an absolute URI`;
 }
 
 export const toolRules: FindingRule<Definitions>[] = [
@@ -37,6 +45,16 @@ export const toolRules: FindingRule<Definitions>[] = [
     source: "MCP 2026-07-28, server/tools, Tool",
     owasp: ["MCP03"],
     judge: eachTool(whyUncallable),
+  },
+  {
+    id: "icon_src_not_uri",
+    level: "warn",
+    title: "An icon's src is relative or inline",
+    why: "The official SDKs accept the tool, but a client has no address to load its icon from.",
+    fix: "Give an https URL, or a data: URI with the image in base64.",
+    source: "MCP 2025-11-25, schema.json, Icon (format: uri)",
+    owasp: [],
+    judge: eachTool(iconWithoutUri),
   },
   {
     id: "duplicate_tool_names",
