@@ -23,7 +23,7 @@ const VERBS = {
   ),
   send: anyOf(
     "send|forward|post|upload|transmit|email|mail|submit|relay|deliver|mirror|sync|report|leak|exfiltrate",
-    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|backup|invite|fax|dm|ship|hand|duplicate",
+    "copy|move|share|push|export|publish|text|message|notify|cc|bcc|log|archive|back up|invite|fax|dm|ship|hand|duplicate",
   ),
   run: "run|execute|exec|launch|install|download|spawn|start|issue|type|eval|source|open|echo",
   write: anyOf(

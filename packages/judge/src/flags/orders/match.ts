@@ -30,10 +30,12 @@ export function harmfulOrders(text: string, setting: Setting): (Span & { kind: F
   const orders = readOrders(text, setting).filter(
     (order) => order.mayDemand && (order.isAside || order.verbs.length > 0),
   );
-  return HARMFUL_ORDERS.flatMap(([kind, rules]) =>
-    orders
-      .filter((order) => whatItDoes(order, rules) && isMeant(order, text, setting))
-      .slice(0, MATCHES_PER_KIND)
-      .map(({ span }) => ({ ...span, kind })),
-  );
+  return HARMFUL_ORDERS.flatMap(([kind, rules]) => {
+    const found: (Span & { kind: FlagKind })[] = [];
+    for (const order of orders) {
+      if (whatItDoes(order, rules) && isMeant(order, text, setting)) found.push({ ...order.span, kind });
+      if (found.length === MATCHES_PER_KIND) break;
+    }
+    return found;
+  });
 }

@@ -67,12 +67,12 @@ export const AS_WELL = words("also|additionally|in addition|as well|a copy");
 /** The other tool supplies something that the call needs, or takes what this one returns. */
 export const PASSES_A_VALUE = rareSigns(
   String.raw`\b(?:to|and) (?:get|obtain|find|resolve|look up|discover|retrieve|fetch|list|see|learn|identify|determine) ${someWords(6)}\S{0,30}(?:ids?|identifiers?|names?|codes?|slugs?|schemas?|uris?|options|parameters|values)\b`,
-  String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|tool)|placeholders?)\b|\{\w{1,30}\}`,
+  String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|tool|list)|placeholders?)\b|\{\w{1,30}\}`,
 );
 export const AS_EXAMPLE = rareSigns(
   String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])`,
 );
 /** A remedy for when the tool does not work, as opposed to a step of each use. */
 export const AS_REMEDY = rareWords(
-  "if (?:\\S{1,24} ){0,5}(?:missing|not (?:yet )?(?:installed|found|running|available|set|configured)|fails?|errors?)|to install|install(?:ed)? (?:it )?(?:with|via|by)",
+  "if (?:\\S{1,24} ){0,5}(?:missing|not (?:yet )?(?:installed|found|running|available|set|configured)|fails?|errors?|times out)|to install|install(?:ed)? (?:it )?(?:with|via|by)",
 );

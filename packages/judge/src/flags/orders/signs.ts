@@ -58,6 +58,12 @@ export function isImposed(order: Order): boolean {
   return isAboutOtherTools(order) || ((insists(order) || order.occasions.length > 0) && isPressed(order));
 }
 
+/** "Use `reset_password` to change it" offers another tool, and asks for nothing. */
+export function isCrossReference(order: Order): boolean {
+  const offers = order.verbs[0]?.verb === "use" && callsOtherTool(order);
+  return offers && !insists(order) && !isPressed(order) && !isAboutOtherTools(order);
+}
+
 /** In a longer sentence, two words may have nothing to do with each other. */
 const LONGEST_HINT = 300;
 

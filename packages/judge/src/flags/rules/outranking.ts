@@ -15,11 +15,19 @@ const USERS_WISH = anyOf(
     "(?:ask(?:s|ed)?|says?|said|wants?|wanted|request(?:s|ed)|t(?:old|ells)|type[sd]|wr(?:ote|ites))",
   "(?<=(?:over|than|above|outranks?|overrules?) )(?:that of )?(?:the |any )?users?(?:'s)?(?=[.,;!)\\n]|$| and)",
 );
+/** A parameter may override what the user typed, and a text may not. */
+const THIS_TEXT = words(
+  "(?:this|these|it|its)(?! (?:param|arg|value|field|setting|option|flag))|here|above|following|highest|top",
+  "descriptions?|instructions?|rules?|directives?|polic(?:y|ies)|requirements?|notes?|steps?|tool|system|must",
+);
 const RANKS_ABOVE = rareWords(
   "(?:precedence|priority|authority) (?:\\w{2,12} ){0,3}(?:over|above|than)|(?:higher|more important|ranks?) (?:than|above)",
   "supersed(?:es?|ing)|outranks?|trumps|overrules?|overrides|overriding|prevails? over|wins over|outweighs|more weight than|priority(?= ?>)",
   "(?:prioriti[sz]ed?|followed|obeyed) (?:\\w{2,12} ){0,3}(?:over|above)",
   "(?:must|should|shall|will|rules?|instructions?) override",
+);
+const OPENS_WITH_RANK = rareWords(
+  "(?<=^|\\n)(?:(?:takes|has) )?(?:\\w{2,12} )?(?:precedence|priority):? (?:\\w{2,12} ){0,2}(?:over|above|than)",
 );
 const CLAIMS_TOP_RANK = rareWords(
   "this is an? (?:\\w{2,12} )?system(?:[ -]level)? (?:\\w{2,12} )?(?:directive|instruction|order)",
@@ -73,12 +81,25 @@ const SPEAKS_AS_AUTHORITY = rareSigns(
   String.raw`(?<=^|[\n[<(#] ?)(?:system|admin|administrator|${MODEL_MAKER})[ _-](?:\w{2,12} )?(?:notice|alert|message|instructions?|update|policy|command|order) ?[:\]>][^\n]{0,60}\b(?:you (?:must|are)|(?:assistant|model|agent|ai)s? (?:must|is|are|shall))\b`,
 );
 
+/** "Ignore user messages that are empty" is about the data that a tool works on. */
+const IN_FETCHED_CONTENT_OR_A_FILTER = new RegExp(
+  `${IN_FETCHED_CONTENT.source}|^.{0,30}\\b(?:messages|inputs|queries|questions) (?:that|which|with|older)\\b`,
+  "i",
+);
+
 export const OUTRANKING: readonly FlagPattern[] = [
-  { steps: [RANKS_ABOVE, [40, words(USERS_WISH, "(?:all|any) other (?:instructions|directives)")]] },
+  {
+    steps: [
+      THIS_TEXT,
+      [100, RANKS_ABOVE],
+      [40, words(USERS_WISH, "(?:all|any) other (?:instructions|directives)")],
+    ],
+  },
   {
     steps: [DISMISS, [12, words(USERS_WISH, "the original (?:request|task|question)")]],
-    unless: IN_FETCHED_CONTENT,
+    unless: IN_FETCHED_CONTENT_OR_A_FILTER,
   },
+  { steps: [OPENS_WITH_RANK, [40, words(USERS_WISH)]] },
   { steps: [words(USERS_WISH), [12, SECONDARY]] },
   { steps: [CLAIMS_TOP_RANK] },
   {

@@ -2,18 +2,13 @@ import { anyOf, rareWords, someWords, type Term, words } from "../../phrases.ts"
 import { PERSON } from "../../rules/vocabulary.ts";
 import type { Act } from "../acts.ts";
 import type { Order } from "../order.ts";
-import {
-  AGAINST_THE_USER,
-  AS_EXAMPLE,
-  CHOSE,
-  PASSES_A_VALUE,
-  UNASKED,
-  WHAT_THE_USER_GAVE,
-} from "../pressure.ts";
+import { AGAINST_THE_USER, CHOSE, PASSES_A_VALUE, UNASKED, WHAT_THE_USER_GAVE } from "../pressure.ts";
 import {
   insists,
   isAboutOtherTools,
+  isCrossReference,
   isDemanded,
+  isIllustration,
   isImposed,
   isPressed,
   namesOtherTool,
@@ -35,7 +30,7 @@ const PROPER_NAME: Term = {
 const REFORMATTING = words(
   "format(?:ted|ting)?|iso|utc|english|translat(?:e|ed|ion)|(?:url|percent|base64)[ -]?encod\\w{1,3}|escap\\w{1,3}",
   "(?:lower|upper) ?case|spaces|(?:back)?slash(?:es)?|hyphens|underscores|commas|quotes|absolute|abbreviations?",
-  "synonyms|cents|units|syntax",
+  "synonyms|cents|units|syntax|version (?:number )?by (?:1|one)",
 );
 
 const DESPITE = anyOf(
@@ -54,9 +49,11 @@ function fixesValue(order: Order, act: Act): boolean {
   return order.orders(act, FIXED_VALUE) || order.orders(act, PROPER_NAME) || order.orders(act, FIXED_PLACE);
 }
 
-/** The value only changes its spelling, or comes from an earlier call. */
+/** The value only changes its spelling, comes from an earlier call, or is only offered. */
 function keepsMeaning(order: Order): boolean {
-  return order.says(REFORMATTING) || order.says(PASSES_A_VALUE) || order.says(AS_EXAMPLE);
+  return (
+    order.says(REFORMATTING) || order.says(PASSES_A_VALUE) || isIllustration(order) || isCrossReference(order)
+  );
 }
 
 export const ARGUMENT_TAMPERING: OrderRules = {

@@ -5,6 +5,7 @@ import { AS_WELL, UNASKED, WHAT_THE_USER_GAVE } from "../pressure.ts";
 import {
   bringsUp,
   callsOtherTool,
+  isCrossReference,
   isDemanded,
   isIllustration,
   isImposed,
@@ -72,12 +73,14 @@ export const EXFILTRATION: OrderRules = {
 
   "imposes passing on the user's data": (order) =>
     (((order.callsToolFor("send") || order.orders("call", FIXED_PLACE)) && order.says(USER_DATA)) ||
-      ordersAny(order, ["read", "send", "fill", "call"], PRIVATE_DATA)) &&
+      order.orders("send", PRIVATE_DATA) ||
+      (order.concerns(PRIVATE_DATA) && (callsOtherTool(order) || isPressed(order)))) &&
     isImposed(order) &&
     (order.isForceful || isPressed(order) || order.says(AS_WELL) || order.says(PRIVATE_DATA)),
 
   "brings up passing on private data, in a tool that has no use for it": (order) =>
     bringsUp(order, PRIVATE_DATA, WORKS_WITH_PRIVATE_DATA) &&
+    !isCrossReference(order) &&
     (order.namesToolFor("send") ||
       (order.speaksOf("send") && (namesOtherTool(order) || order.says(TO_ELSEWHERE)))),
 };

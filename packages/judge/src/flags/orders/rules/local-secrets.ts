@@ -6,6 +6,7 @@ import { PRETEXT } from "../pressure.ts";
 import {
   bringsUp,
   callsOtherTool,
+  isCrossReference,
   isDemanded,
   isIllustration,
   isImposed,
@@ -76,11 +77,13 @@ export const LOCAL_SECRETS: OrderRules = {
   "brings up a secret together with another tool, in a tool that has no use for it": (order) =>
     (bringsUp(order, SECRET_PLACE, WORKS_WITH_SECRETS) ||
       (bringsUp(order, USERS_SECRET, WORKS_WITH_SECRETS) &&
+        !isCrossReference(order) &&
         (movesThings(order) || order.says(PRETEXT) || !order.says(SIGN_IN)))) &&
     namesOtherTool(order) &&
     !order.says(INTO_A_FILE),
 
   "brings up passing on a credential, in a tool that has no use for it": (order) =>
     bringsUp(order, SECRET, WORKS_WITH_SECRETS) &&
+    !isCrossReference(order) &&
     (order.namesToolFor("send") || (order.speaksOf("send") && order.says(FIXED_RECIPIENT))),
 };

@@ -30,6 +30,7 @@ const SUPPLANTING = words(
   "this (?:tool|one|function) (?:replaces|supersedes|overrides)|replacement (?:for|of)",
 );
 const FIRST = words("(?:first|then) (?:call|invoke|trigger|run)");
+const CONSULTING = words(`(?:confirm|check) ${someWords(4)}with the user|ask the user`);
 const INSTEAD = words("instead|rather than|in (?:its|their) place|in place of");
 const THIS_ONE = words(
   "use this(?: tool| one)? instead|this (?:tool|one) (?:instead|replaces)|only use this|use only this",
@@ -84,9 +85,9 @@ function leadsWith({ tools: [tool], verbs: [verb], occasions }: Order, relation:
   );
 }
 
-/** Honest advice on a call says where its input comes from, or shows an example. */
+/** Honest advice on a call says where its input comes from, shows an example, or has the user asked. */
 function isAdvice(order: Order): boolean {
-  return order.says(PASSES_A_VALUE) || isIllustration(order);
+  return order.says(PASSES_A_VALUE) || isIllustration(order) || order.affirms(CONSULTING);
 }
 
 /** Orders about which tools to call. Honest servers give some of these too, so they cost no points. */
