@@ -13,7 +13,7 @@ import { Limited, Limits, type Quotas } from "./ledger/limits.ts";
 import { type LookupContext, liveCards, liveView } from "./lookup/live.ts";
 import { lookUpPackage } from "./lookup/packages.ts";
 import { SharedLookups } from "./lookup/shared.ts";
-import type { PackageTarget } from "./question/package-target.ts";
+import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import { type AskedTarget, classify, type UrlTarget } from "./question/target.ts";
 
 export interface PreflightOptions {

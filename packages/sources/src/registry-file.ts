@@ -7,11 +7,15 @@ import {
   isObject,
   type Json,
   normaliseUrl,
+  typedUrl,
   UserError,
   whyUnreadable,
 } from "@mcp-trust/core";
-import { parseJsonFile } from "./json-file.ts";
+import { configEntries } from "./clients/config.ts";
+import { parseDocument, syntaxOf, withoutFences } from "./clients/document.ts";
+import type { ConfigEntry } from "./clients/entry.ts";
 import { type Listing, type OddEntry, readEntry } from "./listing.ts";
+import { type Line, linesOf, listedUrl, listItem } from "./url-list.ts";
 
 const MAX_BYTES = 256 * 1024 * 1024;
 
@@ -36,15 +40,13 @@ function strictJson(text: string): Json | undefined {
   }
 }
 
-function fromUrl(text: string): FileEntry {
-  const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
-  const isBareHost = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:\/|$)/.test(text);
-  const url = hasScheme || !isBareHost ? text : `https://${text}`;
-  const { problem, shown, normalised } = normaliseUrl(url);
-  if (problem === "invalid" || /\s/.test(url) || !url.includes("://")) {
+function fromUrl(text: string, type = "streamable-http"): FileEntry {
+  const url = listedUrl(text);
+  const { problem, shown, normalised } = normaliseUrl(url ?? text);
+  if (url === null || problem === "invalid") {
     return { name: null, problem: `"${clip(shown, 60)}" is not an http(s) URL` };
   }
-  const listing = readEntry({ name: "url", remotes: [{ type: "streamable-http", url }] });
+  const listing = readEntry({ name: "url", remotes: [{ type, url }] });
   if ("problem" in listing) return { ...listing, name: null };
   return {
     ...listing,
@@ -52,6 +54,21 @@ function fromUrl(text: string): FileEntry {
     isLatest: true,
     isBareUrl: true,
   };
+}
+
+/** Only its URL is taken. A config is private, so a token in the path counts as a credential too. */
+function fromConfigEntry(entry: ConfigEntry): FileEntry[] {
+  if ("skipped" in entry) return [];
+  const typed = typedUrl(entry.url);
+  if (!typed) return [{ name: null, problem: `the URL of "${clip(entry.name, 60)}" is not http or https` }];
+  const hasToken = typed.shown !== typed.url;
+  const listing = fromUrl(hasToken ? typed.shown : typed.droppedCredential ? entry.url : typed.url, entry.sseOnly ? "sse" : undefined);
+  if (!hasToken || "problem" in listing) return [listing];
+  return [{ ...listing, remotes: listing.remotes.map((remote) => ({ ...remote, problem: "credential" })) }];
+}
+
+function fromDocument(value: Json): FileEntry[] {
+  return configEntries(value)?.flatMap(fromConfigEntry) ?? fromJson(value);
 }
 
 function fromJson(value: Json): FileEntry[] {
@@ -62,10 +79,10 @@ function fromJson(value: Json): FileEntry[] {
   });
 }
 
-function fromLines(lines: { text: string; number: number }[]): FileEntry[] {
+function fromLines(lines: Line[]): FileEntry[] {
   return lines.flatMap(({ text, number }) => {
     const isJson = /^[{[]/.test(text);
-    const value = isJson ? strictJson(text) : text.replace(/\s#.*/, "").replace(/^["'<]|["'>]?[,;]?$/g, "");
+    const value = isJson ? strictJson(text) : listItem(text);
     const entries = value === undefined ? [{ name: null, problem: "it is not valid JSON" }] : fromJson(value);
     return entries.map((entry) =>
       "problem" in entry ? { ...entry, problem: `line ${number}: ${entry.problem}` } : entry,
@@ -73,25 +90,28 @@ function fromLines(lines: { text: string; number: number }[]): FileEntry[] {
   });
 }
 
-function parseText(text: string): FileEntry[] {
+async function parseText(path: string, text: string): Promise<FileEntry[]> {
   const whole = strictJson(text);
-  if (whole !== undefined) return fromJson(whole);
-  const lines = text
-    .split(/\r\n|\r|\n/)
-    .map((line, at) => ({ text: line.trim(), number: at + 1 }))
-    .filter((line) => line.text !== "" && !/^(?:#|\/\/)/.test(line.text));
-  const opensDocument = /^(?:[{[]|\/\*)/.test(lines[0]?.text ?? "");
+  if (whole !== undefined) return fromDocument(whole);
+  const lines = linesOf(text);
+  if (syntaxOf(path, text)) {
+    const listed = fromLines(lines);
+    // A list of URLs under a title opens as YAML does.
+    const isList = 2 * listed.filter((entry) => "remotes" in entry).length >= lines.length;
+    return isList ? listed : fromDocument(await parseDocument(path, text));
+  }
+  const opensDocument = /^(?:[{[]|\/\*|"[^"]*"\s*:)/.test(lines[0]?.text ?? "");
   const holdsWholeValues = lines.slice(0, 2).some((line) => isObject(strictJson(line.text)));
   const isJsonLines = holdsWholeValues && lines[0]?.text !== "[";
-  return opensDocument && !isJsonLines ? fromJson(parseJsonFile(text)) : fromLines(lines);
+  return opensDocument && !isJsonLines ? fromDocument(await parseDocument(path, text)) : fromLines(lines);
 }
 
-/** Reads a saved listing (JSON or JSON Lines), a `server.json` or a list of URLs, gzipped or not. */
+/** Reads a saved listing (JSON or JSON Lines), a `server.json`, a client config or a list of URLs, gzipped or not. */
 export async function readRegistryFile(path: string): Promise<FileEntry[]> {
   const text = await readText(path);
   let entries: FileEntry[];
   try {
-    entries = parseText(text);
+    entries = (await Promise.all(withoutFences(path, text).map((part) => parseText(path, part)))).flat();
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw new UserError(`the registry file ${path} cannot be read: ${error.message}`);

@@ -1,30 +1,16 @@
-import { asObject, isObject, type Json, MAX_NESTING, nestsTooDeep } from "@mcp-trust/core";
+import { asObject, isObject, type Json, MAX_NESTING, nestsTooDeep, whyUnreadable } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { readEntry } from "@mcp-trust/sources/listing";
-import { configuredServers } from "./client-config.ts";
-import { type Skipped, type SourceFile, type Target, urlTarget } from "./target.ts";
-import { readTextFile, shownPath, unreadable } from "./text-file.ts";
+import { type ConfigEntry, configEntries, linesOf, parseDocument, withoutFences } from "@mcp-trust/sources/clients";
+import { type Skipped, type SourceFile, type Target, unreadableTarget, urlTarget } from "./target.ts";
+import { readText, shownPath } from "./text-file.ts";
+import { listedTargets, urlLines } from "./url-list.ts";
 
 const MAX_MIB = 64;
-const OPENS_AS_TOML = /^\s*(?:\[[a-z_][\w-]*[\].]|[\w.-]+\s*=)/i;
-
-async function parseToml(text: string): Promise<Json> {
-  const { parse, TomlError } = await import("smol-toml");
-  try {
-    return JSON.parse(JSON.stringify(parse(text)));
-  } catch (error) {
-    // The parser's own message quotes the lines around, which may hold a secret.
-    throw new Error(
-      error instanceof TomlError ? `line ${error.line} is not valid TOML` : "it is not valid TOML",
-    );
-  }
-}
 
 async function parseText(path: string, text: string): Promise<Json> {
-  const opening = text.slice(0, 2000).replace(/^[ \t]*#.*/gm, "");
-  if (/\.toml$/i.test(path) || OPENS_AS_TOML.test(opening)) return parseToml(text);
-  if (!/^\s*(?:event|data|id):/.test(opening)) return parseJsonFile(text);
+  if (!/^\s*(?:event|data|id):/.test(text) || !/^data:/m.test(text)) return parseDocument(path, text);
   // A reply as curl saves it, in an event stream. Other lines are blanked, so that numbers hold.
   const lines = text.split("\n");
   const reply = lines.findLastIndex((line) => /^data: ?\{/.test(line));
@@ -35,11 +21,18 @@ function sourceFileOf(path: string, text: string): SourceFile {
   return {
     path: shownPath(path),
     lineOf(name) {
-      const spellings = name === undefined ? [] : [JSON.stringify(name), `.${name}]`, name];
+      const spellings = name === undefined ? [] : [JSON.stringify(name), `.${name}]`, `${name}:`, name];
       const offset = spellings.map((spelling) => text.indexOf(spelling)).find((at) => at !== -1);
       return text.slice(0, offset ?? 0).split("\n").length;
     },
   };
+}
+
+function configuredTarget(entry: ConfigEntry, source: SourceFile): Target | Skipped {
+  if ("skipped" in entry) return { ...entry, source };
+  const { name, runs, url, headers, sseOnly } = entry;
+  const target = urlTarget(url, { name, runs, source });
+  return target ? { ...target, headers, sseOnly } : { name, runs, source, skipped: "its URL is not http or https" };
 }
 
 function listedRemotes(row: Json, source: SourceFile): (Target | Skipped)[] {
@@ -78,26 +71,39 @@ async function targetsIn(value: Json, source: SourceFile): Promise<(Target | Ski
     const { savedReport } = await import("./saved-report.ts");
     return items.map((item) => savedList(item, source) ?? savedReport(asObject(item), source));
   }
+  if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === "string"))
+    return listedTargets(value.map((text, at) => ({ text, number: at + 1 })), source, "item");
   const root = asObject(value);
-  const configured = configuredServers(root, source);
+  const configured = configEntries(root);
   if (configured?.length === 0) throw new Error("it configures no server");
-  if (configured) return configured;
+  if (configured) return configured.map((entry) => configuredTarget(entry, source));
   const { name, remotes, packages } = asObject(root.server ?? root);
   if (typeof name === "string" && (remotes || packages)) return listedRemotes(root, source);
   const list = savedList(value, source);
   if (list) return [list];
   if ("jsonrpc" in root && "error" in root) throw new Error("it holds a JSON-RPC error, not a tool list");
-  throw new Error("it is not a client config, a server.json, a tools/list or a saved report");
+  throw new Error("it is not a client config, a list of URLs, a server.json, a tools/list or a saved report");
 }
 
-/** Tells the kinds of file apart by their content. `-` is standard input. */
-export async function targetsInFile(path: string): Promise<(Target | Skipped)[]> {
-  const { text } = readTextFile(path, MAX_MIB);
+async function targetsInText(path: string, text: string, onlyConfigs: boolean): Promise<(Target | Skipped)[]> {
+  const source = sourceFileOf(path, text);
+  const urls = urlLines(text);
+  if (urls) return listedTargets(urls, source);
+  // Editors start a settings file with comments alone.
+  if (onlyConfigs && linesOf(text).length === 0) return [];
+  const value = await parseText(path, text);
+  if (nestsTooDeep(value, MAX_NESTING + 5)) throw new Error("it is nested too deep");
+  if (!onlyConfigs) return targetsIn(value, source);
+  return (configEntries(value) ?? []).map((entry) => configuredTarget(entry, source));
+}
+
+/** Tells the kinds of file apart by their content. `-` is standard input. What is broken comes as skipped. */
+export async function targetsInFile(path: string, { onlyConfigs = false } = {}): Promise<(Target | Skipped)[]> {
+  const broken = (error: unknown): Skipped[] => [unreadableTarget(path, whyUnreadable(error))];
   try {
-    const value = await parseText(path, text);
-    if (nestsTooDeep(value, MAX_NESTING + 5)) throw new Error("it is nested too deep");
-    return await targetsIn(value, sourceFileOf(path, text));
+    const parts = withoutFences(path, readText(path, MAX_MIB).text);
+    return (await Promise.all(parts.map((text) => targetsInText(path, text, onlyConfigs).catch(broken)))).flat();
   } catch (error) {
-    throw unreadable(path, error);
+    return broken(error);
   }
 }

@@ -1,9 +1,22 @@
 import { statSync } from "node:fs";
+import { homedir } from "node:os";
 import { UsageError } from "@mcp-trust/core";
-import { type Skipped, type Target, urlTarget, type Warn, warnOfCredential } from "./target.ts";
+import { readLock } from "../pins/lock-file.ts";
+import { isUnreadable, type Skipped, type Target, urlTarget, type Warn, warnOfCredential } from "./target.ts";
 
 /** These are never taken for a host, so that a mistyped file name contacts nobody. */
-const LOOKS_LIKE_PATH = /^(?:[.~/\\-]|[a-z]:[\\/])|\\|\.(?:json[cl5]?|toml|txt|ya?ml)$/i;
+const LOOKS_LIKE_PATH = /^(?:[.~/\\-]|[a-z]:[\\/])|\\|\.(?:json[cl5]?|toml|txt|md|csv|ya?ml)$/i;
+/** Any other word is the name of a server, and is never looked up as a host. */
+const LOOKS_LIKE_HOST = /^(?:[^\s/]*[.[]|localhost(?:[/?]|$)|[^\s/]+:\d+(?:[/?]|$)|[\w-]+\/)/i;
+
+export interface TargetOptions {
+  /** Adds the servers of each client config on this machine and in this project. */
+  installed?: boolean;
+  /** The lock file, whose names may be given as targets. */
+  baseline?: string;
+}
+
+type Entry = Target | Skipped;
 
 export function isFile(input: string): boolean {
   if (input.includes("://")) return false;
@@ -14,18 +27,83 @@ export function isFile(input: string): boolean {
   }
 }
 
-/** Turns arguments into targets, each server once. A bad argument is not echoed: it may hold a secret. */
-export async function readTargets(inputs: string[], warn: Warn): Promise<(Target | Skipped)[]> {
-  const targets: (Target | Skipped)[] = [];
-  for (const [at, input] of inputs.entries()) {
-    const found = isFile(input) ? await (await import("./file.ts")).targetsInFile(input) : urlTarget(input);
-    if (!found) throw new UsageError(`target ${at + 1} is neither an http or https URL nor a file`);
-    targets.push(...[found].flat());
-  }
-  const seen = new Set<string>();
-  return targets.filter((target) => {
-    if ("skipped" in target) return true;
-    warnOfCredential(target, warn);
-    return target.subject.kind === "report" || (!seen.has(target.id) && seen.add(target.id));
+async function inFile(path: string): Promise<Entry[]> {
+  return (await import("./file.ts")).targetsInFile(path);
+}
+
+/** A file that was found, and not named, may well be settings with no server in them. */
+async function inConfigs(where: "project" | "machine"): Promise<Entry[]> {
+  const { installedConfigs, projectConfigs } = await import("@mcp-trust/sources/clients");
+  const { targetsInFile } = await import("./file.ts");
+  const [cwd, { platform, env }] = [process.cwd(), process];
+  const paths = where === "project" ? projectConfigs(cwd) : installedConfigs({ platform, env, cwd, home: homedir() });
+  return (await Promise.all(paths.map((path) => targetsInFile(path, { onlyConfigs: true })))).flat();
+}
+
+function pinnedAs(name: string, { baseline }: TargetOptions): Entry[] {
+  const pins = readLock(baseline).servers.filter((pin) => "name" in pin && pin.name === name);
+  return pins.map(({ id, url }) => {
+    const target = urlTarget(url, { name });
+    const skipped = "the lock file does not hold its whole URL: give its config too";
+    return target?.id === id ? target : { name, skipped };
   });
+}
+
+/** Each server of that name: both, where the project's config has moved it since it was pinned. */
+async function knownAs(name: string, options: TargetOptions): Promise<Entry[]> {
+  const inProject = LOOKS_LIKE_HOST.test(name) ? [] : await inConfigs("project");
+  const configured = inProject.filter((entry) => entry.name === name);
+  const pinned = pinnedAs(name, options).filter((entry) => "id" in entry || configured.length === 0);
+  return [...configured, ...pinned];
+}
+
+async function typedTargets(input: string, at: number, options: TargetOptions): Promise<Entry[]> {
+  const isUrl = input.includes("://");
+  const named = isUrl ? [] : await knownAs(input, options);
+  if (named.length > 0) return named;
+  if (!isUrl && !LOOKS_LIKE_HOST.test(input))
+    throw new UsageError(
+      `target ${at + 1} is neither an http or https URL nor a file, nor a server's name in a config or the lock file. For a host with no dot, write https:// before it`,
+    );
+  const target = urlTarget(input);
+  if (!target) throw new UsageError(`target ${at + 1} is neither an http or https URL nor a file`);
+  return [target];
+}
+
+/** The first entry for a server stands for all, and takes over what only a later one says. */
+function eachOnce(entries: Entry[]): Entry[] {
+  const firsts = new Map<string, Target>();
+  return entries.filter((entry) => {
+    if ("skipped" in entry || entry.subject.kind === "report") return true;
+    const first = firsts.get(entry.id);
+    if (!first) return firsts.set(entry.id, entry);
+    first.name ??= entry.name;
+    first.runs ??= entry.runs;
+    first.sseOnly ||= entry.sseOnly;
+    if (Object.keys(first.headers ?? {}).length === 0) first.headers = entry.headers;
+    return false;
+  });
+}
+
+/**
+ * Turns arguments into targets, each server once. Names pick from the configs that are given beside them.
+ * A bad argument is not echoed: it may hold a secret.
+ */
+export async function readTargets(inputs: string[], warn: Warn, options: TargetOptions = {}): Promise<Entry[]> {
+  const given = await Promise.all(inputs.map((input) => (isFile(input) ? inFile(input) : null)));
+  const installed = options.installed ? await inConfigs("machine") : [];
+  if (options.installed && installed.length + inputs.length === 0)
+    throw new UsageError("--installed found no server in a client config, for this user or in this project");
+  const configured = [...given.flatMap((entries) => entries ?? []), ...installed];
+  const names = new Set(inputs.filter((input, at) => !given[at] && configured.some(({ name }) => name === input)));
+  const isPicked = (entry: Entry): boolean =>
+    names.size === 0 || isUnreadable(entry) || entry.name === undefined || names.has(entry.name);
+  const perInput = await Promise.all(
+    inputs.map((input, at) => given[at]?.filter(isPicked) ?? (names.has(input) ? [] : typedTargets(input, at, options))),
+  );
+  const entries = [...perInput.flat(), ...installed.filter(isPicked)];
+  const problems = entries.filter(isUnreadable).map(({ name, skipped }) => `${name} ${skipped}`);
+  if (problems.length > 0 && problems.length === entries.length) throw new UsageError(problems.join("; "));
+  for (const entry of entries) if ("id" in entry) warnOfCredential(entry, warn);
+  return eachOnce(entries);
 }

@@ -1,5 +1,6 @@
 import { typedUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
+import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import type { Subject } from "../check/examine.ts";
 
 /** The file that a target was read from. */
@@ -13,6 +14,8 @@ interface Origin {
   /** Its key in a client's config. */
   name?: string;
   source?: SourceFile;
+  /** The package that its config would run: a stdio server, or a bridge. */
+  runs?: PackageTarget;
 }
 
 export interface Target extends Origin {
@@ -24,10 +27,22 @@ export interface Target extends Origin {
   droppedCredential?: boolean;
   /** As its config has them, with variables unexpanded. Never shown. */
   headers?: Record<string, string>;
+  /** Its config tells the client to speak HTTP+SSE. */
+  sseOnly?: boolean;
 }
 
 export interface Skipped extends Origin {
   skipped: string;
+  /** It stands for a file, or a part of one, that could not be read. Its name is the file's. */
+  unreadable?: true;
+}
+
+export function unreadableTarget(path: string, why: string): Skipped {
+  return { name: path, skipped: `cannot be read: ${why}`, unreadable: true };
+}
+
+export function isUnreadable(target: object): target is Skipped & { unreadable: true } {
+  return "unreadable" in target;
 }
 
 /** Null when the text is no http or https URL. */

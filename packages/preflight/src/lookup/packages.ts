@@ -3,7 +3,7 @@ import type { EgressOptions } from "@mcp-trust/egress";
 import { isMalware } from "@mcp-trust/judge";
 import { Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
 import type { PackageReport } from "../answer/shapes.ts";
-import type { PackageTarget } from "../question/package-target.ts";
+import type { PackageTarget } from "@mcp-trust/sources/package-target";
 
 const IDS_SHOWN = 20;
 /** An advisory's aliases take a request each. */

@@ -1,0 +1,50 @@
+import { programOf, withValuesApart } from "./words.ts";
+
+/** A program that a client runs over stdio, and that passes each message on to a remote server. */
+export interface Bridge {
+  /** As written, so it may be or hold a variable. */
+  url: string;
+  headers: Record<string, string>;
+  /** It is told to speak HTTP+SSE and nothing else. */
+  sseOnly: boolean;
+}
+
+const BRIDGES = /^(?:mcp-remote(?:-client)?|r?mcp[-_]proxy(?:-[\w-]+)?|supergateway|fastmcp(?:-remote)?)$/;
+const BRIDGE_SCRIPT = /[\\/](?:mcp-remote|supergateway)[\\/]dist[\\/]/;
+const URL_OR_VARIABLE = /^(?:https?:\/\/|\$|\{env:|%\w+%)/i;
+const URL_FLAGS = /^--(?:sse|streamable-?http|url|endpoint)$/i;
+const SWITCHES =
+  /^(?:-[yq]|--(?:yes|quiet|debug|silent|verbose|allow-http|enable-proxy|stateless|read-only|no-[\w-]+))?$/;
+/** What follows one of these is a local server, which the bridge offers over HTTP. */
+const SERVES_LOCAL = /^(?:--(?:stdio|port|sse-port|shell|named-server(?:-config)?)|npx|uvx|node|python3?|docker)$/;
+
+/** How many words a header flag takes, and the header. mcp-proxy takes the name and the value apart. */
+function headerAt(flag: string, first = "", second = ""): [number, string, string] | null {
+  if (flag === "--oauth2Bearer") return [1, "Authorization", `Bearer ${first}`];
+  if (!/^(?:-H|--headers?)$/.test(flag)) return null;
+  const [name = "", value] = first.split(/:(.*)/s);
+  return value === undefined ? [2, first, second] : [1, name.trim(), value.trim()];
+}
+
+/** Null when the command runs no bridge to a remote server. It is only read, never run. */
+export function bridgeOf(command: string[]): Bridge | null {
+  const start = command.findIndex((word) => BRIDGES.test(programOf(word)) || BRIDGE_SCRIPT.test(word));
+  if (start === -1) return null;
+  const words = withValuesApart(command.slice(start + 1)).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
+  const headers: [string, string][] = [];
+  let url: string | undefined;
+  let sseOnly = false;
+  for (let at = 0; at < words.length; at++) {
+    const [word = "", next = "", afterNext] = words.slice(at, at + 3);
+    const header = headerAt(word, next, afterNext);
+    if (header) {
+      headers.push([header[1], header[2]]);
+      at += header[0];
+    } else if (url === undefined && SERVES_LOCAL.test(programOf(word))) return null;
+    else if (URL_OR_VARIABLE.test(word)) url ??= word;
+    else if (word === "--sse" || (word === "--transport" && /^sse(?:-only)?$/.test(next))) sseOnly = true;
+    // The value of another flag, such as --resource, may be a URL too.
+    else if (/^--?\w/.test(word) && !URL_FLAGS.test(word) && !SWITCHES.test(word) && !next.startsWith("-")) at++;
+  }
+  return url === undefined ? null : { url, headers: Object.fromEntries(headers), sseOnly };
+}
