@@ -183,6 +183,7 @@ test("the checker holds no database, queue or web code", () => {
     "semver",
     "smol-toml",
     "tldts",
+    "yaml",
     "zod",
   ]);
 });

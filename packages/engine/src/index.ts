@@ -2,6 +2,7 @@ export type { CheckReport, Status } from "@mcp-trust/core";
 export * from "./card/check.ts";
 export * from "./card/round.ts";
 export * from "./check/check.ts";
+export * from "./check/config-findings.ts";
 export * from "./check/examine.ts";
 export * from "./check/measure.ts";
 export * from "./check/policy.ts";

@@ -26,9 +26,15 @@ export * from "./preflight/blind-pin.ts";
 export * from "./preflight/judge-probe.ts";
 export * from "./round.ts";
 export * from "./rules/a2a/agent-card.ts";
+export { CONFIG_RULES } from "./rules/connection/config.ts";
 export * from "./rules/finding.ts";
 export * from "./rules/index.ts";
-export { isMalware, type ListedPackage, type ListingFacts } from "./rules/listings/listings.ts";
+export {
+  isMalware,
+  type ListedPackage,
+  type ListingFacts,
+  packageFindings,
+} from "./rules/listings/listings.ts";
 export type { RuleInfo } from "./rules/rule.ts";
 export { MCPREFLIGHT_RULES } from "./rules/tools/mcpreflight.ts";
 export { toolChangeOf } from "./rules/tools/pins.ts";

@@ -3,6 +3,7 @@ import type { DiscoveryReport } from "@mcp-trust/card";
 import { hostOf, pause, SECOND } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { type LockEntry, seenHashOf } from "@mcp-trust/engine";
+import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import { endpointAnswer, notAssessed, packageAnswer } from "./answer/answer.ts";
 import type { EndpointView } from "./answer/endpoint-view.ts";
 import { type PinnedServer, pinnedServer, underPolicy } from "./answer/policy.ts";
@@ -13,7 +14,6 @@ import { Limited, Limits, type Quotas } from "./ledger/limits.ts";
 import { type LookupContext, liveCards, liveView } from "./lookup/live.ts";
 import { lookUpPackage } from "./lookup/packages.ts";
 import { SharedLookups } from "./lookup/shared.ts";
-import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import { type AskedTarget, classify, type UrlTarget } from "./question/target.ts";
 
 export interface PreflightOptions {

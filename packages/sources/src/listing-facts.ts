@@ -18,9 +18,12 @@ export function queriesFor(servers: JsonObject[]): Map<string, PackageQuery> {
   return new Map(queries.map((query) => [packageKey(query), query]));
 }
 
+export function advisoryIds(answer: OsvAnswer | undefined): ListedPackage["advisories"] {
+  return answer?.map(({ id, aliases }) => [id, ...(aliases ?? [])]) ?? "not_checked";
+}
+
 function advisoriesOf(query: PackageQuery | null, answers: OsvAnswers): ListedPackage["advisories"] {
-  if (!query) return "not_covered";
-  return answers.get(packageKey(query))?.map(({ id, aliases }) => [id, ...(aliases ?? [])]) ?? "not_checked";
+  return query ? advisoryIds(answers.get(packageKey(query))) : "not_covered";
 }
 
 /** What the rules need to know of one listing of an endpoint on `host`. */

@@ -62,7 +62,10 @@ function fromConfigEntry(entry: ConfigEntry): FileEntry[] {
   const typed = typedUrl(entry.url);
   if (!typed) return [{ name: null, problem: `the URL of "${clip(entry.name, 60)}" is not http or https` }];
   const hasToken = typed.shown !== typed.url;
-  const listing = fromUrl(hasToken ? typed.shown : typed.droppedCredential ? entry.url : typed.url, entry.sseOnly ? "sse" : undefined);
+  const listing = fromUrl(
+    hasToken ? typed.shown : typed.droppedCredential ? entry.url : typed.url,
+    entry.sseOnly ? "sse" : undefined,
+  );
   if (!hasToken || "problem" in listing) return [listing];
   return [{ ...listing, remotes: listing.remotes.map((remote) => ({ ...remote, problem: "credential" })) }];
 }

@@ -4,7 +4,6 @@ import type { RegistryAnswer } from "@mcp-trust/engine";
 import {
   type Listing,
   listingFacts,
-  Osv,
   type OsvAnswers,
   queriesFor,
   RegistryApi,
@@ -12,8 +11,8 @@ import {
   walkRegistry,
 } from "@mcp-trust/sources";
 import type { Settings } from "../command-line/settings.ts";
-import { notice } from "../formats/output.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
+import { askOsv } from "./package-answers.ts";
 
 /** The registry has no look-up by URL, so all of it is read. */
 async function listingsOf(urls: Set<string>, registry: string, settings: Settings): Promise<Listing[]> {
@@ -25,7 +24,7 @@ async function listingsOf(urls: Set<string>, registry: string, settings: Setting
   try {
     for await (const { listings } of api ? walkRegistry(api, null) : walkFile(resolve(registry))) {
       if (listings.some(({ isBareUrl }) => isBareUrl))
-        throw new Error("a list of URLs is no registry listing");
+        throw new Error("a config or a list of URLs is no registry listing");
       found.push(...listings.filter(({ remotes }) => remotes.some(({ normalised }) => urls.has(normalised))));
     }
     return found;
@@ -38,16 +37,8 @@ async function listingsOf(urls: Set<string>, registry: string, settings: Setting
 async function advisoriesFor(listings: Listing[], settings: Settings): Promise<OsvAnswers> {
   if (settings.osv === null) return new Map();
   const queries = queriesFor(listings.map(({ entry }) => entry.server));
-  const osv = new Osv(settings.osv, probeOptions(settings).egress);
-  try {
-    const answers = await osv.query([...queries.values()]);
-    return new Map([...queries.keys()].map((key, at) => [key, answers[at] ?? null]));
-  } catch (error) {
-    notice(`mcp-trust: ${messageOf(error)}`);
-    return new Map();
-  } finally {
-    osv.close();
-  }
+  const answers = await askOsv([...queries.values()], settings.osv, settings);
+  return new Map([...queries.keys()].map((key, at) => [key, answers[at] ?? null]));
 }
 
 /** By URL. A walk that fails proves nothing, so then no URL is called unlisted. */

@@ -16,6 +16,7 @@ import {
   toolChangeOf,
   type Verdict,
   withFindings,
+  worstFindingsFirst,
 } from "@mcp-trust/judge";
 import { compareWithPin, type Pin } from "../pins/pin.ts";
 import type { Subject } from "./examine.ts";
@@ -29,6 +30,8 @@ export interface CheckContext {
   policy: Policy;
   pin?: Pin;
   registry?: RegistryAnswer;
+  /** What was found in its entry in a client's config. */
+  configured?: Finding[];
 }
 
 const FAILING_STATES: State[] = ["broken", "not_mcp", "tls_invalid"];
@@ -96,7 +99,7 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
   // That it turned our credential down is no fault of the server.
   const verdict = wasRefused(measurement) ? { ...measurement.verdict, grading: null } : measurement.verdict;
   const { handshake, list } = observation;
-  const findings = allFindings(measurement, context);
+  const findings = worstFindingsFirst([...allFindings(measurement, context), ...(context.configured ?? [])]);
   const failedOn = failuresOf(verdict, findings, context.policy);
   // A rule that crashed decides nothing, so where it could have failed the check there is no pass.
   const undecided = findings.find(

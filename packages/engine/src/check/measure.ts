@@ -9,7 +9,7 @@ import {
   SECOND,
   type TypedUrl,
 } from "@mcp-trust/core";
-import { type Credential, trustAdvice } from "@mcp-trust/egress";
+import { type Credential, trustAdvice, Visit } from "@mcp-trust/egress";
 import {
   countsAs,
   type Ignored,
@@ -18,17 +18,20 @@ import {
   serverCardReport,
   type Verdict,
 } from "@mcp-trust/judge";
+import { opensSseStream } from "@mcp-trust/probe";
 import pLimit from "p-limit";
 import type { ServerCardTarget } from "../card/round.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import { RenewalFailed } from "../credentials/login-file.ts";
-import { type ObserveOptions, observe } from "../observe.ts";
+import { type Observed, type ObserveOptions, observe } from "../observe.ts";
 
 export interface Measurement extends Judged {
   observation: Observation;
   /** Absent when no card was looked for. */
   serverCard?: DiscoveryReport;
   toolsRequired?: boolean;
+  /** Whether it offers HTTP+SSE. Only `listedAsSse` makes us ask. */
+  speaksSse?: boolean | null;
 }
 
 export const TOOLS_UNSEEN = "Its whole tool list could not be read, and --require-tools asks for that.";
@@ -44,6 +47,8 @@ export interface MeasureOptions extends ObserveOptions {
   credentials?: Credentials;
   /** A server whose whole tool list is not read counts as not measured. */
   requireTools?: boolean;
+  /** Its config says HTTP+SSE, so that is tried even where Streamable HTTP answers. */
+  listedAsSse?: boolean;
 }
 
 /** Such a URL may be local or private. What its server names may not. */
@@ -81,6 +86,19 @@ function withTrustAdvice(verdict: Verdict, { tls }: Observation): Verdict {
   return { ...verdict, reason: verdict.reason + advice, findings };
 }
 
+async function offersSse(
+  { observation: { handshake }, wait }: Observed,
+  credential: Credential | undefined,
+  target: TypedUrl,
+  options: MeasureOptions,
+): Promise<boolean | null> {
+  if (!handshake || wait) return null;
+  if (handshake.dialect === "sse") return true;
+  const { egress, timeoutMs, signal = new AbortController().signal } = trustingOrigin(target, options);
+  const visit = new Visit(egress, credential);
+  return opensSseStream({ visit, url: new URL(target.url), timeoutMs, signal }).finally(() => visit.close());
+}
+
 async function measureWith(
   credential: Credential | undefined,
   target: TypedUrl,
@@ -90,7 +108,7 @@ async function measureWith(
   const redact = <Seen>(said: Seen): Seen => options.credentials?.redact(target, said) ?? said;
   const signIn = credential && { credential, redact };
   const seen = await observe(
-    { url: target.url, serverCard: wanted, signIn },
+    { url: target.url, serverCard: wanted, signIn, listedAsSse: options.listedAsSse },
     trustingOrigin(target, options),
   );
   const cleaned = withoutSecrets(seen.observation, target, options);
@@ -103,7 +121,8 @@ async function measureWith(
   const excusePlainHttp = isLoopback(target.url);
   const judged = judgeRound({ observation, hashed, excusePlainHttp, ignored: options.ignored });
   const verdict = withTrustAdvice(judged.verdict, observation);
-  return { observation, ...judged, verdict, serverCard: serverCard ?? undefined };
+  const speaksSse = options.listedAsSse ? await offersSse(seen, credential, target, options) : undefined;
+  return { observation, ...judged, verdict, speaksSse, serverCard: serverCard ?? undefined };
 }
 
 /** One round, judged with no history. A login that the server refuses is renewed and tried once more. */

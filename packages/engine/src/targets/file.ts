@@ -1,8 +1,14 @@
 import { asObject, isObject, type Json, MAX_NESTING, nestsTooDeep, whyUnreadable } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
+import {
+  type ConfigEntry,
+  configEntries,
+  linesOf,
+  parseDocument,
+  withoutFences,
+} from "@mcp-trust/sources/clients";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { readEntry } from "@mcp-trust/sources/listing";
-import { type ConfigEntry, configEntries, linesOf, parseDocument, withoutFences } from "@mcp-trust/sources/clients";
 import { type Skipped, type SourceFile, type Target, unreadableTarget, urlTarget } from "./target.ts";
 import { readText, shownPath } from "./text-file.ts";
 import { listedTargets, urlLines } from "./url-list.ts";
@@ -32,7 +38,9 @@ function configuredTarget(entry: ConfigEntry, source: SourceFile): Target | Skip
   if ("skipped" in entry) return { ...entry, source };
   const { name, runs, url, headers, sseOnly } = entry;
   const target = urlTarget(url, { name, runs, source });
-  return target ? { ...target, headers, sseOnly } : { name, runs, source, skipped: "its URL is not http or https" };
+  return target
+    ? { ...target, headers, sseOnly }
+    : { name, runs, source, skipped: "its URL is not http or https" };
 }
 
 function listedRemotes(row: Json, source: SourceFile): (Target | Skipped)[] {
@@ -72,7 +80,11 @@ async function targetsIn(value: Json, source: SourceFile): Promise<(Target | Ski
     return items.map((item) => savedList(item, source) ?? savedReport(asObject(item), source));
   }
   if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === "string"))
-    return listedTargets(value.map((text, at) => ({ text, number: at + 1 })), source, "item");
+    return listedTargets(
+      value.map((text, at) => ({ text, number: at + 1 })),
+      source,
+      "item",
+    );
   const root = asObject(value);
   const configured = configEntries(root);
   if (configured?.length === 0) throw new Error("it configures no server");
@@ -85,7 +97,11 @@ async function targetsIn(value: Json, source: SourceFile): Promise<(Target | Ski
   throw new Error("it is not a client config, a list of URLs, a server.json, a tools/list or a saved report");
 }
 
-async function targetsInText(path: string, text: string, onlyConfigs: boolean): Promise<(Target | Skipped)[]> {
+async function targetsInText(
+  path: string,
+  text: string,
+  onlyConfigs: boolean,
+): Promise<(Target | Skipped)[]> {
   const source = sourceFileOf(path, text);
   const urls = urlLines(text);
   if (urls) return listedTargets(urls, source);
@@ -98,11 +114,16 @@ async function targetsInText(path: string, text: string, onlyConfigs: boolean): 
 }
 
 /** Tells the kinds of file apart by their content. `-` is standard input. What is broken comes as skipped. */
-export async function targetsInFile(path: string, { onlyConfigs = false } = {}): Promise<(Target | Skipped)[]> {
+export async function targetsInFile(
+  path: string,
+  { onlyConfigs = false } = {},
+): Promise<(Target | Skipped)[]> {
   const broken = (error: unknown): Skipped[] => [unreadableTarget(path, whyUnreadable(error))];
   try {
     const parts = withoutFences(path, readText(path, MAX_MIB).text);
-    return (await Promise.all(parts.map((text) => targetsInText(path, text, onlyConfigs).catch(broken)))).flat();
+    return (
+      await Promise.all(parts.map((text) => targetsInText(path, text, onlyConfigs).catch(broken)))
+    ).flat();
   } catch (error) {
     return broken(error);
   }

@@ -36,7 +36,8 @@ async function inConfigs(where: "project" | "machine"): Promise<Entry[]> {
   const { installedConfigs, projectConfigs } = await import("@mcp-trust/sources/clients");
   const { targetsInFile } = await import("./file.ts");
   const [cwd, { platform, env }] = [process.cwd(), process];
-  const paths = where === "project" ? projectConfigs(cwd) : installedConfigs({ platform, env, cwd, home: homedir() });
+  const paths =
+    where === "project" ? projectConfigs(cwd) : installedConfigs({ platform, env, cwd, home: homedir() });
   return (await Promise.all(paths.map((path) => targetsInFile(path, { onlyConfigs: true })))).flat();
 }
 
@@ -89,17 +90,26 @@ function eachOnce(entries: Entry[]): Entry[] {
  * Turns arguments into targets, each server once. Names pick from the configs that are given beside them.
  * A bad argument is not echoed: it may hold a secret.
  */
-export async function readTargets(inputs: string[], warn: Warn, options: TargetOptions = {}): Promise<Entry[]> {
+export async function readTargets(
+  inputs: string[],
+  warn: Warn,
+  options: TargetOptions = {},
+): Promise<Entry[]> {
   const given = await Promise.all(inputs.map((input) => (isFile(input) ? inFile(input) : null)));
   const installed = options.installed ? await inConfigs("machine") : [];
   if (options.installed && installed.length + inputs.length === 0)
     throw new UsageError("--installed found no server in a client config, for this user or in this project");
   const configured = [...given.flatMap((entries) => entries ?? []), ...installed];
-  const names = new Set(inputs.filter((input, at) => !given[at] && configured.some(({ name }) => name === input)));
+  const names = new Set(
+    inputs.filter((input, at) => !given[at] && configured.some(({ name }) => name === input)),
+  );
   const isPicked = (entry: Entry): boolean =>
     names.size === 0 || isUnreadable(entry) || entry.name === undefined || names.has(entry.name);
   const perInput = await Promise.all(
-    inputs.map((input, at) => given[at]?.filter(isPicked) ?? (names.has(input) ? [] : typedTargets(input, at, options))),
+    inputs.map(
+      (input, at) =>
+        given[at]?.filter(isPicked) ?? (names.has(input) ? [] : typedTargets(input, at, options)),
+    ),
   );
   const entries = [...perInput.flat(), ...installed.filter(isPicked)];
   const problems = entries.filter(isUnreadable).map(({ name, skipped }) => `${name} ${skipped}`);

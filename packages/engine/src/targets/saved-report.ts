@@ -44,7 +44,7 @@ const published = evidence.extend({
 /** A report from `check --save` or from an index. */
 export function savedReport(saved: JsonObject, source: SourceFile): Target | Skipped {
   const name = asString(saved.name) ?? undefined;
-  if (saved.status === "SKIPPED")
+  if (saved.status === "SKIPPED" || (saved.state === null && saved.url === null))
     return { name, source, skipped: "it was skipped when the report was saved" };
   if (saved.observation === null)
     return { name: asString(saved.url) ?? name, source, skipped: "the index has not probed it" };

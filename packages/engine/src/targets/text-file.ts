@@ -2,6 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { decodeText, UsageError, whyUnreadable } from "@mcp-trust/core";
 
+export function unreadable(path: string, error: unknown): UsageError {
+  return new UsageError(`${path} cannot be read: ${whyUnreadable(error)}`);
+}
+
 /** `-` is standard input. */
 export function readText(path: string, mostMib: number): { text: string; bytes: Buffer } {
   const tooLarge = new Error(`it is over ${mostMib} MiB`);
@@ -18,7 +22,7 @@ export function readTextFile(path: string, mostMib: number): { text: string; byt
   try {
     return readText(path, mostMib);
   } catch (error) {
-    throw new UsageError(`${path} cannot be read: ${whyUnreadable(error)}`);
+    throw unreadable(path, error);
   }
 }
 

@@ -1,3 +1,4 @@
+import { CONFIG_RULES } from "./connection/config.ts";
 import { connectionRules } from "./connection/connection.ts";
 import { RULE_NOT_CHECKED } from "./finding.ts";
 import { listingRules } from "./listings/listings.ts";
@@ -39,6 +40,7 @@ const TOPICS: Record<string, (RuleInfo & { judge?: unknown })[]> = {
   Changes: pinRules,
   "Client compatibility": clientRules,
   Authorization: oauthRules,
+  "Client configs": CONFIG_RULES,
   "Registry and packages": listingRules,
   "On the wire": wireOddities,
   "Our own errors": [RULE_NOT_CHECKED],

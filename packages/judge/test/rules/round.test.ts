@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import {
+  CONFIG_RULES,
   DEFINITION_RULES,
   LISTING_RULES,
   PIN_RULES,
@@ -12,7 +13,9 @@ import { answering, certificate, charging, live } from "../rounds.ts";
 import { allPass, testRules } from "./table.ts";
 
 test("each published rule has an id of its own, and is in a list that is run and tested", () => {
-  const run = [...ROUND_RULES, ...DEFINITION_RULES, ...PIN_RULES, ...LISTING_RULES].map(({ id }) => id);
+  const run = [...ROUND_RULES, ...DEFINITION_RULES, ...PIN_RULES, ...LISTING_RULES, ...CONFIG_RULES].map(
+    ({ id }) => id,
+  );
   expect(RULES.map(({ id }) => id).sort()).toEqual([...new Set(run), "rule_not_checked"].sort());
 });
 
@@ -142,5 +145,14 @@ describe("listings", () => {
     ["advisories_not_checked", "fail", advised("not_covered")],
     ["third_party_registry_listing", "fail", listed({ namespaceMatches: false })],
     ["not_in_official_registry", "fail", []],
+  ]);
+});
+
+describe("a config's entry", () => {
+  testRules(CONFIG_RULES, [
+    ["config_transport_mismatch", "fail", { sseOnly: true, speaksSse: false }],
+    ["config_transport_mismatch", "pass", { sseOnly: true, speaksSse: true }],
+    ["config_transport_mismatch", "unknown", { sseOnly: true, speaksSse: null }],
+    ["config_transport_mismatch", "not_applicable", { sseOnly: false, speaksSse: null }],
   ]);
 });

@@ -2,8 +2,8 @@ import { deadline, UserError } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { isMalware } from "@mcp-trust/judge";
 import { Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
-import type { PackageReport } from "../answer/shapes.ts";
 import type { PackageTarget } from "@mcp-trust/sources/package-target";
+import type { PackageReport } from "../answer/shapes.ts";
 
 const IDS_SHOWN = 20;
 /** An advisory's aliases take a request each. */

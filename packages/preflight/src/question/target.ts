@@ -1,7 +1,12 @@
 import { normaliseUrl, type TypedUrl, typedUrl } from "@mcp-trust/core";
+import {
+  ecosystemOf,
+  explicitPackage,
+  type PackageTarget,
+  packageOf,
+} from "@mcp-trust/sources/package-target";
 import { parse } from "tldts";
 import type { Question } from "../answer/shapes.ts";
-import { ecosystemOf, explicitPackage, type PackageTarget, packageOf } from "@mcp-trust/sources/package-target";
 
 export interface UrlTarget extends TypedUrl {
   /** What it is, unless the registry lists it. */

@@ -177,3 +177,15 @@ export async function speaksModern(talk: Conversation): Promise<boolean> {
   await channel.close(talk.signal);
   return handshake !== null;
 }
+
+/** Whether a GET opens an HTTP+SSE stream. Null when it was refused or broke off, which tells nothing. */
+export async function opensSseStream(talk: Conversation): Promise<boolean | null> {
+  const channel = new SseChannel(talk.visit, talk.url);
+  const opened = await withShortTimer(talk, (signal) => channel.connect(signal));
+  await channel.close();
+  if ("result" in opened) return true;
+  const obstacle: Obstacle = { ...opened.failure, step: "sse_stream" };
+  // A Streamable HTTP server may hold the GET open and say nothing.
+  if (obstacle.type === "fault") return obstacle.kind === "timeout" && !talk.signal.aborted ? false : null;
+  return refusalOf(obstacle) === null && obstacle.status < 500 ? false : null;
+}

@@ -40,12 +40,17 @@ function sectionsOf(config: JsonObject): (Named[] | null)[] {
 export function configEntries(value: Json): ConfigEntry[] | null {
   const config = asObject(value);
   // Claude Code's projects, a VS Code workspace and a dev container hold settings of their own.
-  const inner = [...Object.values(asObject(config.projects)), config.settings, asObject(config.customizations).vscode];
+  const inner = [
+    ...Object.values(asObject(config.projects)),
+    config.settings,
+    asObject(config.customizations).vscode,
+  ];
   const sections = [config, ...inner.map(asObject)].flatMap(sectionsOf).filter((section) => section !== null);
   // A plugin's .mcp.json has no key around its servers.
   const flat = Object.entries(config).filter(([key]) => key !== "$schema");
   const isFlat = flat.some(([, server]) => isEntry(server)) && flat.every(([, server]) => isObject(server));
   if (sections.length === 0 && !isFlat) return null;
-  return (sections.length > 0 ? sections.flat() : flat)
-    .map(([name, server]) => readConfigEntry(name, asObject(server)));
+  return (sections.length > 0 ? sections.flat() : flat).map(([name, server]) =>
+    readConfigEntry(name, asObject(server)),
+  );
 }

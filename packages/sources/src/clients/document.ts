@@ -11,7 +11,10 @@ const FENCE = /^\s*(?:```|~~~)[`~]*\s*(\w*)/;
 const DATA_LANGUAGE = /^(?:json[c5]?|js|javascript|toml|ya?ml|te?xt|plaintext|)$/i;
 
 function openingOf(text: string): string {
-  return text.replace(/^[ \t]*(?:#|\/\/).*/gm, "").trimStart().slice(0, 2000);
+  return text
+    .replace(/^[ \t]*(?:#|\/\/).*/gm, "")
+    .trimStart()
+    .slice(0, 2000);
 }
 
 /** A file's name tells first, then how it opens. Null for JSON and all else. */
@@ -62,5 +65,7 @@ async function parseYaml(text: string): Promise<Json> {
 export async function parseDocument(path: string, text: string): Promise<Json> {
   const syntax = syntaxOf(path, text);
   if (syntax) return syntax === "toml" ? parseToml(text) : parseYaml(text);
-  return parseJsonFile(/^"[^"\n]*"\s*:/.test(openingOf(text)) ? `{${text.replace(/^[ \t]*#.*/gm, "")}\n}` : text);
+  return parseJsonFile(
+    /^"[^"\n]*"\s*:/.test(openingOf(text)) ? `{${text.replace(/^[ \t]*#.*/gm, "")}\n}` : text,
+  );
 }

@@ -46,10 +46,10 @@ function environmentOf({ env, envs, environment, command }: JsonObject): Map<str
 function headersOf(server: JsonObject): [string, string][] {
   const variable = asString(server.bearer_token_env_var);
   const token = variable ? `\${${variable}}` : asString(server.bearer_token ?? server.apiKey);
-  const { headers, http_headers, env_http_headers, requestOptions } = server;
+  const { headers, http_headers, env_http_headers, requestOptions, requestInit } = server;
   return [
     ...textsIn(token ? { Authorization: `Bearer ${token}` } : {}),
-    ...[headers, http_headers, asObject(requestOptions).headers].flatMap(textsIn),
+    ...[headers, http_headers, asObject(requestOptions ?? requestInit).headers].flatMap(textsIn),
     ...textsIn(env_http_headers).map(([name, from]): [string, string] => [name, `\${${from}}`]),
   ];
 }
@@ -82,7 +82,10 @@ function remoteOf(server: JsonObject, command: string[]): ConfiguredRemote | nul
   const bridge = bridgeOf(command);
   if (!bridge) return null;
   // mcp-proxy reads its token from this variable.
-  const headers = [...headersOf({ bearer_token: env.get("API_ACCESS_TOKEN") ?? null }), ...textsIn(bridge.headers)];
+  const headers = [
+    ...headersOf({ bearer_token: env.get("API_ACCESS_TOKEN") ?? null }),
+    ...textsIn(bridge.headers),
+  ];
   return remote(bridge.url, headers, bridge.sseOnly);
 }
 

@@ -119,9 +119,12 @@ function pluginConfigs(claudeFolder: string): string[] {
 /** The configs in this folder and, inside a Git repository, in each folder up to its root. */
 export function projectConfigs(cwd: string): string[] {
   const folders = [resolve(cwd)];
-  for (let folder = resolve(cwd); folder !== dirname(folder); folder = dirname(folder)) folders.push(dirname(folder));
+  for (let folder = resolve(cwd); folder !== dirname(folder); folder = dirname(folder))
+    folders.push(dirname(folder));
   const root = folders.findIndex((folder) => existsSync(join(folder, ".git")));
-  return folders.slice(0, Math.max(root, 0) + 1).flatMap((folder) => filesAt(folder, [...IN_BOTH, ...IN_PROJECT]));
+  return folders
+    .slice(0, Math.max(root, 0) + 1)
+    .flatMap((folder) => filesAt(folder, [...IN_BOTH, ...IN_PROJECT]));
 }
 
 /** The files in which clients may configure servers: the project's first, then the user's. */
@@ -130,7 +133,11 @@ export function installedConfigs({ platform, home, cwd, env }: Machine): string[
   const roaming = env.APPDATA || join(home, "AppData", "Roaming");
   const local = env.LOCALAPPDATA || join(home, "AppData", "Local");
   const isWindows = platform === "win32";
-  const appData = isWindows ? roaming : platform === "darwin" ? join(home, "Library", "Application Support") : dotConfig;
+  const appData = isWindows
+    ? roaming
+    : platform === "darwin"
+      ? join(home, "Library", "Application Support")
+      : dotConfig;
   const files = [
     ...projectConfigs(cwd),
     ...filesAt(env.CLAUDE_CONFIG_DIR || home, [".claude.json"]),

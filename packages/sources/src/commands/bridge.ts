@@ -9,14 +9,20 @@ export interface Bridge {
   sseOnly: boolean;
 }
 
-const BRIDGES = /^(?:mcp-remote(?:-client)?|r?mcp[-_]proxy(?:-[\w-]+)?|supergateway|fastmcp(?:-remote)?)$/;
+const BRIDGES = /^(?:mcp-remote(?:-client)?|r?mcp[-_]proxy(?:-[\w-]+)?|supergateway|fastmcp-remote)$/;
 const BRIDGE_SCRIPT = /[\\/](?:mcp-remote|supergateway)[\\/]dist[\\/]/;
 const URL_OR_VARIABLE = /^(?:https?:\/\/|\$|\{env:|%\w+%)/i;
-const URL_FLAGS = /^--(?:sse|streamable-?http|url|endpoint)$/i;
-const SWITCHES =
-  /^(?:-[yq]|--(?:yes|quiet|debug|silent|verbose|allow-http|enable-proxy|stateless|read-only|no-[\w-]+))?$/;
+/** Flags whose value may look like a URL or a variable, and is not the server. */
+const OTHER_VALUE =
+  /^--(?:resource|static-oauth-[\w-]+|[\w-]*(?:token|auth|base|issuer|proxy)-?url|[\w-]*(?:key|token|secret|id|profile|region|host|origin|cors))$/i;
 /** What follows one of these is a local server, which the bridge offers over HTTP. */
-const SERVES_LOCAL = /^(?:--(?:stdio|port|sse-port|shell|named-server(?:-config)?)|npx|uvx|node|python3?|docker)$/;
+const SERVES_LOCAL = /^(?:--(?:stdio|shell|named-server(?:-config)?)|npx|uvx|node|python3?|docker)$/;
+
+/** FastMCP is a bridge only when it is told to run a URL. Mostly it runs a local file. */
+function startsBridge(word: string, at: number, command: string[]): boolean {
+  if (programOf(word) === "fastmcp") return command[at + 1] === "run" && /^https?:/i.test(command[at + 2] ?? "");
+  return BRIDGES.test(programOf(word)) || BRIDGE_SCRIPT.test(word);
+}
 
 /** How many words a header flag takes, and the header. mcp-proxy takes the name and the value apart. */
 function headerAt(flag: string, first = "", second = ""): [number, string, string] | null {
@@ -28,9 +34,11 @@ function headerAt(flag: string, first = "", second = ""): [number, string, strin
 
 /** Null when the command runs no bridge to a remote server. It is only read, never run. */
 export function bridgeOf(command: string[]): Bridge | null {
-  const start = command.findIndex((word) => BRIDGES.test(programOf(word)) || BRIDGE_SCRIPT.test(word));
+  const start = command.findIndex(startsBridge);
   if (start === -1) return null;
-  const words = withValuesApart(command.slice(start + 1)).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
+  const words = withValuesApart(command.slice(start + 1)).map((word) =>
+    word.replace(/^(["'])(.*)\1$/s, "$2"),
+  );
   const headers: [string, string][] = [];
   let url: string | undefined;
   let sseOnly = false;
@@ -43,8 +51,7 @@ export function bridgeOf(command: string[]): Bridge | null {
     } else if (url === undefined && SERVES_LOCAL.test(programOf(word))) return null;
     else if (URL_OR_VARIABLE.test(word)) url ??= word;
     else if (word === "--sse" || (word === "--transport" && /^sse(?:-only)?$/.test(next))) sseOnly = true;
-    // The value of another flag, such as --resource, may be a URL too.
-    else if (/^--?\w/.test(word) && !URL_FLAGS.test(word) && !SWITCHES.test(word) && !next.startsWith("-")) at++;
+    else if (OTHER_VALUE.test(word)) at++;
   }
   return url === undefined ? null : { url, headers: Object.fromEntries(headers), sseOnly };
 }

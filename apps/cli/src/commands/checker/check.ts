@@ -1,5 +1,6 @@
 import { messageOf, parseDuration, UsageError, visibleJson } from "@mcp-trust/core";
 import {
+  configFindings,
   examine,
   type LockEntry,
   mapByHost,
@@ -7,26 +8,30 @@ import {
   type RegistryAnswer,
   readLock,
   readPolicy,
-  readTargets,
   reportOn,
+  type Skipped,
+  type Target,
+  type TargetOptions,
   urlOf,
 } from "@mcp-trust/engine";
+import type { ListedPackage } from "@mcp-trust/judge";
+import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import type { CredentialFlags } from "../../command-line/credential-options.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { checkMarkdown } from "../../formats/check/markdown.ts";
-import { asJson, asSaved, checkedOf, type Result } from "../../formats/check/result.ts";
+import { asJson, asSaved, checkedOf, type Result, statusOf } from "../../formats/check/result.ts";
 import { checkSarif } from "../../formats/check/sarif.ts";
 import { checkText } from "../../formats/check/text.ts";
-import { emit, notice, type OutputOptions, saveFile } from "../../formats/output.ts";
+import { emit, type OutputOptions, saveFile } from "../../formats/output.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
+import { exitWith, targetsOf } from "./targets.ts";
 
 type PolicyFlags = Parameters<typeof readPolicy>[0];
 
-interface CheckFlags extends OutputOptions, PolicyFlags, CredentialFlags {
+interface CheckFlags extends OutputOptions, PolicyFlags, CredentialFlags, TargetOptions {
   wait?: string;
   save?: string;
   index?: string;
-  baseline?: string;
 }
 
 function readFlags(flags: CheckFlags): { policy: Policy; waitMs: number; pins: LockEntry[] } {
@@ -56,16 +61,37 @@ async function registryAnswers(
   return (await import("../../lookups/registry-answers.ts")).askRegistry(urls, settings.registry, settings);
 }
 
+async function packageAnswers(
+  targets: (Target | Skipped)[],
+  settings: Settings,
+): Promise<Map<PackageTarget, ListedPackage>> {
+  const packages = targets.flatMap(({ runs }) => runs ?? []);
+  if (packages.length === 0 || settings.osv === null) return new Map();
+  return (await import("../../lookups/package-answers.ts")).askAboutPackages(
+    packages,
+    settings.osv,
+    settings,
+  );
+}
+
+/** A look-up that finds nothing gives no finding, and must not look like no look-up. */
+function packageNote({ runs }: Skipped, answers: Map<PackageTarget, ListedPackage>): string {
+  if (!runs) return "";
+  const answer = answers.get(runs);
+  if (!answer) return "; --osv looks up its package";
+  return answer.advisories.length === 0 ? `; OSV knows no advisory for ${answer.label}` : "";
+}
+
 /** Over several targets a failure outranks one that was not measured. */
 function exitCodeOf(results: Result[]): number {
   const statuses = checkedOf(results).map(({ report }) => report.status);
-  if (statuses.includes("FAIL")) return 1;
+  if (results.some((result) => statusOf(result) === "FAIL")) return 1;
   return statuses.includes("UNKNOWN") || statuses.length === 0 ? 2 : 0;
 }
 
 export async function check(settings: Settings, inputs: string[], flags: CheckFlags): Promise<void> {
   const { policy, waitMs, pins } = readFlags(flags);
-  const targets = await readTargets(inputs, notice);
+  const targets = await targetsOf(inputs, flags);
   const options = {
     ...checkerOptions(settings, flags, inputs, targets),
     ignored: policy.ignored,
@@ -78,7 +104,11 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
       ? target
       : {
           target,
-          measurement: await examine(target.subject, { ...options, waitMs: waitUntil - Date.now() }),
+          measurement: await examine(target.subject, {
+            ...options,
+            listedAsSse: target.sseOnly,
+            waitMs: waitUntil - Date.now(),
+          }),
         },
   );
   const answers = await registryAnswers(
@@ -86,12 +116,26 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
     settings,
     flags,
   );
+  const packages = await packageAnswers(targets, settings);
 
   const results = examined.map((one): Result => {
-    if ("skipped" in one) return one;
+    if ("skipped" in one) {
+      const findings = configFindings(one, { runs: one.runs && packages.get(one.runs) }, policy);
+      const failedOn = findings.filter(policy.fails).map(({ id }) => id);
+      return { ...one, skipped: one.skipped + packageNote(one, packages), findings, failedOn };
+    }
     const { target, measurement } = one;
     const [pin, registry] = [pins.find(({ id }) => id === target.id), answers.get(urlOf(target) ?? "")];
-    return { target, measurement, report: reportOn(target.subject, measurement, { policy, pin, registry }) };
+    const configured = configFindings(
+      target,
+      { measurement, runs: target.runs && packages.get(target.runs) },
+      policy,
+    );
+    return {
+      target,
+      measurement,
+      report: reportOn(target.subject, measurement, { policy, pin, registry, configured }),
+    };
   });
   const json = (shape: (result: Result) => object): string => {
     const objects = results.map(shape);
@@ -104,5 +148,5 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
     sarif: () => visibleJson(checkSarif(results)),
   });
   if (flags.save) saveFile(flags.save, json(asSaved));
-  process.exitCode = exitCodeOf(results);
+  exitWith(exitCodeOf(results), targets);
 }

@@ -1,3 +1,4 @@
+import type { Finding } from "@mcp-trust/judge";
 import { codeSpan } from "../output.ts";
 import {
   type Checked,
@@ -6,16 +7,27 @@ import {
   type Result,
   reasonOf,
   serverCardLine,
+  statusOf,
   summaryOf,
+  type Unprobed,
 } from "./result.ts";
 import { worstResultsFirst } from "./text.ts";
 
+function findingItem({ id, level, message, fix }: Finding): string {
+  const advice = level === "info" ? "" : `\n  - Fix: ${fix.replaceAll("$", "\\$")}`;
+  return `- **${level}** \`${id}\`: ${codeSpan(message)}${advice}`;
+}
+
+function unprobedSection(result: Unprobed): string {
+  const heading = `### ${statusOf(result)}: ${codeSpan(result.name ?? "")}`;
+  return [heading, codeSpan(result.skipped), result.findings.map(findingItem).join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
 function section({ target, report }: Checked): string {
   const reason = reasonOf(report);
-  const findings = report.findings.map(({ id, level, message, fix }) => {
-    const advice = level === "info" ? "" : `\n  - Fix: ${fix.replaceAll("$", "\\$")}`;
-    return `- **${level}** \`${id}\`: ${codeSpan(message)}${advice}`;
-  });
+  const findings = report.findings.map(findingItem);
   const points = report.deductions.map(({ title, points }) => `- **-${points}** ${title}`);
   const below = report.failedOn.includes("min-grade") ? ["- The grade is below `--min-grade`."] : [];
   return [
@@ -31,9 +43,7 @@ function section({ target, report }: Checked): string {
 
 export function checkMarkdown(results: Result[]): string {
   const sections = worstResultsFirst(results).map((result) =>
-    "skipped" in result
-      ? `### SKIPPED: ${codeSpan(result.name ?? "")}\n\n${result.skipped}`
-      : section(result),
+    "skipped" in result ? unprobedSection(result) : section(result),
   );
   return [...sections, `Not checked: ${codeSpan(notCheckedLine(results))}`].join("\n\n");
 }

@@ -1,5 +1,12 @@
 import { isLoopback, plural } from "@mcp-trust/core";
-import type { CheckReport, Measurement, Skipped, Target } from "@mcp-trust/engine";
+import {
+  type CheckReport,
+  isUnreadable,
+  type Measurement,
+  type Skipped,
+  type Status,
+  type Target,
+} from "@mcp-trust/engine";
 
 export interface Checked {
   target: Target;
@@ -7,7 +14,21 @@ export interface Checked {
   report: CheckReport;
 }
 
-export type Result = Checked | Skipped;
+/** It was not probed, but the package that it runs may have findings. */
+export interface Unprobed extends Skipped, Pick<CheckReport, "findings" | "failedOn"> {}
+
+export type Result = Checked | Unprobed;
+
+export function statusOf(result: Result): Status | "SKIPPED" {
+  if ("report" in result) return result.report.status;
+  return result.failedOn.length > 0 ? "FAIL" : "SKIPPED";
+}
+
+/** The config or list that names this server. */
+export function fileOf(result: Result): string | undefined {
+  if (!("report" in result)) return result.source?.path;
+  return result.target.subject.kind === "url" ? result.target.source?.path : undefined;
+}
 
 export function checkedOf(results: Result[]): Checked[] {
   return results.filter((result) => "report" in result);
@@ -55,19 +76,23 @@ export function serverCardLine({ status, summary }: NonNullable<CheckReport["ser
 
 export function notCheckedLine(results: Result[]): string {
   const parts = new Set(checkedOf(results).flatMap(({ report }) => report.notChecked));
-  const skipped = results.length - checkedOf(results).length;
+  const unreadable = new Set(results.filter(isUnreadable).map(({ name }) => name));
+  const skipped = results.filter((result) => "skipped" in result && !result.unreadable).length;
+  for (const file of unreadable) parts.add(`what could not be read in ${file}`);
   if (skipped > 0) parts.add(plural(skipped, "skipped server"));
   return [...parts].join("; ");
 }
 
 export function asJson(result: Result): object {
-  if ("report" in result) return { name: result.target.name, ...result.report };
+  if ("report" in result) return { name: result.target.name, file: fileOf(result), ...result.report };
   const nothing = { url: null, state: null, score: null, grade: null, toolsHash: null, toolCount: null };
-  const rest = { transport: null, protocolVersion: null, flags: [], capabilities: null, findings: [] };
+  const rest = { transport: null, protocolVersion: null, flags: [], capabilities: null, findings: result.findings };
   return {
     name: result.name,
+    file: fileOf(result),
     schemaVersion: 1,
-    status: "SKIPPED",
+    status: statusOf(result),
+    failedOn: result.failedOn,
     reason: result.skipped,
     ...nothing,
     ...rest,

@@ -1,3 +1,4 @@
+import { isUnreadable } from "@mcp-trust/engine";
 import { RULES } from "@mcp-trust/judge";
 import { sarifLog } from "../sarif.ts";
 import { checkedOf, labelOf, type Result } from "./result.ts";
@@ -6,7 +7,8 @@ export function checkSarif(results: Result[]): object {
   const checked = checkedOf(results);
   const unmeasured = checked
     .filter(({ report }) => report.status === "UNKNOWN")
-    .map(({ target, report }) => `${labelOf(target)}: ${report.reason}`);
+    .map(({ target, report }) => `${labelOf(target)}: ${report.reason}`)
+    .concat(results.filter(isUnreadable).map(({ name, skipped }) => `${name} ${skipped}`));
   const rules = RULES.map((rule) => ({
     ...rule,
     help: `${rule.fix} Source: ${rule.source}`,
@@ -22,5 +24,22 @@ export function checkSarif(results: Result[]): object {
       line: target.source?.lineOf(target.subject.kind === "url" ? target.name : tools?.[0]),
     })),
   );
-  return sarifLog(rules, found, { isWhole: checked.length > 0 && unmeasured.length === 0, unmeasured });
+  const inPackages = results
+    .filter((result) => "skipped" in result)
+    .flatMap(({ name = "", source, findings }) =>
+      findings.map(({ id, level, message, fix }) => {
+        return {
+          id,
+          level,
+          text: `${message} Fix: ${fix}`,
+          about: name,
+          file: source?.path,
+          line: source?.lineOf(name),
+        };
+      }),
+    );
+  return sarifLog(rules, [...found, ...inPackages], {
+    isWhole: checked.length > 0 && unmeasured.length === 0,
+    unmeasured,
+  });
 }

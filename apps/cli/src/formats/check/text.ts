@@ -2,31 +2,47 @@ import { visible } from "@mcp-trust/core";
 import type { CheckReport, Status } from "@mcp-trust/engine";
 import type { Level } from "@mcp-trust/judge";
 import type { Paint, Style } from "../output.ts";
-import { labelOf, notCheckedLine, type Result, reasonOf, serverCardLine, summaryOf } from "./result.ts";
+import {
+  fileOf,
+  labelOf,
+  notCheckedLine,
+  type Result,
+  reasonOf,
+  serverCardLine,
+  statusOf,
+  summaryOf,
+} from "./result.ts";
 
-const STATUS_COLOURS: Record<Status, Style> = {
+const STATUS_COLOURS: Record<Status | "SKIPPED", Style> = {
   FAIL: "red",
   UNKNOWN: "yellow",
   AUTH_GATED: "cyan",
   PASS: "green",
+  SKIPPED: "dim",
 };
 const LEVEL_COLOURS: Record<Level, Style> = { error: "red", warn: "yellow", info: "dim" };
 const WORST_FIRST = Object.keys(STATUS_COLOURS);
 const INDENT = " ".repeat(9);
 
-function reportLines(report: CheckReport, paint: Paint): string[] {
+function findingLines(
+  { findings, failedOn }: Pick<CheckReport, "findings" | "failedOn">,
+  paint: Paint,
+): string[] {
   const fix = (text: string): string => `${INDENT}${paint("dim", `Fix: ${text}`)}`;
-  const reason = reasonOf(report);
-  const findings = report.findings.flatMap(({ id, level, message, fix: advice }) => {
+  return findings.flatMap(({ id, level, message, fix: advice }) => {
     const head = `  ${paint(LEVEL_COLOURS[level], level.padEnd(5))}  ${paint("bold", id)}`;
-    const isFault = level !== "info" || report.failedOn.includes(id);
+    const isFault = level !== "info" || failedOn.includes(id);
     return isFault ? [head, INDENT + visible(message), fix(advice)] : [`${head}  ${visible(message)}`];
   });
+}
+
+function reportLines(report: CheckReport, paint: Paint): string[] {
+  const reason = reasonOf(report);
   const points = report.deductions.map(({ title, points }) => `${title} (-${points})`);
   const isHeldBack = report.grade === "B" && (report.score ?? 0) >= 90;
   return [
     ...(reason === null ? [] : [`  ${visible(reason)}`]),
-    ...findings,
+    ...findingLines(report, paint),
     ...(report.serverCard ? [`  ${serverCardLine(report.serverCard)}`] : []),
     ...(points.length > 0 ? [`  Points lost: ${points.join("; ")}.`] : []),
     ...(isHeldBack ? [`  ${visible(report.shortOfA.join(" "))}`] : []),
@@ -35,19 +51,26 @@ function reportLines(report: CheckReport, paint: Paint): string[] {
 }
 
 export function worstResultsFirst(results: Result[]): Result[] {
-  const rank = (result: Result): number =>
-    "report" in result ? WORST_FIRST.indexOf(result.report.status) : 9;
+  const rank = (result: Result): number => WORST_FIRST.indexOf(statusOf(result));
   return results.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function checkText(results: Result[], paint: Paint): string {
+  const spansFiles = new Set(results.flatMap((result) => fileOf(result) ?? [])).size > 1;
   const blocks = worstResultsFirst(results).map((result) => {
+    const status = paint(STATUS_COLOURS[statusOf(result)], statusOf(result));
+    const file = spansFiles && fileOf(result);
+    const where = file ? [paint("dim", `  In ${visible(file)}`)] : [];
     if ("skipped" in result)
-      return `${paint("dim", "SKIPPED")}  ${visible(result.name ?? "")}: ${result.skipped}`;
+      return [
+        `${status}  ${visible(`${result.name ?? ""}: ${result.skipped}`)}`,
+        ...where,
+        ...findingLines(result, paint),
+      ].join("\n");
     const { report, target } = result;
-    const status = paint("bold", paint(STATUS_COLOURS[report.status], report.status));
     return [
-      `${status}  ${visible(labelOf(target))}  ${summaryOf(report)}`,
+      `${paint("bold", status)}  ${visible(labelOf(target))}  ${summaryOf(report)}`,
+      ...where,
       ...reportLines(report, paint),
     ].join("\n");
   });

@@ -1,4 +1,5 @@
 import { type Found, failIf, notApplicable, type Outcome, pass, unknown } from "@mcp-trust/core";
+import { type Finding, findingsOf, type Ignored } from "../finding.ts";
 import { type FindingRule, quoted, someNames } from "../rule.ts";
 
 const REGISTRY = "The MCP registry's listing";
@@ -9,6 +10,8 @@ export interface ListedPackage {
   label: string;
   /** The ids of each advisory, with its aliases. `not_covered` is for what OSV cannot be asked about. */
   advisories: string[][] | "not_checked" | "not_covered";
+  /** No exact version is named, so the advisories are those of every version. */
+  isUnpinned?: boolean;
 }
 
 /** What one registry name claims about an endpoint. */
@@ -17,6 +20,8 @@ export interface ListingFacts {
   status: string;
   namespaceMatches: boolean;
   packages: ListedPackage[];
+  /** It is an entry of a client's config, which would run its package. */
+  isConfigured?: boolean;
 }
 
 /** The ids of OpenSSF Malicious Packages. */
@@ -51,11 +56,12 @@ function eachPackage(find: (listed: ListedPackage) => string | false) {
     const current = listings.filter(({ status }) => status !== "deleted");
     const all = current.flatMap(({ packages }) => packages);
     if (all.length === 0) return notApplicable("No listing declares a package.");
-    const faults = current.flatMap(({ name, packages, namespaceMatches }) =>
+    const faults = current.flatMap(({ name, packages, namespaceMatches, isConfigured }) =>
       packages.map((listed) => {
         const found = find(listed);
         const whose = `${namespaceMatches ? "The" : "The third-party"} listing ${quoted(name)}`;
-        return found && `${whose} declares ${quoted(listed.label)}, ${found}`;
+        const says = isConfigured ? `The entry ${quoted(name)} runs` : `${whose} declares`;
+        return found && `${says} ${quoted(listed.label)}, ${found}`;
       }),
     );
     const wasAsked = all.every(({ advisories }) => Array.isArray(advisories));
@@ -81,14 +87,15 @@ export const listingRules: FindingRule<ListingFacts[]>[] = [
     id: "listed_package_advisories",
     level: "warn",
     title: "A listed package has advisories",
-    why: "The listing offers this version for installing. It need not be what the remote server runs.",
-    fix: "Read the advisories at osv.dev, and list a version that they do not affect.",
+    why: "A listing offers this version for installing, or a config runs it. It need not be what a remote server runs.",
+    fix: "Read the advisories at osv.dev, and name a version that they do not affect.",
     source: OSV,
     owasp: ["MCP04"],
-    judge: eachPackage(({ advisories }) => {
+    judge: eachPackage(({ advisories, isUnpinned }) => {
       const ids = Array.isArray(advisories) ? distinct(advisories) : [];
       const what = ids.some(isMalware) ? "which is reported as malware" : "which is affected by";
-      return ids.length > 0 && `${what} ${someNames(ids)}`;
+      const scope = isUnpinned ? ", in some version: no exact one is named" : "";
+      return ids.length > 0 && `${what} ${someNames(ids)}${scope}`;
     }),
   },
   {
@@ -130,3 +137,9 @@ export const listingRules: FindingRule<ListingFacts[]>[] = [
       failIf(listings.length === 0 && "The registry or index that was asked does not list this URL."),
   },
 ];
+
+/** For the package that a config's entry runs. The rules about the registry itself find nothing in it. */
+export function packageFindings(name: string, runs: ListedPackage, ignored?: Ignored): Finding[] {
+  const entry = { name, status: "active", namespaceMatches: true, packages: [runs], isConfigured: true };
+  return findingsOf(listingRules, [entry], ignored);
+}

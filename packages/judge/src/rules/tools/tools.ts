@@ -25,6 +25,25 @@ function iconWithoutUri(tool: Json): string | false {
   return at !== -1 && `icons[${at}].src is not an absolute URI`;
 }
 
+const SCHEMA_KEYS = ["inputSchema", "outputSchema", "input_schema", "output_schema", "parameters", "schema"];
+
+function isSchema(value: Json | undefined): boolean {
+  const { type, properties, _def, def } = asObject(value);
+  // The last two are what JSON.stringify leaves of a Zod schema.
+  return type === "object" || isObject(properties) || isObject(_def) || asString(asObject(def).type) !== null;
+}
+
+function schemaInAnnotations(tool: Json): string | false {
+  const annotations = asObject(asObject(tool).annotations);
+  if (isSchema(annotations)) return "annotations is itself a schema";
+  const key = SCHEMA_KEYS.find((one) => isSchema(annotations[one]));
+  if (key) return `annotations.${key} is a schema`;
+  const isParameter = (value: Json): boolean =>
+    /^(?:string|number|integer|boolean|array|object)$/.test(asString(asObject(value).type) ?? "");
+  const takesNothing = Object.keys(asObject(asObject(asObject(tool).inputSchema).properties)).length === 0;
+  return takesNothing && Object.values(annotations).some(isParameter) && "its parameters are in annotations";
+}
+
 export const toolRules: FindingRule<Definitions>[] = [
   {
     id: "invalid_tool",
@@ -80,6 +99,16 @@ export const toolRules: FindingRule<Definitions>[] = [
     source: "MCP 2026-07-28, server/tools, Tool Names (SHOULD)",
     owasp: [],
     judge: eachTool((tool) => !/^[\w.-]{0,128}$/.test(nameOf(tool)) && "is not a plain name"),
+  },
+  {
+    id: "schema_in_annotations",
+    level: "warn",
+    title: "A schema sits in a tool's annotations",
+    why: "No client looks for it there, so the model does not learn those parameters. A call of the TypeScript SDK's tool() with its arguments out of place does this.",
+    fix: "Move it to inputSchema or outputSchema. With the TypeScript SDK, use registerTool with a Zod shape.",
+    source: "MCP 2026-07-28, schema.json, ToolAnnotations",
+    owasp: [],
+    judge: eachTool(schemaInAnnotations),
   },
   {
     id: "no_tool_description",
