@@ -25,7 +25,10 @@ function folderWith(files) {
   return folder;
 }
 
-const bridged = { args: ["-y", "mcp-remote", url, "--header", "Authorization:${H}"], env: { H: "Bearer ${T}" } };
+const bridged = {
+  args: ["-y", "mcp-remote", url, "--header", "Authorization:${H}"],
+  env: { H: "Bearer ${T}" },
+};
 const CONFIGS = [
   ["a plugin", json({ a })],
   ["a plugin whose server is called mcp", json({ a, mcp: { command: "x" } })],
@@ -33,7 +36,10 @@ const CONFIGS = [
   ["OpenCode 2", json({ mcp: { timeout: { startup: 5 }, servers: { a } } })],
   ["Zed", `// Settings\n${json({ theme: "One", context_servers: { a } })}`],
   ["Zed, with a bridge", json({ context_servers: { a: { command: { path: "npx", ...bridged } } } })],
-  ["Claude Desktop on Windows", json({ mcpServers: { a: { command: "C:\\Program Files\\nodejs\\npx.cmd", ...bridged } } })],
+  [
+    "Claude Desktop on Windows",
+    json({ mcpServers: { a: { command: "C:\\Program Files\\nodejs\\npx.cmd", ...bridged } } }),
+  ],
   ["Amp", json({ "amp.mcpServers": { a } })],
   ["Gemini CLI", json({ mcp: { allowed: ["a"] }, mcpServers: { a: { httpUrl: url, headers } } })],
   ["Copilot for JetBrains", json({ servers: { a: { url, requestInit: { headers } } } })],
@@ -41,10 +47,19 @@ const CONFIGS = [
   ["a VS Code workspace", json({ folders: [], settings: { mcp: { servers: { a } } } })],
   ["Codex", `[mcp_servers.a]\nurl = "${url}"\nbearer_token_env_var = "T"`],
   ["Continue", `name: Ours\nmcpServers:\n  - name: a\n    url: ${url}\n    apiKey: \${T}`],
-  ["Continue, with headers", `mcpServers:\n- name: a\n  url: ${url}\n  requestOptions: {headers: ${JSON.stringify(headers)}}`],
-  ["Goose", `extensions:\n  developer: {type: builtin}\n  a:\n    uri: ${url}\n    headers:\n      Authorization: Bearer \${T}`],
+  [
+    "Continue, with headers",
+    `mcpServers:\n- name: a\n  url: ${url}\n  requestOptions: {headers: ${JSON.stringify(headers)}}`,
+  ],
+  [
+    "Goose",
+    `extensions:\n  developer: {type: builtin}\n  a:\n    uri: ${url}\n    headers:\n      Authorization: Bearer \${T}`,
+  ],
   ["LibreChat", `---\nmcpServers:\n  a:\n    url: ${url}\n    headers:\n      Authorization: "Bearer {{T}}"`],
-  ["a README", `Add this:\n\n\`\`\`sh\nnpm i\n\`\`\`\n\n\`\`\`json\n${json({ mcpServers: { a } })}\n\`\`\`\nDone.`],
+  [
+    "a README",
+    `Add this:\n\n\`\`\`sh\nnpm i\n\`\`\`\n\n\`\`\`json\n${json({ mcpServers: { a } })}\n\`\`\`\nDone.`,
+  ],
   ["a snippet with no outer braces", `"mcpServers": ${json({ a })},`],
 ];
 
@@ -86,11 +101,17 @@ test.each([
 test.each([
   [`mcp-proxy ${url}`, { url, sseOnly: false }],
   [`/opt/bin/mcp-proxy.exe --transport=sse ${url}`, { url, sseOnly: true }],
-  [`uvx mcp-proxy --headers X-Key 'a: b' --transport streamablehttp ${url}`, { url, headers: { "X-Key": "a: b" } }],
+  [
+    `uvx mcp-proxy --headers X-Key 'a: b' --transport streamablehttp ${url}`,
+    { url, headers: { "X-Key": "a: b" } },
+  ],
   [`docker run -i ghcr.io/x/mcp-proxy:v1 ${url}`, { url }],
   [`uvx --from mcp-proxy==0.9 mcp-proxy ${url}`, { url }],
   [`uvx mcp-proxy-for-aws@latest ${url} --region eu`, { url }],
-  [`npx -y supergateway --sse ${url} --oauth2Bearer k`, { url, sseOnly: true, headers: { Authorization: "Bearer k" } }],
+  [
+    `npx -y supergateway --sse ${url} --oauth2Bearer k`,
+    { url, sseOnly: true, headers: { Authorization: "Bearer k" } },
+  ],
   [`npx supergateway --streamableHttp=${url}`, { url, sseOnly: false }],
   [`sh -c "npx mcp-remote@1 --resource https://b.example '${url}' 9000"`, { url }],
   [`npx mcp-remote --some-new-switch ${url}`, { url }],
@@ -124,12 +145,30 @@ test.each([
 test.each([
   ["linux", [".config/Claude/claude_desktop_config.json", ".config/Code/User/profiles/x/mcp.json"]],
   ["darwin", [".config/zed/settings.json", "Library/Application Support/Code/User/mcp.json"]],
-  ["win32", ["AppData/Roaming/Block/goose/config/config.yaml", "AppData/Roaming/Claude/claude_desktop_config.json"]],
+  [
+    "win32",
+    ["AppData/Roaming/Block/goose/config/config.yaml", "AppData/Roaming/Claude/claude_desktop_config.json"],
+  ],
 ])("configs are found on %s", (platform, own) => {
-  const found = [...own, ".claude.json", ".cursor/mcp.json", "repo/.mcp.json", "repo/app/.roo/mcp.json", "plugin/.mcp.json"];
-  const others = ["repo/.git/HEAD", "repo/other/.mcp.json", ".claude/plugins/cache/old/.mcp.json", ".claude/plugins/installed_plugins.json"];
+  const found = [
+    ...own,
+    ".claude.json",
+    ".cursor/mcp.json",
+    "repo/.mcp.json",
+    "repo/app/.roo/mcp.json",
+    "plugin/.mcp.json",
+  ];
+  const others = [
+    "repo/.git/HEAD",
+    "repo/other/.mcp.json",
+    ".claude/plugins/cache/old/.mcp.json",
+    ".claude/plugins/installed_plugins.json",
+  ];
   const home = folderWith(Object.fromEntries([...found, ...others].map((path) => [path, "{}"])));
-  writeFileSync(join(home, others.at(-1)), json({ plugins: { "p@m": [{ installPath: join(home, "plugin") }] } }));
+  writeFileSync(
+    join(home, others.at(-1)),
+    json({ plugins: { "p@m": [{ installPath: join(home, "plugin") }] } }),
+  );
   const files = installedConfigs({ platform, home, cwd: join(home, "repo/app"), env: {} });
   expect(files.sort()).toEqual(found.map((path) => join(home, path)).sort());
 });

@@ -7,6 +7,8 @@ import type { Settings } from "./settings.ts";
 export const LOCK_HELP =
   "the lock file (mcp-trust.lock.json, or mcpreflight-baseline.json if only that is there)";
 
+export const INSTALLED_HELP = "add the servers of the client configs of this user and this project";
+
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];
 }
@@ -45,14 +47,15 @@ function withoutUnknownFlags(words: string[]): string[] {
 
 function addCheck(program: Command, settings: () => Settings): void {
   const command = program
-    .command("check <target...>")
-    .description("check URLs, a client config, a server.json, a saved tools/list or a saved report")
+    .command("check [target...]")
+    .description("check URLs, client configs or servers in them, a server.json, a saved list or report")
     .option("--ignore <id[:tool]>", "leave out a finding, or one tool's part in it; may be repeated", collect)
     .option("--fail-on <what>", "fail on warn, flag or these finding ids too", collect)
     .option("--min-grade <grade>", "fail below this grade")
     .option("--wait <duration>", "keep trying a server that is still starting, as in 30s")
     .option("--save <file>", "save the report with its evidence, to judge it again offline")
     .option("--index <url>", "a running index, for registry and advisory findings (or give --registry)")
+    .option("--installed", INSTALLED_HELP)
     .option("--baseline <file>", LOCK_HELP);
   withCredentialOptions(command);
   withFormats(command, "text", "markdown", "json", "sarif").action(async (targets: string[], options) =>
@@ -87,7 +90,7 @@ function addCard(program: Command, settings: () => Settings): void {
 function addPins(program: Command, settings: () => Settings): void {
   const commands = {
     baseline: program
-      .command("baseline <target...>")
+      .command("baseline [target...]")
       .description("pin what these servers offer now in a lock file"),
     drift: program
       .command("drift [target...]")
@@ -97,6 +100,7 @@ function addPins(program: Command, settings: () => Settings): void {
   for (const name of ["baseline", "drift"] as const) {
     withCredentialOptions(commands[name]);
     withFormats(commands[name], "text", "markdown", "json")
+      .option("--installed", INSTALLED_HELP)
       .option("--baseline <file>", LOCK_HELP)
       .addOption(methodOption("ask for an x402 challenge with this plain request too"))
       .allowUnknownOption()

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { LOCK_HELP } from "./checker-commands.ts";
+import { INSTALLED_HELP, LOCK_HELP } from "./checker-commands.ts";
 import { repeated, withCredentialOptions } from "./credential-options.ts";
 import type { Settings } from "./settings.ts";
 
@@ -11,6 +11,7 @@ export function addWatchCommand(program: Command, settings: () => Settings): voi
     .option("--every <duration>", "between looks", "15m")
     .addOption(new Option("--once", "look once, send what waits and exit, as for cron").conflicts("every"))
     .option("--state <file>", "what was told already, and what waits to be sent", "mcp-trust.watch.json")
+    .option("--installed", INSTALLED_HELP)
     .option("--baseline <file>", LOCK_HELP)
     .option("--fail-on <severity>", "the mildest change to tell of", "wording")
     .option("--index <url>", "probe nothing, and follow this index's feed")

@@ -20,6 +20,10 @@ export function statusOf({ notMeasured, severity }: DriftResult): "not_measured"
   return notMeasured !== null ? "not_measured" : severity ? "changed" : "unchanged";
 }
 
+export function namedUrl({ name, url }: { name?: string; url: string }): string {
+  return name === undefined ? url : `${name} (${url})`;
+}
+
 function headline(server: DriftResult): string {
   if (server.notMeasured !== null) return "not measured";
   const outcome = server.severity
@@ -58,7 +62,7 @@ function asText(server: ShownResult, paint: Paint): string[] {
         ? paint("green", `{+${shown(word)}+}`)
         : paint("red", `[-${shown(word)}-]`);
   return [
-    `${paint("bold", visible(server.url))}: ${headline(server)}`,
+    `${paint("bold", visible(namedUrl(server)))}: ${headline(server)}`,
     ...notesOf(server).map((note) => `  ${note}`),
     ...server.changes.flatMap((change) => [
       `  ${paint(COLOURS[change.severity], change.severity.padEnd(8))}  ${visible(change.sentence)}`,
@@ -81,7 +85,7 @@ function asMarkdown(server: ShownResult): string[] {
   });
   lines.push(...notesOf(server).map((note) => `# ${note}`));
   const approval = approvalOf(server).flatMap(([label, value]) => [`${label}: ${codeSpan(value)}`, ""]);
-  const title = `### \`${visible(server.url).replaceAll("`", "%60")}\`: ${headline(server)}`;
+  const title = `### \`${visible(namedUrl(server)).replaceAll("`", "%60")}\`: ${headline(server)}`;
   return [title, "", ...(lines.length > 0 ? ["```diff", ...lines, "```", ""] : []), ...approval];
 }
 

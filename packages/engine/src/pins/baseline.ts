@@ -18,6 +18,7 @@ import {
 import { seenHashOf } from "./seen-hash.ts";
 
 export interface PinResult {
+  name?: string;
   url: string;
   status: "pinned" | "nothing_to_pin" | "not_measured" | "skipped";
   message: string;
@@ -85,6 +86,7 @@ async function pinTarget(
   }
 
   const pin: LockEntry = {
+    name: target.name ?? earlier?.name,
     url,
     id,
     ...("notMeasured" in mcp ? { state: "not_mcp" } : mcp),
@@ -119,7 +121,10 @@ export function pinTargets(
       return { url: target.name ?? "", status: "skipped", message: `skipped: ${target.skipped}` };
     const earlier = lock.servers.find(({ id }) => id === target.id);
     const method = options.method ?? earlier?.challenge?.method ?? (lock.isMcpreflight ? "GET" : undefined);
-    return pinTarget(target, earlier, { ...options, method });
+    return {
+      name: target.name ?? earlier?.name,
+      ...(await pinTarget(target, earlier, { ...options, method })),
+    };
   });
 }
 

@@ -19,6 +19,7 @@ import {
 import { seenHashOf } from "./seen-hash.ts";
 
 export interface DriftResult extends PinComparison {
+  name?: string;
   url: string;
   /** The x402 challenge as it was pinned, and as it was just read. */
   pinned?: Challenge;
@@ -58,14 +59,14 @@ async function compareTarget(target: Target, pin: LockEntry, options: PinOptions
 }
 
 /** The target that a lock entry names, or why it cannot be asked. */
-export async function pinnedTarget({ id, url }: LockEntry, warn: Warn): Promise<Target | DriftResult> {
+export async function pinnedTarget({ id, url, name }: LockEntry, warn: Warn): Promise<Target | DriftResult> {
   try {
     const isFile = url.startsWith("file:");
     const [target] = isFile ? await readTargets([`./${url.slice("file:".length)}`], warn) : [urlTarget(url)];
-    if (target && "id" in target && target.id === id) return target;
-    return { url, ...unmeasured("The lock file does not hold its whole URL: give that as a target.") };
+    if (target && "id" in target && target.id === id) return { ...target, name };
+    return { name, url, ...unmeasured("The lock file does not hold its whole URL: give that as a target.") };
   } catch (error) {
-    return { url, ...unmeasured(messageOf(error)) };
+    return { name, url, ...unmeasured(messageOf(error)) };
   }
 }
 
@@ -81,10 +82,11 @@ export function compareTargets(
     async (target) => {
       if (!("id" in target)) return target;
       const pin = lock.servers.find(({ id }) => id === target.id);
-      if (!pin) return { url: target.shown, ...unmeasured(`It is not pinned in ${lock.path}.`) };
+      const name = target.name ?? pin?.name;
+      if (!pin) return { name, url: target.shown, ...unmeasured(`It is not pinned in ${lock.path}.`) };
       const compared = await compareTarget(target, pin, options);
       const seenHash = compared.severity && compared.seen ? seenHashOf(compared.seen) : undefined;
-      return { url: target.shown, ...compared, seenHash };
+      return { name, url: target.shown, ...compared, seenHash };
     },
   );
 }

@@ -55,6 +55,7 @@ function isLockEntry(value: Json): value is LockEntry & JsonObject {
     STATES.some((state) => state === value.state) &&
     Array.isArray(value.tools) === (value.state === "live") &&
     ["string", "undefined"].includes(typeof value.instructions) &&
+    ["string", "undefined"].includes(typeof value.name) &&
     isTexts(value.authorizationServers) &&
     isTexts(value.unstableTools) &&
     isTexts(value.unstableFields) &&

@@ -49,6 +49,8 @@ export interface Pin {
 
 /** `id` is the hash of the URL that is asked; `url` has any token in its path masked. */
 export interface LockEntry extends Pin {
+  /** Its key in the config that it was pinned from. */
+  name?: string;
   id: string;
   url: string;
   /** Set by `accept`: the `seenHash` that was approved, and why. */

@@ -42,7 +42,7 @@ async function inConfigs(where: "project" | "machine"): Promise<Entry[]> {
 }
 
 function pinnedAs(name: string, { baseline }: TargetOptions): Entry[] {
-  const pins = readLock(baseline).servers.filter((pin) => "name" in pin && pin.name === name);
+  const pins = readLock(baseline).servers.filter((pin) => pin.name === name);
   return pins.map(({ id, url }) => {
     const target = urlTarget(url, { name });
     const skipped = "the lock file does not hold its whole URL: give its config too";

@@ -41,7 +41,9 @@ export function unreadableTarget(path: string, why: string): Skipped {
   return { name: path, skipped: `cannot be read: ${why}`, unreadable: true };
 }
 
-export function isUnreadable<One extends object>(target: One): target is One & Skipped & { unreadable: true } {
+export function isUnreadable<One extends object>(
+  target: One,
+): target is One & Skipped & { unreadable: true } {
   return "unreadable" in target;
 }
 

@@ -20,7 +20,8 @@ const SERVES_LOCAL = /^(?:--(?:stdio|shell|named-server(?:-config)?)|npx|uvx|nod
 
 /** FastMCP is a bridge only when it is told to run a URL. Mostly it runs a local file. */
 function startsBridge(word: string, at: number, command: string[]): boolean {
-  if (programOf(word) === "fastmcp") return command[at + 1] === "run" && /^https?:/i.test(command[at + 2] ?? "");
+  if (programOf(word) === "fastmcp")
+    return command[at + 1] === "run" && /^https?:/i.test(command[at + 2] ?? "");
   return BRIDGES.test(programOf(word)) || BRIDGE_SCRIPT.test(word);
 }
 

@@ -56,7 +56,10 @@ export async function accept(settings: Settings, input: string, flags: AcceptFla
   if (!result) return;
 
   const { url, seen } = result;
-  const pin = seen && seenHashOf(seen) === hash ? { ...seen, accepted: { hash, reason } } : undefined;
+  const pin =
+    seen && seenHashOf(seen) === hash
+      ? { name: result.name, ...seen, accepted: { hash, reason } }
+      : undefined;
   // Read again, since another server may have been accepted while this one was asked.
   if (pin) savePins(readLock(lock.path), [{ url, pin, challenge: result.current }]);
   const status = pin ? "accepted" : seen ? "refused" : "not_measured";

@@ -4,18 +4,18 @@ import {
   type PinResult,
   pinTargets,
   readLock,
-  readTargets,
   savePins,
+  type TargetOptions,
 } from "@mcp-trust/engine";
 import type { CredentialFlags } from "../../command-line/credential-options.ts";
 import type { Settings } from "../../command-line/settings.ts";
-import { driftMarkdown, driftText } from "../../formats/drift.ts";
-import { codeSpan, emit, notice, type OutputOptions } from "../../formats/output.ts";
+import { driftMarkdown, driftText, namedUrl } from "../../formats/drift.ts";
+import { codeSpan, emit, type OutputOptions } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
+import { exitWith, targetsOf } from "./targets.ts";
 
-export interface PinFlags extends OutputOptions, CredentialFlags {
-  baseline?: string;
+export interface PinFlags extends OutputOptions, CredentialFlags, TargetOptions {
   method?: ChallengeMethod;
 }
 
@@ -25,7 +25,7 @@ function overwriteNote(overwrites: PinResult["overwrites"]): string {
 }
 
 export async function baseline(settings: Settings, inputs: string[], flags: PinFlags): Promise<void> {
-  const targets = await readTargets(inputs, notice);
+  const targets = await targetsOf(inputs, flags);
   const lock = readLock(flags.baseline);
   const results = await pinTargets(targets, lock, {
     ...checkerOptions(settings, flags, inputs, targets),
@@ -35,11 +35,11 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
 
   const has = (wanted: PinResult["status"]): boolean => results.some(({ status }) => status === wanted);
   const exitCode = has("nothing_to_pin") ? 1 : has("not_measured") || !has("pinned") ? 2 : 0;
-  const overwritten = results.flatMap(({ url, overwrites }) =>
-    overwrites?.severity ? [{ url, ...overwrites }] : [],
+  const overwritten = results.flatMap(({ name, url, overwrites }) =>
+    overwrites?.severity ? [{ name, url, ...overwrites }] : [],
   );
   const lines = [
-    ...results.map(({ url, message, overwrites }) => `${url}: ${message}${overwriteNote(overwrites)}`),
+    ...results.map((result) => `${namedUrl(result)}: ${result.message}${overwriteNote(result.overwrites)}`),
     ...(wasWritten ? [`Wrote ${lock.path}.`] : []),
   ];
   const endpoint = results.length === 1 ? (results[0]?.url ?? null) : null;
@@ -47,7 +47,13 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
     schemaVersion: 1,
     ...mcpreflightReport("baseline", endpoint, ["PASS", "FAIL", "UNKNOWN"][exitCode] ?? "", []),
     file: wasWritten ? lock.path : null,
-    servers: results.map(({ url, status, message, overwrites }) => ({ url, status, message, overwrites })),
+    servers: results.map(({ name, url, status, message, overwrites }) => ({
+      name,
+      url,
+      status,
+      message,
+      overwrites,
+    })),
   };
   emit(flags, {
     text: (paint) => [driftText(overwritten, paint), ...lines.map(visible)].filter(Boolean).join("\n"),
@@ -55,5 +61,5 @@ export async function baseline(settings: Settings, inputs: string[], flags: PinF
       [driftMarkdown(overwritten), ...lines.map((line) => `- ${codeSpan(line)}`)].filter(Boolean).join("\n"),
     json: () => visibleJson(report),
   });
-  process.exitCode = exitCode;
+  exitWith(exitCode, targets);
 }

@@ -15,6 +15,7 @@ import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
 import type { PinFlags } from "./baseline.ts";
 import { floorOf, pinnedTargets } from "./pinned-targets.ts";
+import { exitWith } from "./targets.ts";
 
 const EXIT_CODES = { UNCHANGED: 0, DRIFTED: 1, UNKNOWN: 2 };
 
@@ -48,7 +49,7 @@ export async function drift(
   flags: PinFlags & { failOn: string },
 ): Promise<void> {
   const floor = floorOf(flags.failOn);
-  const { lock, targets } = await pinnedTargets(inputs, flags, notice);
+  const { lock, targets, skipped } = await pinnedTargets(inputs, flags, notice);
   const options = { ...checkerOptions(settings, flags, inputs, targets), method: flags.method };
   const results = (await compareTargets(targets, lock, options)).map((result, at) => {
     const target = targets[at];
@@ -65,5 +66,5 @@ export async function drift(
   });
   const why = results.find(({ notMeasured }) => notMeasured)?.notMeasured ?? "No target could be compared.";
   if (status === "UNKNOWN") notice(`UNKNOWN: ${why}`);
-  process.exitCode = EXIT_CODES[status];
+  exitWith(EXIT_CODES[status], skipped);
 }

@@ -5,7 +5,9 @@ import {
   pinnedTarget,
   readLock,
   readTargets,
+  type Skipped,
   type Target,
+  type TargetOptions,
   UnreadableLock,
   type Warn,
 } from "@mcp-trust/engine";
@@ -17,12 +19,17 @@ export function floorOf(failOn: string): Severity {
   return floor;
 }
 
-export async function givenTargets(inputs: string[], warn: Warn): Promise<Target[]> {
-  return (await readTargets(inputs, warn)).flatMap((target) => {
-    if ("id" in target) return [target];
-    warn(`${target.name}: skipped: ${target.skipped}`);
-    return [];
-  });
+/** Null when none was given. What is skipped is told of, and kept for the exit code. */
+export async function givenTargets(
+  inputs: string[],
+  options: TargetOptions,
+  warn: Warn,
+): Promise<{ targets: Target[]; skipped: Skipped[] } | null> {
+  if (inputs.length === 0 && !options.installed) return null;
+  const entries = await readTargets(inputs, warn, options);
+  const skipped = entries.filter((entry) => "skipped" in entry);
+  for (const entry of skipped) warn(`${entry.name}: skipped: ${entry.skipped}`);
+  return { targets: entries.filter((entry) => "id" in entry), skipped };
 }
 
 export function readPins(path: string | undefined): LockFile {
@@ -35,12 +42,15 @@ export function readPins(path: string | undefined): LockFile {
 /** The targets that were given, or else all in the lock file. One that cannot be asked comes as its result. */
 export async function pinnedTargets(
   inputs: string[],
-  { baseline }: { baseline?: string },
+  options: TargetOptions,
   warn: Warn,
-): Promise<{ lock: LockFile; targets: (Target | DriftResult)[] }> {
-  const given = await givenTargets(inputs, warn);
-  const lock = readPins(baseline);
-  const targets =
-    inputs.length > 0 ? given : await Promise.all(lock.servers.map((entry) => pinnedTarget(entry, warn)));
-  return { lock, targets };
+): Promise<{ lock: LockFile; targets: (Target | DriftResult)[]; skipped: Skipped[] }> {
+  const given = await givenTargets(inputs, options, warn);
+  const lock = readPins(options.baseline);
+  if (given) return { lock, ...given };
+  return {
+    lock,
+    targets: await Promise.all(lock.servers.map((entry) => pinnedTarget(entry, warn))),
+    skipped: [],
+  };
 }

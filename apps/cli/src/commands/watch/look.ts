@@ -1,6 +1,6 @@
 import { hostOf, isLoopback, MINUTE, UsageError } from "@mcp-trust/core";
 import { holdsNoPublicAddress } from "@mcp-trust/egress/addresses";
-import { compareTargets, readLock, urlOf, type Warn } from "@mcp-trust/engine";
+import { compareTargets, isUnreadable, readLock, type Skipped, urlOf, type Warn } from "@mcp-trust/engine";
 import type { Severity } from "@mcp-trust/judge";
 import { followIndex, followLook, type Notice, type WatchState } from "@mcp-trust/watch";
 import type { Settings } from "../../command-line/settings.ts";
@@ -14,7 +14,7 @@ import { givenTargets, pinnedTargets, readPins } from "../checker/pinned-targets
 export interface Watching {
   settings: Settings;
   inputs: string[];
-  flags: PinFlags;
+  flags: PinFlags & { once?: boolean };
   floor: Severity;
   everyMs: number;
   warn: Warn;
@@ -27,9 +27,15 @@ function refuseHaste({ everyMs, settings }: Watching, urls: (string | null)[]): 
     throw new UsageError("--every under 1m is refused unless --only-net holds private addresses alone");
 }
 
+/** The other servers are still watched, and the notices still sent. */
+function failOnUnreadable({ flags }: Watching, skipped: Skipped[]): void {
+  if (flags.once && skipped.some(isUnreadable)) process.exitCode = 3;
+}
+
 export async function lookAtServers(state: WatchState, watching: Watching): Promise<Notice[]> {
   const { settings, inputs, flags, floor, warn } = watching;
-  const { lock, targets } = await pinnedTargets(inputs, flags, warn);
+  const { lock, targets, skipped } = await pinnedTargets(inputs, flags, warn);
+  failOnUnreadable(watching, skipped);
   if (targets.length === 0) throw new UsageError("none of the targets is a server that can be watched");
   const urls = targets.map((target) => ("id" in target ? urlOf(target) : null));
   refuseHaste(watching, urls);
@@ -39,7 +45,7 @@ export async function lookAtServers(state: WatchState, watching: Watching): Prom
     const target = given && "id" in given ? given : undefined;
     const id = target?.id ?? result.url;
     const pin = lock.servers.find((server) => server.id === id);
-    const name = target?.name ?? result.url;
+    const name = result.name ?? result.url;
     if (result.notMeasured !== null) warn(`${name}: not measured. ${result.notMeasured}`);
     const command = target && acceptCommand(target, result, flags);
     return { id, name, url: result.url, host: url ? hostOf(new URL(url)) : null, result, pin, command };
@@ -50,11 +56,13 @@ export async function lookAtServers(state: WatchState, watching: Watching): Prom
 export async function lookAtIndex(state: WatchState, watching: Watching, index: URL): Promise<Notice[]> {
   const { settings, inputs, flags, floor, warn } = watching;
   refuseHaste(watching, [index.href]);
-  const given = (await givenTargets(inputs, warn)).map(({ id, name, shown }) => ({ id, name, url: shown }));
-  const { servers: pins } = inputs.length > 0 ? readLock(flags.baseline) : readPins(flags.baseline);
-  const servers = (inputs.length > 0 ? given : pins).map(({ id, url, ...server }) => {
+  const given = await givenTargets(inputs, flags, warn);
+  failOnUnreadable(watching, given?.skipped ?? []);
+  const { servers: pins } = given ? readLock(flags.baseline) : readPins(flags.baseline);
+  const followed = given?.targets.map(({ id, name, shown }) => ({ id, name, url: shown })) ?? pins;
+  const servers = followed.map(({ id, url, ...server }) => {
     const pin = pins.find((one) => one.id === id);
-    const name = ("name" in server && server.name) || url;
+    const name = server.name ?? pin?.name ?? url;
     return { id, name, url, pin, command: pin && driftCommand(url, flags) };
   });
   return followIndex(state, servers, { ...probeOptions(settings), index, floor, warn });

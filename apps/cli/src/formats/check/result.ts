@@ -86,7 +86,13 @@ export function notCheckedLine(results: Result[]): string {
 export function asJson(result: Result): object {
   if ("report" in result) return { name: result.target.name, file: fileOf(result), ...result.report };
   const nothing = { url: null, state: null, score: null, grade: null, toolsHash: null, toolCount: null };
-  const rest = { transport: null, protocolVersion: null, flags: [], capabilities: null, findings: result.findings };
+  const rest = {
+    transport: null,
+    protocolVersion: null,
+    flags: [],
+    capabilities: null,
+    findings: result.findings,
+  };
   return {
     name: result.name,
     file: fileOf(result),
