@@ -56,6 +56,7 @@ test.each([
     {
       "changes.json": {
         events: [
+          event(18, { newHash: "pinned", newMetadataHash: "other" }),
           event(17, { kind: "availability", severity: "additive" }),
           event(16, { kind: "availability", severity: "breaking" }),
           event(15, { kind: "url", endpointId: "new", oldEndpointId: "ours" }),
@@ -66,7 +67,7 @@ test.each([
         ],
       },
     },
-    ["changed 15,down 16,recovered 17", ""],
+    ["changed 15,down 16,recovered 17,changed 18", ""],
   ],
   ["no feed", {}, ["", expect.stringMatching(/^down .*has no feed/)]],
   [

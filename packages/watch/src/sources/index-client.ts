@@ -25,6 +25,7 @@ const event = z.object({
   endpointId: z.string().nullable(),
   oldEndpointId: z.string().optional(),
   newHash: z.string().nullish(),
+  newMetadataHash: z.string().nullish(),
   changes: z.array(change).nullable(),
 });
 const link = z.string().nullish();

@@ -23,13 +23,23 @@ export interface FeedOptions extends MeasureOptions {
 /** An export that is no longer renewed would look like servers that never change. */
 const STALE_MS = 7 * DAY;
 
+/** The team may have accepted a change before the index saw it. */
+function leadsToPin({ kind, newHash, newMetadataHash }: IndexEvent, pin: LockEntry | undefined): boolean {
+  if (!pin || !newHash) return false;
+  if (kind === "metadata") return newHash === pin.metadataHash;
+  return (
+    kind === "tools" &&
+    newHash === pin.toolsHash &&
+    (!newMetadataHash || newMetadataHash === pin.metadataHash)
+  );
+}
+
 function noticeFor(event: IndexEvent, server: Followed, floor: Severity): Notice[] {
   const { kind, severity, sentence } = event;
   if (kind === "availability")
     return [noticeOf(severity === "additive" ? "recovered" : "down", server, { severity, sentence })];
-  // A grade moves as an effect of other events. And the team may have accepted a list before the index saw it.
-  const isPinned = kind === "tools" && server.pin?.toolsHash === event.newHash;
-  if (kind === "grade" || isPinned || !isAtLeast(severity, floor)) return [];
+  // A grade moves as an effect of other events.
+  if (kind === "grade" || leadsToPin(event, server.pin) || !isAtLeast(severity, floor)) return [];
   const { command } = server;
   return [noticeOf("changed", server, { severity, sentence, changes: event.changes ?? [], command })];
 }
