@@ -61,3 +61,17 @@ test("a pin does not lift the denial of an operator who declares malware", async
   });
   expect((await ask()).verdict).toBe("deny");
 });
+
+test.each([
+  ["listed in the index is probed all the same", { history: {} }, "allow"],
+  ["opted out is not", undefined, ASK],
+])("a pinned server that is %s", async (_, indexed, verdict) => {
+  const ledger = memoryLedger();
+  const known = { ...(await ledger.known()), indexed };
+  const { ask } = await pinnedWorld({
+    ...ledger,
+    known: async () => known,
+    isOffLimits: async (url) => url.pathname === "/tools",
+  });
+  expect((await ask()).verdict).toBe(verdict);
+});
