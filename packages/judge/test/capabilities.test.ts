@@ -2,7 +2,7 @@ import { tool } from "@mcp-trust/testkit/mcp";
 import { expect, test } from "vitest";
 import { capabilitiesOf } from "../src/capabilities/tool.ts";
 import { allCapabilities, findingsOf, judgeRound } from "../src/index.ts";
-import { powerRules } from "../src/rules/tools/powers.ts";
+import { capabilityRules } from "../src/rules/tools/capabilities.ts";
 import { answering, live, play } from "./rounds.ts";
 
 const taking = (properties) => ({ inputSchema: { type: "object", properties } });
@@ -56,7 +56,7 @@ test.each([
   [[tool("notify"), tool("exec")], ["exec"], "info", '"notify": can send messages or data.'],
 ])("the finding on %j, ignoring %j, is of level %s", (tools, ignored, level, message) => {
   const list = { tools, complete: true, protocolVersion: null, serverName: null };
-  const [finding] = findingsOf(powerRules, list, (_id, name) => ignored.includes(name));
+  const [finding] = findingsOf(capabilityRules, list, (_id, name) => ignored.includes(name));
   expect(finding).toMatchObject({ id: "consequential_tools", level, message });
 });
 

@@ -4,9 +4,9 @@ import { RULE_NOT_CHECKED } from "./finding.ts";
 import { listingRules } from "./listings/listings.ts";
 import { oauthRules } from "./oauth/oauth.ts";
 import type { Definitions, FindingRule, RuleInfo, Seen } from "./rule.ts";
+import { capabilityRules } from "./tools/capabilities.ts";
 import { clientRules } from "./tools/clients.ts";
 import { pinRules } from "./tools/pins.ts";
-import { powerRules } from "./tools/powers.ts";
 import { schemaRules } from "./tools/schemas.ts";
 import { instructionLikeToolText, steeringRules } from "./tools/text.ts";
 import { toolRules } from "./tools/tools.ts";
@@ -27,7 +27,7 @@ export const DEFINITION_RULES: FindingRule<Definitions>[] = [
   ...toolRules,
   ...schemaRules,
   ...steeringRules,
-  ...powerRules,
+  ...capabilityRules,
   ...clientRules,
 ];
 export const PIN_RULES = pinRules;
@@ -36,7 +36,7 @@ export const LISTING_RULES = listingRules;
 const TOPICS: Record<string, (RuleInfo & { judge?: unknown })[]> = {
   Connection: connectionRules,
   "Tool definitions": [...toolRules, ...schemaRules],
-  "What tools say and do": [instructionLikeToolText, ...steeringRules, ...powerRules],
+  "What tools say and do": [instructionLikeToolText, ...steeringRules, ...capabilityRules],
   Changes: pinRules,
   "Client compatibility": clientRules,
   Authorization: oauthRules,

@@ -40,7 +40,7 @@ function evidenceOf(tools: ToolCapabilities[]): Evidence[] {
   return [...able, ...declared];
 }
 
-export const powerRules: FindingRule<Definitions>[] = [
+export const capabilityRules: FindingRule<Definitions>[] = [
   {
     id: "consequential_tools",
     level: "warn",
