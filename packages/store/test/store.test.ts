@@ -163,7 +163,8 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       await listHosts(db, ["a.test", "b.test"]);
       for (const host of ["a.test", "b.test", "a.test"])
         await round(db, host, live(tools, { instructions: "Hi\0" }));
-      expect(await count("texts")).toBe(4);
+      // Two tools, their list, the instructions and the metadata.
+      expect(await count("texts")).toBe(5);
       const [{ id }] = await rows(db, "select id from endpoints");
       const [{ measured }] = await store.dossiers(db, [id]);
       expect(measured.observation).toMatchObject({ list: { tools }, handshake: { instructions: "Hi\0" } });
