@@ -48,7 +48,13 @@ export function gradeOf(seen: Evidence): Grading {
     if (evidence === null) continue;
     const points = line.points * (line.share?.(seen) ?? 1);
     lost += points;
-    deductions.push({ id, points: Math.round(points * 100) / 100, title, evidence, fix });
+    deductions.push({
+      id,
+      points: Math.round(points * 100) / 100,
+      title,
+      evidence,
+      fix: line.fixFor?.(seen) || fix,
+    });
   }
   const score = Math.max(0, Math.round(100 - lost));
   const lacking = shortOfA(seen);

@@ -31,6 +31,8 @@ export interface RubricLine {
   fix: string;
   /** What was seen, when the line applies. */
   evidence(seen: Evidence): string | null;
+  /** Replaces `fix` where that would be wrong advice. */
+  fixFor?(seen: Evidence): string | false;
   /** The part of `points` that is lost. All of it, unless given. */
   share?(seen: Evidence): number;
 }
@@ -39,13 +41,27 @@ export function daysLeft({ tls, at }: Observation): number | null {
   return tls?.validTo && tls.problem === null ? (Date.parse(tls.validTo) - Date.parse(at)) / DAY : null;
 }
 
+function lifetimeDays({ tls }: Observation): number {
+  return (Date.parse(tls?.validTo ?? "") - Date.parse(tls?.validFrom ?? "")) / DAY;
+}
+
+/** Clients renew with a third of the lifetime left, so with a quarter left nobody is late. */
+function isRenewedInTime(observation: Observation): boolean {
+  const days = daysLeft(observation);
+  return days !== null && days >= lifetimeDays(observation) / 4;
+}
+
 export function describeExpiry(observation: Observation): string {
-  const { validFrom, validTo } = observation.tls ?? {};
-  const lifetime = Math.round((Date.parse(validTo ?? "") - Date.parse(validFrom ?? "")) / DAY);
+  const lifetime = Math.round(lifetimeDays(observation));
   const left = plural(Math.floor(daysLeft(observation) ?? 0), "day");
-  const byDesign =
-    lifetime <= 47 ? ` It is short-lived by design: issued for ${plural(lifetime, "day")}.` : "";
-  return `The certificate has ${left} left, until ${validTo}.${byDesign}`;
+  return [
+    `The certificate has ${left} left, until ${observation.tls?.validTo}.`,
+    lifetime <= 47 && `It is short-lived by design: issued for ${plural(lifetime, "day")}.`,
+    isRenewedInTime(observation) &&
+      "A quarter or more of its lifetime is left, so its renewal is not overdue: this is a limit of our rubric.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function latencyWithin(over: number, upTo: number): RubricLine["evidence"] {
@@ -96,6 +112,8 @@ export const RUBRIC: readonly RubricLine[] = [
     points: 10,
     title: "A valid certificate with under 14 days left",
     fix: "Renew the certificate earlier.",
+    fixFor: ({ observation }) =>
+      isRenewedInTime(observation) && "Nothing needs mending. Our rubric counts days, whatever the lifetime.",
     evidence: ({ observation }) =>
       (daysLeft(observation) ?? Infinity) < 14 ? describeExpiry(observation) : null,
   },
