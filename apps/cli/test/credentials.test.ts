@@ -74,12 +74,34 @@ test("a planted token is in no output and no file, wherever the server echoes it
   runs.push(await cli.run("drift", ...urls, ...HEADER, ...outputs("drift")));
   runs.push(await cli.run("drift"));
   expect(runs.map(({ code }) => code)).toEqual([1, 1, 1, 2]);
+
+  const files = { url: urls[0], headers: { Authorization: "Bearer ${TOKEN}" } };
+  const config = [cli.write("mcp.json", { mcpServers: { files } }), "--config-headers"];
+  const unbound = await cli.run("drift", ...config);
+  const binding = /add --allow-env (\S+)/.exec(unbound.stderr)[1];
+  const receiver = await start((call) => send(call, 200));
+  const watched = await cli.run(
+    "watch",
+    ...config,
+    "--allow-env",
+    binding,
+    "--once",
+    "--slack",
+    receiver.url(),
+  );
+  const { seenHash } = JSON.parse(cli.read("drift.json")).servers[0];
+  const accepted = await cli.run("accept", urls[0], ...HEADER, "--hash", seenHash, "--reason", "Reviewed");
+  expect([unbound.code, receiver.log.length, accepted.code]).toEqual([3, 1, 0]);
+  runs.push(unbound, watched, accepted);
   expect(server.log[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
   for (const name of ["saved", "mcp-trust.lock.json", "drift.json"])
     expect(cli.read(name)).toContain("REDACTED");
   const written = [
+    JSON.stringify(receiver.log),
     ...runs.map(({ stdout, stderr }) => stdout + stderr),
-    ...readdirSync(cli.folder).map(cli.read),
+    ...readdirSync(cli.folder, { recursive: true })
+      .filter((name) => statSync(join(cli.folder, name)).isFile())
+      .map(cli.read),
   ];
   expect(leaksIn(written.join("\n"), TOKEN)).toEqual([]);
 });
