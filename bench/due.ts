@@ -1,6 +1,14 @@
-// What it costs to choose the next due hosts, at 10,000 and 100,000 endpoints.
+// What it costs to choose and claim the next due hosts, at 10,000 and 100,000 endpoints.
 import { HOUR } from "@mcp-trust/core";
-import { type Database, groupHosts, openDatabase, outlook, WorkChooser } from "@mcp-trust/store";
+import {
+  claimHost,
+  type Database,
+  endClaim,
+  groupHosts,
+  openDatabase,
+  outlook,
+  WorkChooser,
+} from "@mcp-trust/store";
 import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
 import { sql } from "drizzle-orm";
 import { atMost, median, scratchFolder } from "./lib/measure.ts";
@@ -45,6 +53,17 @@ async function whileAllWait(db: Database): Promise<void> {
   if (hosts.length > 0 || !hasWork) throw new Error("all the work should be waiting");
 }
 
+/** Each claim sums up its operator's hosts again. */
+async function claimOnFarm(db: Database): Promise<void> {
+  const [next] = await db.prepared<{ name: string }>(
+    "select name from hosts where operator = 'farm.test' order by oldest_attempt limit 1",
+    [],
+  );
+  const claim = await claimHost(db, next?.name ?? "", pace, HOUR);
+  if (!claim) throw new Error("the farm should have a host that is due");
+  await db.write((tx) => endClaim(tx, claim));
+}
+
 async function compare(
   label: string,
   indexes: Database[],
@@ -75,6 +94,7 @@ async function measure(backend: string, newUrl: () => Promise<string | null>): P
     await orm.execute(sql`vacuum analyze operators`);
   }
   await compare(`${backend}, all wait`, indexes, whileAllWait);
+  await compare(`${backend}, a claim on the largest operator`, indexes, claimOnFarm);
   for (const db of indexes) await db.close();
 }
 

@@ -21,4 +21,6 @@ CREATE INDEX "operators_oldest_backed_off_index" ON "operators" USING btree ("ol
 CREATE INDEX "hosts_operator_oldest_attempt_index" ON "hosts" USING btree ("operator","oldest_attempt");--> statement-breakpoint
 CREATE INDEX "hosts_operator_new_since_index" ON "hosts" USING btree ("operator","new_since") WHERE new_since is not null;--> statement-breakpoint
 CREATE INDEX "hosts_operator_oldest_backed_off_index" ON "hosts" USING btree ("operator","oldest_backed_off") WHERE oldest_backed_off is not null;--> statement-breakpoint
-CREATE INDEX "hosts_size_index" ON "hosts" USING btree ("size") WHERE size >= 20;
+CREATE INDEX "hosts_size_index" ON "hosts" USING btree ("size") WHERE size >= 20;--> statement-breakpoint
+-- Most operators have one host, so Postgres would plan to read and sort them all. Some have 20,000.
+ALTER TABLE "hosts" ALTER COLUMN "operator" SET (n_distinct = 50);

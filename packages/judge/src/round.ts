@@ -103,7 +103,7 @@ function reviewDefinitions(
 function recentChange({ observation: { at }, previous }: RoundInput, event?: EventDraft | null) {
   if (event?.changes.some(({ tool }) => tool !== null)) return { ...toolChangeOf(event.changes), at };
   const known = previous?.toolChange;
-  return known && Date.parse(at) - Date.parse(known.at) < 7 * DAY ? known : undefined;
+  return known && Math.abs(Date.parse(at) - Date.parse(known.at)) < 7 * DAY ? known : undefined;
 }
 
 export function countedRounds(rounds: readonly Round[]): Round[] {

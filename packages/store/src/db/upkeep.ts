@@ -24,7 +24,9 @@ export class Upkeep {
     this.#writes = 0;
     const { orm } = this.#db;
     await orm.execute(sql`vacuum`);
-    await orm.execute(sql`analyze hosts, endpoints, listings, listed_urls, events, search_entries`);
+    await orm.execute(
+      sql`analyze hosts, operators, endpoints, listings, listed_urls, events, search_entries`,
+    );
     await orm.execute(sql`checkpoint`);
     const { rows } = await orm.execute(sql`select reltuples from pg_class where oid = 'endpoints'::regclass`);
     this.#dueAfter = Math.max(FEWEST_WRITES, Number(rows[0]?.reltuples) / 3);

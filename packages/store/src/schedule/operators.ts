@@ -32,7 +32,7 @@ export async function refreshOperators({ orm }: Queries, names: (string | null)[
   await orm.execute(sql`insert into operators (name) select unnest(${given}) on conflict do nothing`);
   await orm.execute(sql`
     delete from operators o
-    where name = any(${given}) and (select true from hosts where operator = o.name limit 1) is null`);
+    where name = any(${given}) and (select true from hosts where operator = o.name order by oldest_attempt limit 1) is null`);
   await orm.execute(sql`
     update operators o set (new_since, oldest_attempt, oldest_backed_off) = (${sql.raw(OPERATOR_SUMMARY)}),
       limiting_hosts = array(select name from hosts where name = any(o.limiting_hosts))
@@ -66,6 +66,7 @@ export async function groupHosts(db: Database, suffixes: string[]): Promise<void
     const names = misplaced.slice(at, at + BATCH).map(({ name }) => name);
     await db.write((tx) => refreshHosts(tx, names));
   }
+  if (misplaced.length > 0) await db.orm.execute(sql`analyze hosts, operators`);
 }
 
 /** The statement that counts the hosts in a row that asked us to wait, and pauses their operator. */
