@@ -24,7 +24,7 @@ async function seed(db: Database, size: number): Promise<void> {
   await db.orm.execute(
     sql.raw(`
     insert into endpoints (id, url, host, probeable, attempted_at)
-    select n, n, case 5 * n / ${size} when 0 then 'gateway.test' when 1 then 'h' || n || '.paused.test'
+    select n, 'https://example.test/' || n, case 5 * n / ${size} when 0 then 'gateway.test' when 1 then 'h' || n || '.paused.test'
         when 2 then 'h' || n || '.farm.test' else 'h' || n || '.test' end, true,
       case when n > 0.9 * ${size} then 'epoch' else now() - interval '15h' + n * interval '12h' / ${size} end
     from generate_series(1, ${size}) n;

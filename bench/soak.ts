@@ -120,15 +120,18 @@ await index.usage;
 sites.close();
 registry.close();
 
-const gaps = HONEST.flatMap((host) => {
+const secondsLate = HONEST.flatMap((host) => {
   const times = visits.get(host) ?? [];
-  return times.slice(1).map((at, n) => (at - (times[n] ?? at)) / INTERVAL_MS);
+  return times.slice(1).map((at, n) => (at - (times[n] ?? at) - INTERVAL_MS) / SECOND);
 });
 console.log(`${walks} walks of the registry, with up to ${mostHeld} removals held; ${events} events.`);
-console.log(`An honest server's longest wait was ${Math.max(...gaps).toFixed(1)} intervals.`);
+console.log(
+  `An honest server's latest probe came ${Math.max(...secondsLate).toFixed(1)} s after it was due.`,
+);
 if (mostHeld === 0 || events < 1000)
   throw new Error("the registry or the churning servers never had their effect");
-atMost("An honest server's median wait, in intervals", median(gaps), 1.25);
+// An idle scheduler looks for due work once a second.
+atMost("Median seconds by which an honest server's probe was late", median(secondsLate), 1);
 atMost("Events about honest servers, or about a listing's status", falseEvents, 0);
 atMost("Requests that the tarpit farm held at once", tarpit.mostOpen, PROBES_PER_OPERATOR);
 for (const [what, samples] of Object.entries(megabytes)) {
