@@ -12,7 +12,7 @@ import {
   type TextMemory,
 } from "./events/texts.ts";
 import { type Flag, flagMetadata, flagTexts, settleFlags, type Waiver } from "./flags/flagging.ts";
-import { type Grading, gradeOf } from "./grading/grade.ts";
+import { type Grading, gradeOf, steadyGradeOf } from "./grading/grade.ts";
 import { COUNTED_ROUNDS, type Round } from "./grading/rubric.ts";
 import { countsAs, type Standing, standingOf } from "./grading/state.ts";
 import { type Finding, findingsOf, type Ignored, madeBy, worstFindingsFirst } from "./rules/finding.ts";
@@ -138,8 +138,8 @@ export function judgeRound(input: RoundInput): Judged {
   const latencyMs = outcome === "success" ? observation.latencyMs : null;
   const round: Round = { at: observation.at, state: standing.state, latencyMs, score: null };
   const rounds = keptRounds([...(previous?.rounds ?? []), round]);
-  const grading =
-    outcome && gradeOf({ ...standing, observation, rounds: countedRounds(rounds), flags, excusePlainHttp });
+  const evidence = { ...standing, observation, rounds: countedRounds(rounds), flags, excusePlainHttp };
+  const grading = outcome && gradeOf(evidence);
   round.score = grading?.score ?? null;
   const lastGrading = standing.state === "unknown" ? (previous?.grading ?? null) : null;
 
@@ -149,6 +149,7 @@ export function judgeRound(input: RoundInput): Judged {
     payment: paymentOf(observation),
     confirmingPayment: observation.confirmingPayment,
     grade: grading?.grade ?? null,
+    steadyGrade: steadyGradeOf(evidence),
     previousGrade: previous?.grading?.grade ?? null,
   });
   const unstableTools = tools?.unstable.map((tool) => tool.name) ?? [];

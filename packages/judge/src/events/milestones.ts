@@ -1,12 +1,10 @@
 import { clip, type OAuthObservation, type PaymentTerms, visible } from "@mcp-trust/core";
 import type { HashedList } from "@mcp-trust/drift";
 import { toolChanges, worstSeverity } from "../changes/index.ts";
-import { FLAG_RULES_VERSION } from "../flags/index.ts";
-import type { Grade } from "../grading/grade.ts";
-import { RUBRIC_VERSION } from "../grading/rubric.ts";
 import { countsAs, type State } from "../grading/state.ts";
 import { followAvailability } from "./availability.ts";
 import { differingNames, draft, type EventDraft, listFacts } from "./event.ts";
+import { type AnnouncedGrade, followGrade, type RoundGrades } from "./grade.ts";
 import { followPayment, type PaymentMemory } from "./payment.ts";
 
 /** What the timeline last said about an endpoint, apart from its texts. */
@@ -14,22 +12,17 @@ export interface Milestones extends PaymentMemory {
   /** The state of the last successful round, so that an outage neither makes nor hides an event. */
   access: State | null;
   authorizationServers: string[] | null;
-  /** The grade last announced, and the rules that it was computed under. */
-  grade: { letter: Grade; rules: string } | null;
+  grade: AnnouncedGrade | null;
   failedRounds?: number;
 }
 
-export interface RoundMilestones {
+export interface RoundMilestones extends RoundGrades {
   state: State;
   oauth: OAuthObservation | null;
   payment?: PaymentTerms;
   confirmingPayment?: PaymentTerms;
-  grade: Grade | null;
-  /** Of the counted round before this one. */
-  previousGrade: Grade | null;
 }
 
-const RULES = `${RUBRIC_VERSION}.${FLAG_RULES_VERSION}`;
 const ACCESS_WORDS: Partial<Record<State, string>> = {
   live: "It now answers without sign-in or payment",
   auth_required: "It now asks for sign-in",
@@ -53,29 +46,19 @@ function issuerEvent(from: string[] | null, to: string[] | null): EventDraft | n
   return draft("authorization_server", severity, sentence, { from, to });
 }
 
-function gradeEvent(from: Grade, to: Grade): EventDraft {
-  return draft("grade", "wording", `Its grade moved from ${from} to ${to}`, { from, to });
-}
-
-/** A grade under new rules or waivers is a baseline: the server has not changed. */
-export function baselineGrade(letter: Grade): NonNullable<Milestones["grade"]> {
-  return { letter, rules: RULES };
-}
-
 export function followMilestones(
   known: Milestones | null,
-  { state, oauth, payment, confirmingPayment, grade, previousGrade }: RoundMilestones,
+  { state, oauth, payment, confirmingPayment, ...grades }: RoundMilestones,
 ): { milestones: Milestones; events: EventDraft[] } {
   const was: Milestones = known ?? { access: null, authorizationServers: null, grade: null };
-  const announced = was.grade?.rules === RULES ? was.grade.letter : null;
-  const hasMoved = announced !== null && grade !== null && grade !== announced && grade === previousGrade;
+  const grade = followGrade(was.grade, grades);
   const { event: paymentEvent, ...terms } = followPayment(was, payment, confirmingPayment);
   const availability = followAvailability(was.failedRounds, state);
   const milestones = {
     access: countsAs(state) === "success" ? state : was.access,
     authorizationServers: oauth?.authorizationServers ?? was.authorizationServers,
     ...terms,
-    grade: grade !== null && (hasMoved || announced === null) ? baselineGrade(grade) : was.grade,
+    grade: grade.announced,
     failedRounds: availability.failedRounds,
   };
   const events = [
@@ -83,7 +66,7 @@ export function followMilestones(
     accessEvent(was.access, milestones.access),
     issuerEvent(was.authorizationServers, milestones.authorizationServers),
     paymentEvent,
-    hasMoved ? gradeEvent(announced, grade) : null,
+    grade.event ?? null,
   ];
   return { milestones, events: events.filter((event) => event !== null) };
 }

@@ -1,11 +1,11 @@
 import type { Json, Observation } from "@mcp-trust/core";
 import { hashMetadata, hashTools, shortHash } from "@mcp-trust/drift";
-import { baselineGrade } from "../events/milestones.ts";
+import { baselineGrade } from "../events/grade.ts";
 import { type Flag, flagMetadata, flagTexts, settleFlags, type Waiver } from "../flags/flagging.ts";
 import { countedRounds, type Verdict } from "../round.ts";
 import { findingsOf, withFindings } from "../rules/finding.ts";
 import { instructionLikeToolText } from "../rules/tools/text.ts";
-import { gradeOf } from "./grade.ts";
+import { gradeOf, steadyGradeOf } from "./grade.ts";
 import { standingOf } from "./state.ts";
 
 export interface Measured {
@@ -55,19 +55,20 @@ export function applyWaivers(measured: Measured, waivers: readonly Waiver[]): Ve
     ? reflag(verdict.grading.flags, graded, lastTools, waivers)
     : flags;
   const rounds = countedRounds(verdict.rounds);
-  const grading = gradeOf({
+  const evidence = {
     ...standingOf(graded),
     observation: graded,
     rounds,
     flags: counted,
     excusePlainHttp: false,
-  });
+  };
+  const grading = gradeOf(evidence);
   return {
     ...reflagged,
     grading: { ...grading, at: verdict.grading.at, flags: counted },
     rounds: verdict.rounds.map((round) =>
       round === rounds.at(-1) ? { ...round, score: grading.score } : round,
     ),
-    milestones: { ...verdict.milestones, grade: baselineGrade(grading.grade) },
+    milestones: { ...verdict.milestones, grade: baselineGrade(grading.grade, steadyGradeOf(evidence)) },
   };
 }

@@ -1,6 +1,13 @@
 import type { Deduction, Grade } from "@mcp-trust/core";
 import { raisedKinds } from "../flags/flagging.ts";
-import { daysLeft, describeExpiry, type Evidence, RUBRIC, RUBRIC_VERSION } from "./rubric.ts";
+import {
+  daysLeft,
+  describeExpiry,
+  type Evidence,
+  isRenewedInTime,
+  RUBRIC,
+  RUBRIC_VERSION,
+} from "./rubric.ts";
 
 export const GRADES = ["A", "B", "C", "D", "F"] as const;
 export type { Grade };
@@ -24,7 +31,7 @@ function median(values: number[]): number | null {
   return low === undefined || high === undefined ? null : (low + high) / 2;
 }
 
-function shortOfA({ state, observation, rounds, flags, excusePlainHttp }: Evidence): string[] {
+function shortOfA({ state, observation, rounds, flags, excusePlainHttp, excuseExpiry }: Evidence): string[] {
   const days = daysLeft(observation);
   const latency = median(rounds.flatMap((round) => round.latencyMs ?? []));
   const isSlow = latency !== null && latency > A_MEDIAN_LATENCY_MS;
@@ -33,6 +40,7 @@ function shortOfA({ state, observation, rounds, flags, excusePlainHttp }: Eviden
     days === null && !excusePlainHttp && "An A needs valid TLS.",
     days !== null &&
       days <= A_DAYS_LEFT &&
+      !excuseExpiry &&
       `An A needs over ${A_DAYS_LEFT} days. ${describeExpiry(observation)}`,
     raisedKinds(flags).length > 0 && "An A needs text that raises no flag.",
     isSlow &&
@@ -61,4 +69,9 @@ export function gradeOf(seen: Evidence): Grading {
   const byPoints = GRADES.find((grade) => score >= GRADE_FLOORS[grade]) ?? "F";
   const grade = byPoints === "A" && lacking.length > 0 ? "B" : byPoints;
   return { rubricVersion: RUBRIC_VERSION, score, grade, deductions, shortOfA: lacking };
+}
+
+/** The grade without the dips that a certificate causes before each timely renewal. */
+export function steadyGradeOf(seen: Evidence): Grade {
+  return gradeOf({ ...seen, excuseExpiry: isRenewedInTime(seen.observation) }).grade;
 }

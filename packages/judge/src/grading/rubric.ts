@@ -22,6 +22,8 @@ export interface Evidence extends Standing {
   flags: readonly Flag[];
   /** A developer's own server on loopback has no use for TLS. */
   excusePlainHttp: boolean;
+  /** Leaves out how few days the certificate has left. */
+  excuseExpiry?: boolean;
 }
 
 export interface RubricLine {
@@ -46,7 +48,7 @@ function lifetimeDays({ tls }: Observation): number {
 }
 
 /** Clients renew with a third of the lifetime left, so with a quarter left nobody is late. */
-function isRenewedInTime(observation: Observation): boolean {
+export function isRenewedInTime(observation: Observation): boolean {
   const days = daysLeft(observation);
   return days !== null && days >= lifetimeDays(observation) / 4;
 }
@@ -114,8 +116,8 @@ export const RUBRIC: readonly RubricLine[] = [
     fix: "Renew the certificate earlier.",
     fixFor: ({ observation }) =>
       isRenewedInTime(observation) && "Nothing needs mending. Our rubric counts days, whatever the lifetime.",
-    evidence: ({ observation }) =>
-      (daysLeft(observation) ?? Infinity) < 14 ? describeExpiry(observation) : null,
+    evidence: ({ observation, excuseExpiry }) =>
+      !excuseExpiry && (daysLeft(observation) ?? Infinity) < 14 ? describeExpiry(observation) : null,
   },
   {
     id: "very_slow",
