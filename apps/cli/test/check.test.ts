@@ -180,6 +180,7 @@ test("the checker holds no database, queue or web code", () => {
   const required = readFileSync("dist/checker.cjs", "utf8").match(/(?<=require\(")(?!node:)[^"]+/g);
   expect([...new Set(required)].sort()).toEqual([
     "@modelcontextprotocol/client",
+    "proper-lockfile",
     "semver",
     "smol-toml",
     "tldts",

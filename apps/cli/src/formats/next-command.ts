@@ -1,13 +1,9 @@
+import { shellWord } from "@mcp-trust/core";
 import { type DriftResult, shownPath, type Target, urlOf } from "@mcp-trust/engine";
 import type { PinFlags } from "../commands/checker/baseline.ts";
 
 /** A header that names a variable and holds nothing else of value. Any other may hold the secret itself. */
 const HEADER_WITHOUT_SECRET = /^[\w-]+:\s*(?:(?:Bearer|Basic|Token) )?\$\{[\w:]+\}$/i;
-
-/** People paste the command into a shell, and a config may have chosen the word. */
-function shellWord(word: string): string {
-  return /^[\w=:/.@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 /** The options with which the same look can be made again. */
 function optionsFor(target: Pick<Target, "shown" | "source">, flags: PinFlags): string[] {

@@ -1,16 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import {
-  asObject,
-  codeOf,
-  decodeText,
-  isObject,
-  MINUTE,
-  messageOf,
-  pause,
-  tryParseJson,
-  UsageError,
-} from "@mcp-trust/core";
+import { asObject, decodeText, isObject, messageOf, tryParseJson, UsageError } from "@mcp-trust/core";
 import { EgressError } from "@mcp-trust/egress";
 import type {
   OAuthDiscoveryState,
@@ -39,9 +29,8 @@ export interface Login {
 export class RenewalFailed extends EgressError {}
 
 const VERSION = 1;
-const LOCK_RETRY_MS = 50;
-/** Longer than any renewal, so a lock of this age was left by a process that died. */
-const STALE_LOCK_MS = MINUTE;
+/** A minute in all, which is longer than any renewal. */
+const LOCK_RETRIES = { retries: 600, factor: 1, minTimeout: 100 };
 
 /** Undefined for an account with no home. */
 export function loginFilePath(env: NodeJS.ProcessEnv): string | undefined {
@@ -68,18 +57,11 @@ export function readLogins(path: string): Map<string, Login> {
   }
 }
 
-async function takeLock(lock: string): Promise<void> {
-  mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
-  for (;;) {
-    try {
-      return mkdirSync(lock);
-    } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
-    }
-    const takenAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - takenAt > STALE_LOCK_MS) rmSync(lock, { recursive: true, force: true });
-    await pause(LOCK_RETRY_MS);
-  }
+async function takeLock(path: string): Promise<() => Promise<void>> {
+  // Loaded late, since it adds signal handlers and few runs change a login.
+  const { lock } = await import("proper-lockfile");
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return lock(path, { realpath: false, retries: LOCK_RETRIES });
 }
 
 /**
@@ -91,8 +73,7 @@ export async function changeLogin(
   id: string,
   change: (stored: Login | undefined) => Promise<Login | undefined>,
 ): Promise<Login | undefined> {
-  const lock = `${path}.lock`;
-  await takeLock(lock).catch((error: unknown) => {
+  const release = await takeLock(path).catch((error: unknown) => {
     throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
   });
   try {
@@ -104,7 +85,7 @@ export async function changeLogin(
     replaceFile(path, `${JSON.stringify(file, null, 2)}\n`, 0o600);
     return login;
   } finally {
-    rmSync(lock, { recursive: true, force: true });
+    await release();
   }
 }
 
