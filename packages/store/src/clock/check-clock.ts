@@ -19,7 +19,7 @@ const INTERVAL = "$1::float8 * interval '1ms'";
 
 /** Times that say when something happened. One that lies ahead becomes the present. */
 const PAST_TIMES = {
-  agents: ["checked_at"],
+  agents: ["checked_at", "unreadable_since"],
   endpoints: ["first_listed_at", "left_at", "checked_at"],
   events: ["at"],
   listings: ["imported_at", "absent_since"],

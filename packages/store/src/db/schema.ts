@@ -136,6 +136,7 @@ export const endpoints = pgTable(
   (table) => [
     index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),
     index().on(table.attemptedAt).where(sql`sampled`),
+    index().on(table.toolsHash).where(sql`left_at is null`),
   ],
 );
 
@@ -252,7 +253,10 @@ export const agents = pgTable("agents", {
   name: text().notNull(),
   digest: text().notNull(),
   flags: jsonText<Flag[]>().notNull(),
+  /** When the card was last read. */
   checkedAt: time().notNull(),
+  /** The first try since then, while none has given a card or shown it to be gone. */
+  unreadableSince: time(),
 });
 
 export const events = pgTable(

@@ -1,0 +1,2 @@
+ALTER TABLE "agents" ADD COLUMN "unreadable_since" timestamp with time zone;--> statement-breakpoint
+CREATE INDEX "endpoints_tools_hash_index" ON "endpoints" USING btree ("tools_hash") WHERE left_at is null;
