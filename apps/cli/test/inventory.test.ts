@@ -1,10 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { endpointIdOf } from "@mcp-trust/drift";
 import { plainMcp } from "@mcp-trust/testkit/mcp";
 import { osvWith } from "@mcp-trust/testkit/osv";
+import { Product, siteOf } from "@mcp-trust/testkit/product";
 import { send } from "@mcp-trust/testkit/server";
-import { expect, test } from "vitest";
-import { checker, idsOf, start } from "./checker.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { checker, idsOf, start, TOKEN } from "./checker.ts";
 
 test("a broken file hides no other target, and a broken server behind a bridge fails", async () => {
   const [good, bad] = [await start(plainMcp()), await start((call) => send(call, 404))];
@@ -59,4 +61,21 @@ test("--osv looks up the package of a stdio entry", async () => {
     ],
   ]);
   expect(JSON.stringify(osv.log)).not.toContain("hunter2");
+});
+
+test("an index on a config sends no header, and does not probe a URL with a token", async () => {
+  const server = await start(plainMcp());
+  const { folder, write } = checker();
+  const open = { url: server.url(), headers: { "X-Key": TOKEN } };
+  const config = write("mcp.json", { open, secret: { url: server.url(`/${TOKEN}/mcp`) } });
+  const product = new Product({ MCP_TRUST_REGISTRY: join(folder, config) });
+  onTestFinished(product.close);
+  await product.must(["crawl"]);
+  const site = await siteOf(product.start(["serve"]));
+  const urls = [server.url(), server.url("/REDACTED/mcp")];
+  const reports = await Promise.all(
+    urls.map(async (url) => (await fetch(new URL(`api/endpoints/${endpointIdOf(url)}.json`, site))).json()),
+  );
+  expect(reports.map(({ state }) => state)).toEqual(["live", "not_probed"]);
+  expect(JSON.stringify([reports, server.log])).not.toContain(TOKEN);
 });

@@ -116,6 +116,7 @@ test.each([
   [`sh -c "npx mcp-remote@1 --resource https://b.example '${url}' 9000"`, { url }],
   [`npx mcp-remote --some-new-switch ${url}`, { url }],
   [`npx mcp-remote ${url} --transport sse-first`, { url, sseOnly: false }],
+  [`nix-shell --run "npx mcp-remote ${url}"`, { url }],
   [`uvx fastmcp run ${url}`, { url }],
   [`npx supergateway --stdio "x" --baseUrl ${url}`, null],
   [`mcp-proxy --port 80 -- npx server ${url}`, null],

@@ -62,7 +62,7 @@ async function typedTargets(input: string, at: number, options: TargetOptions): 
   const isUrl = input.includes("://");
   const named = isUrl ? [] : await knownAs(input, options);
   if (named.length > 0) return named;
-  if (!isUrl && !LOOKS_LIKE_HOST.test(input))
+  if (!isUrl && !LOOKS_LIKE_HOST.test(input.trim()))
     throw new UsageError(
       `target ${at + 1} is neither an http or https URL nor a file, nor a server's name in a config or the lock file. For a host with no dot, write https:// before it`,
     );

@@ -77,7 +77,9 @@ function remoteOf(server: JsonObject, command: string[]): ConfiguredRemote | nul
     sseOnly,
   });
   const url = URL_KEYS.map((key) => asString(server[key])?.trim()).find(Boolean);
-  const types = [server.type, server.transport, server.transportType];
+  const types = [server.type, server.transport, server.transportType].map((type) =>
+    asString(type)?.trim().toLowerCase(),
+  );
   if (url) return remote(url, headersOf(server), types.includes("sse"));
   const bridge = bridgeOf(command);
   if (!bridge) return null;

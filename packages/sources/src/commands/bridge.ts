@@ -1,4 +1,4 @@
-import { programOf, withValuesApart } from "./words.ts";
+import { programOf, splitWords, withValuesApart } from "./words.ts";
 
 /** A program that a client runs over stdio, and that passes each message on to a remote server. */
 export interface Bridge {
@@ -34,7 +34,11 @@ function headerAt(flag: string, first = "", second = ""): [number, string, strin
 }
 
 /** Null when the command runs no bridge to a remote server. It is only read, never run. */
-export function bridgeOf(command: string[]): Bridge | null {
+export function bridgeOf(written: string[]): Bridge | null {
+  // A launcher such as ssh or nix-shell takes the bridge's whole line as one word.
+  const command = written.flatMap((word) =>
+    splitWords(word).some(startsBridge) ? splitWords(word) : [word],
+  );
   const start = command.findIndex(startsBridge);
   if (start === -1) return null;
   const words = withValuesApart(command.slice(start + 1)).map((word) =>
