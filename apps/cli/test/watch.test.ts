@@ -161,6 +161,20 @@ test("a notice outlives a failing receiver and kill -9 under one id, and one wat
   expect(JSON.parse(readFileSync(join(product.folder, "mcp-trust.watch.json"), "utf8")).outbox).toEqual([]);
 });
 
+test("a host that sends Retry-After is left alone, from one run to the next", async () => {
+  let isLimiting = false;
+  const server = await start((call) =>
+    isLimiting ? send(call, 429, "", { "retry-after": "3600" }) : plainMcp()(call),
+  );
+  const { run } = checker();
+  await run("baseline", server.url());
+  isLimiting = true;
+  await run("watch", "--once");
+  server.log.length = 0;
+  expect((await run("watch", "--once")).stdout).toMatch(/is down[\s\S]*asked us to wait until/);
+  expect(server.log).toEqual([]);
+});
+
 test("--index follows a served and an exported index, and asks no server", async () => {
   const world = await startWorld(3);
   const index = world.product({ MCP_TRUST_INTERVAL: "300ms" });

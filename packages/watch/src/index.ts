@@ -6,4 +6,5 @@ export { headlineOf, linesOf, type Notice, testNotice } from "./notice.ts";
 export { deliver, enqueue } from "./outbox.ts";
 export { followIndex } from "./sources/index-feed.ts";
 export { followLook, followOwnOutage } from "./sources/looks.ts";
+export { notePauses, whyPaused } from "./sources/pauses.ts";
 export { readState, type WatchState, writeState } from "./state.ts";

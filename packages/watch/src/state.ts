@@ -10,6 +10,8 @@ const stateShape = z.object({
   servers: z.record(z.string(), z.object({ failedLooks: z.int(), told: z.array(z.string()) })),
   /** In a row, for a cause on our side. */
   failedLooks: z.int(),
+  /** Until when each host asked us to stay away, in milliseconds since 1970. */
+  pauses: z.record(z.string(), z.number()).optional(),
   /** Our place in an index's feed, and the servers whose report we have read there. */
   feed: z
     .object({ url: z.string(), epoch: z.string(), id: z.int(), at: z.string(), known: z.array(z.string()) })

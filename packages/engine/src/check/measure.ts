@@ -32,6 +32,8 @@ export interface Measurement extends Judged {
   toolsRequired?: boolean;
   /** Whether it offers HTTP+SSE. Only `listedAsSse` makes us ask. */
   speaksSse?: boolean | null;
+  /** What its `Retry-After` asked for. */
+  retryAfterMs?: number;
 }
 
 export const TOOLS_UNSEEN = "Its whole tool list could not be read, and --require-tools asks for that.";
@@ -122,7 +124,8 @@ async function measureWith(
   const judged = judgeRound({ observation, hashed, excusePlainHttp, ignored: options.ignored });
   const verdict = withTrustAdvice(judged.verdict, observation);
   const speaksSse = options.listedAsSse ? await offersSse(seen, credential, target, options) : undefined;
-  return { observation, ...judged, verdict, speaksSse, serverCard: serverCard ?? undefined };
+  const retryAfterMs = seen.wait?.ms ?? undefined;
+  return { observation, ...judged, verdict, speaksSse, retryAfterMs, serverCard: serverCard ?? undefined };
 }
 
 /** One round, judged with no history. A login that the server refuses is renewed and tried once more. */

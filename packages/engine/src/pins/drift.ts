@@ -30,6 +30,7 @@ export interface DriftResult extends PinComparison {
   seenHash?: string;
   /** Why no answer came. */
   fault?: FaultKind;
+  retryAfterMs?: number;
 }
 
 type Compared = Omit<DriftResult, "url">;
@@ -40,10 +41,11 @@ async function compareMcp({ subject }: Target, pin: LockEntry, options: PinOptio
   if (pin.state === "not_mcp") return { ...comparisonOf([], false), seen: { url, id, state: pin.state } };
   const measurement = await examine(subject, options);
   const [comparison, seen] = [compareWithPin(pin, measurement), pinOf(measurement, pin)];
+  const { retryAfterMs, observation } = measurement;
   if (comparison.notMeasured === null && !("notMeasured" in seen))
-    return { ...comparison, seen: { url, id, ...seen } };
-  const { obstacle } = measurement.observation;
-  return { ...comparison, fault: obstacle?.type === "fault" ? obstacle.kind : undefined };
+    return { ...comparison, retryAfterMs, seen: { url, id, ...seen } };
+  const { obstacle } = observation;
+  return { ...comparison, retryAfterMs, fault: obstacle?.type === "fault" ? obstacle.kind : undefined };
 }
 
 async function compareTarget(target: Target, pin: LockEntry, options: PinOptions): Promise<Compared> {

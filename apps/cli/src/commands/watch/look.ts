@@ -1,8 +1,23 @@
 import { hostOf, isLoopback, MINUTE, UsageError } from "@mcp-trust/core";
 import { holdsNoPublicAddress } from "@mcp-trust/egress/addresses";
-import { compareTargets, isUnreadable, readLock, type Skipped, urlOf, type Warn } from "@mcp-trust/engine";
+import {
+  compareTargets,
+  isUnreadable,
+  readLock,
+  type Skipped,
+  unmeasured,
+  urlOf,
+  type Warn,
+} from "@mcp-trust/engine";
 import type { Severity } from "@mcp-trust/judge";
-import { followIndex, followLook, type Notice, type WatchState } from "@mcp-trust/watch";
+import {
+  followIndex,
+  followLook,
+  type Notice,
+  notePauses,
+  type WatchState,
+  whyPaused,
+} from "@mcp-trust/watch";
 import type { Settings } from "../../command-line/settings.ts";
 import { acceptCommand, driftCommand } from "../../formats/next-command.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
@@ -39,17 +54,23 @@ export async function lookAtServers(state: WatchState, watching: Watching): Prom
   if (targets.length === 0) throw new UsageError("none of the targets is a server that can be watched");
   const urls = targets.map((target) => ("id" in target ? urlOf(target) : null));
   refuseHaste(watching, urls);
-  const results = await compareTargets(targets, lock, checkerOptions(settings, flags, inputs, targets));
+  const hosts = urls.map((url) => (url ? hostOf(new URL(url)) : null));
+  const unpaused = targets.map((target, at) => {
+    const why = whyPaused(state, hosts[at] ?? "", Date.now());
+    return why && "id" in target ? { name: target.name, url: target.shown, ...unmeasured(why) } : target;
+  });
+  const results = await compareTargets(unpaused, lock, checkerOptions(settings, flags, inputs, targets));
   const sightings = results.map((result, at) => {
-    const [given, url] = [targets[at], urls[at]];
+    const given = targets[at];
     const target = given && "id" in given ? given : undefined;
     const id = target?.id ?? result.url;
     const pin = lock.servers.find((server) => server.id === id);
     const name = result.name ?? result.url;
     if (result.notMeasured !== null) warn(`${name}: not measured. ${result.notMeasured}`);
     const command = target && acceptCommand(target, result, flags);
-    return { id, name, url: result.url, host: url ? hostOf(new URL(url)) : null, result, pin, command };
+    return { id, name, url: result.url, host: hosts[at] ?? null, result, pin, command };
   });
+  notePauses(state, sightings, Date.now());
   return followLook(state, sightings, floor);
 }
 
