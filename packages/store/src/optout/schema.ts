@@ -1,4 +1,5 @@
 import { boolean, index, integer, jsonb, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
+import { endpoints } from "../db/schema.ts";
 
 const time = () => timestamp({ withTimezone: true });
 
@@ -67,12 +68,25 @@ export const requests = pgTable(
     cost: integer().notNull().default(0),
     lookAt: time().notNull(),
     lookedAt: time(),
+    /** What that look got in place of the token. Null while it runs. */
+    lookResult: text(),
+    /** The words to put on a report. Empty to take a note down. */
+    note: text(),
     /** Somebody asked for the next look on the request's page. */
     isLookAsked: boolean().notNull().default(false),
     isAdminTold: boolean().notNull().default(false),
   },
   (table) => [index().on(table.host), index().on(table.pageKey), index().on(table.status, table.dueAt)],
 );
+
+/** What whoever controls an endpoint's host has to say on its report. */
+export const operatorNotes = pgTable("operator_notes", {
+  endpointId: text()
+    .primaryKey()
+    .references(() => endpoints.id, { onDelete: "cascade" }),
+  text: text().notNull(),
+  provenAt: time().notNull(),
+});
 
 /** One digest for each mail that has been handled. */
 export const seenMails = pgTable("opt_out_seen_mails", {
