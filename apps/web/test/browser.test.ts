@@ -1,6 +1,4 @@
-import { readFile } from "node:fs/promises";
-import { extname, join } from "node:path";
-import { hasChromium, openBrowser } from "@mcp-trust/testkit/browser";
+import { hasChromium, hostFiles, openBrowser } from "@mcp-trust/testkit/browser";
 import {
   cardEntry,
   hostedCard,
@@ -10,7 +8,7 @@ import {
   WELL_KNOWN,
 } from "@mcp-trust/testkit/cards";
 import { plainMcp } from "@mcp-trust/testkit/mcp";
-import { type LoopbackServer, send, serve } from "@mcp-trust/testkit/server";
+import { type LoopbackServer, serve } from "@mcp-trust/testkit/server";
 import axe from "axe-core";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -18,24 +16,6 @@ import { keyOf } from "../src/keys.ts";
 import { MARKUP, startSite, type TestSite } from "./site-world.ts";
 
 const PHONE = { width: 360, height: 740 };
-
-const TYPES: Record<string, string> = {
-  ".html": "text/html",
-  ".css": "text/css",
-  ".js": "text/javascript",
-  ".svg": "image/svg+xml",
-};
-
-/** A plain file host, with the folder under `prefix`. It sets no policy and ignores queries. */
-function hostFiles(root: string, prefix: string): Promise<LoopbackServer> {
-  return serve(async (call) => {
-    const path = call.url.pathname.replace(/\/$/, "/index.html");
-    const file = path.startsWith(prefix) && join(root, path.slice(prefix.length));
-    const body = file && (await readFile(file, "utf8").catch(() => null));
-    if (typeof body !== "string") return send(call, 404);
-    send(call, 200, body, { "content-type": TYPES[extname(path)] ?? "text/plain" });
-  });
-}
 
 describe.skipIf(!hasChromium)("in Chromium", () => {
   let site: TestSite;
