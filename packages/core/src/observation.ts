@@ -11,7 +11,7 @@ export type Transport = (typeof TRANSPORTS)[number];
 
 export type AgentCardObservation =
   | { outcome: "found"; cardUrl: string; card: JsonObject }
-  | { outcome: "absent" } // 404 on both paths
+  | { outcome: "absent" } // 404 or 410 on both paths
   | { outcome: "unknown" };
 
 export function transportOf(dialect: Dialect): Transport {

@@ -67,3 +67,8 @@ export function runRule<Facts>(rule: Rule<Facts>, facts: Facts): Outcome {
     return { ...unknown(`Our rule ${rule.id} crashed (${cause}), so it was not checked.`), crashed: true };
   }
 }
+
+/** Advice that asks for no change begins with "None", and is not shown as a fix. */
+export function asksForChange(fix: string | undefined): fix is string {
+  return fix !== undefined && !/^None\b/.test(fix);
+}

@@ -66,3 +66,8 @@ export function deadline(ms: number, parent?: AbortSignal): Deadline {
     },
   };
 }
+
+/** To the minute, as people read it: `2026-01-31 14:05 UTC`. */
+export function utc(time: Date | string): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}

@@ -16,6 +16,7 @@ export * from "./events/server-card.ts";
 export { followTexts, instructionsDigest } from "./events/texts.ts";
 export * from "./flags/flagging.ts";
 export * from "./flags/index.ts";
+export { adviceFor } from "./grading/advice.ts";
 export { applyWaivers, type Measured } from "./grading/apply-waivers.ts";
 export * from "./grading/grade.ts";
 export { COUNTED_ROUNDS, type Round, RUBRIC, RUBRIC_VERSION } from "./grading/rubric.ts";

@@ -36,7 +36,11 @@ export async function record(
       ...(await loadTexts(db, [...(record ? keysOf(record) : []), knownCardDigest ?? ""])),
     ];
     const facts = { observation: seen, dialect: null, card, record, waivers, knownCardDigest, earlierTexts };
-    return { ...concludeRound(facts), pauseMs, startedAt: performance.now() };
+    return {
+      ...concludeRound({ ...facts, isCardGone: held.card?.knownUrl === null }),
+      pauseMs,
+      startedAt: performance.now(),
+    };
   };
   return (await recordRound(db, held, conclude)) !== null;
 }

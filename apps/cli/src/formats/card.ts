@@ -1,7 +1,7 @@
 import { CARD_RULES, type CheckResult, CORS_HEADERS, type DiscoveryReport } from "@mcp-trust/card";
-import { visible } from "@mcp-trust/core";
+import { asksForChange, visible } from "@mcp-trust/core";
 import { codeSpan, type Paint, type Style } from "./output.ts";
-import { sarifLog } from "./sarif.ts";
+import { sarifLog, withFix } from "./sarif.ts";
 
 export const LEVEL_WORDS = { must: "MUST", should: "SHOULD", info: "note" };
 const ID_WIDTH = Math.max(...CARD_RULES.map(({ id }) => id.length));
@@ -40,7 +40,7 @@ export function cardText(report: DiscoveryReport, paint: Paint): string {
       LEVEL_WORDS[result.level].padEnd(6),
       result.id.padEnd(ID_WIDTH),
       visible(result.detail),
-      ...(result.fix ? [`${paint("bold", "Fix:")} ${visible(result.fix)}`] : []),
+      ...(asksForChange(result.fix) ? [`${paint("bold", "Fix:")} ${visible(result.fix)}`] : []),
       paint("dim", `[${result.spec.label}]`),
     ];
     return `  ${cells.join("  ")}`;
@@ -63,7 +63,7 @@ export function cardMarkdown(report: DiscoveryReport): string {
   const item = (result: CheckResult): string => {
     const { id, level, detail, fix, spec } = result;
     const [word] = statusOf(result);
-    const advice = fix ? ` Fix: ${codeSpan(fix)}` : "";
+    const advice = asksForChange(fix) ? ` Fix: ${codeSpan(fix)}` : "";
     const outcome = `${fix ? `**${word}**` : word}, ${LEVEL_WORDS[level]}`;
     const source = `[${spec.label.replaceAll("$", "\\$")}](${spec.url})`;
     return `- ${outcome} \`${id}\`: ${codeSpan(detail)}${advice} (${source})`;
@@ -88,7 +88,7 @@ export function cardSarif(report: DiscoveryReport, file: string | undefined): ob
   }));
   const faults = report.results.flatMap(({ id, level, title, detail, fix, subject }) => {
     const about = subject ?? report.mcpUrl;
-    const text = `${about}: Not met: ${title}. Seen: ${detail}. Fix: ${fix}`;
+    const text = withFix(`${about}: Not met: ${title}. Seen: ${detail}.`, fix);
     return fix === undefined ? [] : [{ id, level, text, about, file }];
   });
   const isUnsure = report.results.some(({ id, status }) => id === "card.found" && status === "skip");

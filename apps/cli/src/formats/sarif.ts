@@ -1,4 +1,4 @@
-import { VERSION, visible } from "@mcp-trust/core";
+import { asksForChange, VERSION, visible } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 
 /** The levels of findings and of card rules, in SARIF's words. */
@@ -77,4 +77,8 @@ export function sarifLog(
     })),
   };
   return { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+}
+
+export function withFix(message: string, fix: string | undefined): string {
+  return asksForChange(fix) ? `${message} Fix: ${fix}` : message;
 }

@@ -64,6 +64,7 @@ export async function conclude(db: Database, claim: Claim, seen: Observed): Prom
     serverCard: await serverCardFacts(db, claim, seen),
     record: claim.record,
     knownCardDigest: claim.card?.knownDigest ?? null,
+    isCardGone: claim.card?.knownUrl === null,
     earlierTexts: [...(await loadTexts(db, changedKeys(claim, seen)))],
     waivers: claim.waivers,
     listingFindings: claim.listingFindings,

@@ -25,10 +25,14 @@ function diffOf({ type, words, before, after }: Change): Content {
   return html`<div class="quoted mono">${valueEdit("removed", before)}${valueEdit("added", after)}</div>`;
 }
 
+function placeOf({ tool, pointer }: Change): Content {
+  const place = [tool, pointer].filter(Boolean).join(" ");
+  return place && quiet(html`<code>${line(place)}</code>`);
+}
+
 export function changeCard(change: Change): Markup {
-  const place = [change.tool, change.pointer].filter(Boolean).join(" ");
   return html`<li><p>${tag(SEVERITY_WORDS[change.severity])} ${sentence(change.sentence)}</p>
-${place && quiet(html`<code>${line(place)}</code>`)}${diffOf(change)}</li>`;
+${placeOf(change)}${diffOf(change)}</li>`;
 }
 
 /** A grade's move ranks as wording in the feeds, which would puzzle a reader. */
@@ -49,12 +53,21 @@ export function groupList(here: Here, groups: Group[]): Markup {
   return html`<ul class="events">${entries}</ul>`;
 }
 
+export function feedLink({ root }: Here, path: string, owner: "endpoint" | "agent"): Markup {
+  return html`<a href="${root}${path}">Atom feed of this ${owner}'s changes</a>`;
+}
+
 /** The changes of one endpoint or agent, each with its first word diffs. */
 export function history(here: Here, events: StoredEvent[]): Markup {
   if (events.length === 0) return quiet("No change has been seen.");
   const entries = events.map((event) => {
     const worded = (event.changes ?? []).filter(({ words }) => words).slice(0, 3);
-    return entry(here, event, KIND_WORDS[event.kind], worded.map(diffOf));
+    return entry(
+      here,
+      event,
+      KIND_WORDS[event.kind],
+      worded.map((change) => [placeOf(change), diffOf(change)]),
+    );
   });
   return html`<ul class="events">${entries}</ul>`;
 }

@@ -24,11 +24,14 @@ const NAVIGATION = {
 export interface Heading {
   title: string;
   section?: keyof typeof NAVIGATION;
+  /** The path of the Atom feed of what the page is about. By default, that of all changes. */
+  feed?: string;
   /** Files cannot answer a form. */
   isExport?: boolean;
 }
 
-export function layout(root: string, { title, section, isExport }: Heading, content: Content): string {
+export function layout(root: string, heading: Heading, content: Content): string {
+  const { title, section, feed = "changes.atom", isExport } = heading;
   const links = Object.entries(NAVIGATION)
     .filter(([path]) => !isExport || path !== "preflight/")
     .map(
@@ -44,7 +47,7 @@ export function layout(root: string, { title, section, isExport }: Heading, cont
 <title>${line(title, 120)} · MCP Trust Index</title>
 <link rel="stylesheet" href="${root}style.css">
 <link rel="icon" href="${root}icon.svg">
-<link rel="alternate" type="application/atom+xml" title="Changes" href="${root}changes.atom">
+<link rel="alternate" type="application/atom+xml" title="Changes" href="${root}${feed}">
 <script src="${root}site.js" defer></script>
 </head>
 <body>
@@ -58,7 +61,7 @@ export function layout(root: string, { title, section, isExport }: Heading, cont
 <p>A grade reports what a read-only probe saw at one time. It is no audit and no endorsement.
 This index is not affiliated with the registry that it reads.</p>
 <p><a href="${root}method/">Method</a> <a href="${root}bot/">Our bot, and opting out</a>
-<a href="${root}changes.atom">Atom feed</a></p>
+<a href="${root}changes.atom">Atom feed of all changes</a></p>
 </footer>
 </body>
 </html>

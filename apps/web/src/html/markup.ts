@@ -1,4 +1,4 @@
-import { clip, formatDuration, visible } from "@mcp-trust/core";
+import { clip, formatDuration, utc, visible } from "@mcp-trust/core";
 import { html as escaping } from "hono/html";
 import type { HtmlEscapedString } from "hono/utils/html";
 import type { Site } from "../site.ts";
@@ -45,9 +45,7 @@ export function outsideLink(address: string): Content {
   return html`<a href="${new URL(address).href}" rel="nofollow noopener ugc">${line(address, 120)}</a>`;
 }
 
-export function utc(time: Date | string): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}
+export { utc };
 
 /** In its largest unit. A negative age is a time still to come. */
 export function age(ms: number): string {

@@ -6,7 +6,7 @@ import { absolute, badgeToCopy, copyable, quiet, section, shellQuoted } from "..
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
 import { connection, listings } from "./details.ts";
-import { blindSpots, deductions, findings } from "./reasons.ts";
+import { blindSpots, deductions, findings, unmeasured } from "./reasons.ts";
 import { serverCard } from "./server-card.ts";
 import { summary } from "./summary.ts";
 import { tools } from "./tools.ts";
@@ -21,8 +21,7 @@ function reuse(here: Here, { row, report }: ReportView): Content {
 ${copyable("Feed of its changes", absolute(here, paths.endpointFeed(row.id)))}
 ${report.grade && copyable("Recompute the grade offline, from the JSON report", `mcp-trust check ${file}`)}
 ${row.problem === null && copyable("Probe it yourself", `mcp-trust check ${shellQuoted(row.url)}`)}
-<p><a href="${here.root}${paths.report(row.id)}" download="${file}">Download the JSON report</a> ·
-<a href="${here.root}${paths.endpointFeed(row.id)}">Atom feed</a></p>`;
+<p><a href="${here.root}${paths.report(row.id)}" download="${file}">Download the JSON report</a></p>`;
 }
 
 function dispute({ root, settings }: Here): Content {
@@ -44,9 +43,10 @@ export function reportPage(site: Site, subject: ReportView): Document {
   return page(
     site,
     paths.endpoint(row.id),
-    { title: row.url },
+    { title: row.url, feed: paths.endpointFeed(row.id) },
     (here) => html`${summary(here, subject)}
 <div class="columns"><div>
+${unmeasured(subject)}
 ${deductions(here, subject)}
 ${flagSection(report.flagMatches)}
 ${findings(subject)}

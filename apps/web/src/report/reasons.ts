@@ -1,4 +1,5 @@
-import { countsAs, type Finding, GRADE_FLOORS } from "@mcp-trust/judge";
+import { adviceFor, countsAs, type Finding, GRADE_FLOORS, wholePoints } from "@mcp-trust/judge";
+import { fixLine } from "../html/advice.ts";
 import { type Content, type Here, html, line, outsideLink } from "../html/markup.ts";
 import { bullets, quiet, section, tag } from "../html/parts.ts";
 import { LEVEL_WORDS } from "../html/vocabulary.ts";
@@ -9,9 +10,9 @@ export function deductions({ root }: Here, { report }: ReportView): Content {
   if (grade === null || score === null) return null;
   const cards = report.deductions.map(({ id, points, title, evidence, fix }) => {
     const isGate = id === "no_confirmed_handshake" && countsAs(state) === "success";
-    return html`<li><h3><span class="points ${isGate ? "gated" : "bad"}">−${points}</span> ${title}</h3>
+    return html`<li><h3><span class="points ${isGate ? "gated" : "bad"}">−${wholePoints(points)}</span> ${title}</h3>
 <p>${line(evidence, 1000)}${isGate && " That is no fault: we only cannot confirm what is behind it."}</p>
-<p class="fix">${fix}</p></li>`;
+${fixLine(fix)}</li>`;
   });
   const lacking = [
     score < GRADE_FLOORS.A && `An A needs ${GRADE_FLOORS.A} points, which is ${GRADE_FLOORS.A - score} more.`,
@@ -26,8 +27,16 @@ ${quiet(html`Scored from 100 by <a href="${root}method/#rubric">rubric version $
   );
 }
 
+/** A round that does not count has no deduction to carry its advice. */
+export function unmeasured({ report: { state, reason }, measured }: ReportView): Content {
+  const fix = countsAs(state) === null && measured && fixLine(adviceFor(measured.observation) ?? undefined);
+  if (!fix) return null;
+  const card = html`<ul class="boxes"><li><p>${line(reason, 600)}</p>${fix}</li></ul>`;
+  return section("unmeasured", "Why it was not measured", card);
+}
+
 function findingCard({ id, level, message, fix, source, owasp }: Finding): Content {
-  return html`<li><p>${tag(LEVEL_WORDS[level])} ${line(message, 1000)}</p><p class="fix">${fix}</p>
+  return html`<li><p>${tag(LEVEL_WORDS[level])} ${line(message, 1000)}</p>${fixLine(fix)}
 ${quiet(html`<code>${id}</code> · ${outsideLink(source)}${owasp.length > 0 && ` · OWASP ${owasp.join(", ")}`}`)}</li>`;
 }
 

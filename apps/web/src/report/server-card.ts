@@ -1,5 +1,6 @@
 import type { CheckResult, DiscoveryReport } from "@mcp-trust/card";
 import { plural } from "@mcp-trust/core";
+import { fixLine } from "../html/advice.ts";
 import { type Content, type Here, html, line, outsideLink, when } from "../html/markup.ts";
 import { bullets, copyable, facts, quiet, section, shellQuoted, tag } from "../html/parts.ts";
 import type { ReportView } from "./view.ts";
@@ -12,7 +13,7 @@ const LEVEL_WORDS = {
 
 function fault({ id, level, title, detail, fix, spec, subject }: CheckResult): Content {
   return html`<li><p>${tag(LEVEL_WORDS[level])} Not met: ${title}. Seen: ${line(detail, 1200)}</p>
-<p class="fix">${fix}</p>
+${fixLine(fix)}
 ${quiet(html`<code>${id}</code> · <a href="${spec.url}">${spec.label}</a>${subject && ` · ${line(subject, 120)}`}`)}</li>`;
 }
 

@@ -1,10 +1,10 @@
-import { plural } from "@mcp-trust/core";
-import { countsAs } from "@mcp-trust/judge";
-import { BACK_OFF_FACTOR } from "@mcp-trust/store";
+import { MINUTE, plural } from "@mcp-trust/core";
+import { countsAs, type Round, SEVERITIES, wholePoints } from "@mcp-trust/judge";
+import { BACK_OFF_FACTOR, type StoredEvent } from "@mcp-trust/store";
 import { isFresh } from "../feeds/badge.ts";
 import type { Report } from "../feeds/shapes.ts";
 import { capabilityTags } from "../html/capabilities.ts";
-import { eventTag } from "../html/changes.ts";
+import { eventTag, feedLink } from "../html/changes.ts";
 import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
 import { facts, gradeMark, stateMark } from "../html/parts.ts";
 import { paths } from "../paths.ts";
@@ -48,18 +48,32 @@ function why({ grade, state, deductions, shortOfA }: Report): Content {
     .toSorted((a, b) => b.points - a.points)
     .map(({ id, title, points }) => {
       const words = isGate && id === "no_confirmed_handshake" ? "Its tools are behind a gate" : title;
-      return html`<div><span class="points ${isGate ? "none" : "bad"}">−${points}</span> ${words}</div>`;
+      return html`<div><span class="points ${isGate ? "none" : "bad"}">−${wholePoints(points)}</span> ${words}</div>`;
     });
   if (reasons.length === 0) return line(shortOfA[0] ?? "No points lost", 600);
   return [reasons.slice(0, 3), reasons.length > 3 && html`<a href="#why">and ${reasons.length - 3} more</a>`];
 }
 
-function lastChange(here: Here, { events }: ReportView): Content {
+/** The events of the last round that had any, worst first. A round's events are written within moments. */
+export function lastChanges(events: StoredEvent[], rounds: Pick<Round, "at">[]): StoredEvent[] {
   // A moved grade is the effect of a change, and would hide it.
-  const event = events.find(({ kind }) => kind !== "grade") ?? events[0];
+  const causes = events.filter(({ kind }) => kind !== "grade");
+  const newest = causes[0]?.at.getTime();
+  if (newest === undefined) return events.slice(0, 1);
+  const starts = rounds.map(({ at }) => Date.parse(at)).filter((start) => start <= newest);
+  const since = Math.max(newest - MINUTE, ...starts);
+  return causes
+    .filter(({ at }) => at.getTime() >= since)
+    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+}
+
+function lastChange(here: Here, { events, report }: ReportView): Content {
+  const [event, ...others] = lastChanges(events, report.history);
   if (!event) return "None seen";
+  const more =
+    others.length > 0 && html`, with <a href="#changes">${plural(others.length, "other change")}</a>`;
   return html`${eventTag(event)}
-<a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}`;
+<a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}${more}`;
 }
 
 /** What grade, why, how fresh, and what changed. */
@@ -81,6 +95,7 @@ ${facts({
   "Last change": lastChange(here, subject),
   Checked: checkedAt && when(here, checkedAt),
   "Next probe": nextProbe(here, subject),
+  Follow: feedLink(here, paths.endpointFeed(subject.row.id), "endpoint"),
 })}</div></div>
 ${cautions(here, subject).map((caution) => caution && html`<p class="notice">${caution}</p>`)}`;
 }

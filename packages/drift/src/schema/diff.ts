@@ -183,7 +183,7 @@ class Comparison {
         variants.length > 0 ? source : undefined;
       const direction = after.variants.length > 0 ? "narrowed" : "widened";
       this.#report(
-        { kind: "constraint", keyword: "anyOf", direction },
+        { kind: "constraint", keyword: after.unionKeyword ?? before.unionKeyword ?? "anyOf", direction },
         place,
         unionIn(before),
         unionIn(after),

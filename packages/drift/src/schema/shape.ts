@@ -12,6 +12,8 @@ export interface Shape {
   properties: Map<string, Located>;
   /** The alternatives of a union that cannot be said with `type` and `enum` alone. */
   variants: Shape[];
+  /** How the schema spells that union. */
+  unionKeyword?: "anyOf" | "oneOf";
 }
 
 /** These describe a value and do not restrict it. */
@@ -110,8 +112,10 @@ export class ShapeReader {
       }
       shape.properties = new Map([...part.properties, ...shape.properties]);
     }
-    if (shape.variants.length === 0) shape.variants = part.variants;
-    else if (part.variants.length > 0) clashes.push(part.source.value);
+    if (shape.variants.length === 0) {
+      shape.variants = part.variants;
+      shape.unionKeyword = part.unionKeyword;
+    } else if (part.variants.length > 0) clashes.push(part.source.value);
     if (clashes.length === 0) return;
     const all = [...listAt(shape, "allOf"), ...clashes];
     this.#budget.spend(canonical(all).length);
@@ -146,7 +150,10 @@ export class ShapeReader {
       shape.keywords.set("type", types);
     } else if (others.every((variant) => saysOnly(variant, "type", "enum"))) {
       shape.keywords.set("type", types).set("enum", { value: joined("enum"), pointer: source.pointer });
-    } else shape.variants = variants;
+    } else {
+      shape.variants = variants;
+      shape.unionKeyword = source.pointer.endsWith("/oneOf") ? "oneOf" : "anyOf";
+    }
     return shape;
   }
 }

@@ -10,18 +10,19 @@ export interface CardUpdate {
   event: EventDraft | null;
 }
 
-/** Null when nothing was learnt. A first or returning card is a baseline. */
+/** Null when nothing was learnt. A first card is a baseline. `known` is the last card, even if it `isGone`. */
 export function followCard(
   known: JsonObject | null,
   seen: AgentCardObservation,
   waivers: readonly Waiver[],
+  isGone = false,
 ): CardUpdate | null {
   if (seen.outcome === "unknown") return null;
   const before = known && hashValue(known);
   if (seen.outcome === "absent") {
-    if (!before) return null;
+    if (!before || isGone) return null;
     const facts = { type: "removed", oldHash: shortHash(before.digest), newHash: null };
-    const sentence = "The agent card is gone: both of its paths give 404";
+    const sentence = "The agent card is gone: both of its paths give 404 or 410";
     return { card: null, event: draft("a2a", "breaking", sentence, facts) };
   }
   const hashed = hashValue(seen.card);

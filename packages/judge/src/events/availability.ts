@@ -1,4 +1,4 @@
-import { countsAs, type State } from "../grading/state.ts";
+import { countsAs, FAILURE_PHRASES, type State } from "../grading/state.ts";
 import { draft, type EventDraft } from "./event.ts";
 
 const ROUNDS_TO_DOWN = 2;
@@ -20,7 +20,7 @@ export function followAvailability(
     return { failedRounds: 0, event };
   }
   if (outcome === null || failedRounds === undefined || wasDown) return { failedRounds, event: null };
-  const sentence = `Two rounds in a row failed, and it is \`${state}\``;
+  const sentence = `Two rounds in a row failed: ${FAILURE_PHRASES[state]}`;
   const isDown = failedRounds + 1 === ROUNDS_TO_DOWN;
   const event = isDown ? draft("availability", "breaking", sentence, { type: "down", state }) : null;
   return { failedRounds: failedRounds + 1, event };

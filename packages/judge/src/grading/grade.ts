@@ -48,6 +48,11 @@ function shortOfA({ state, observation, rounds, flags, excusePlainHttp, excuseEx
   ].filter((reason) => reason !== false);
 }
 
+/** For prose. A half is rounded down, since the score that it leaves is rounded up. */
+export function wholePoints(points: number): number {
+  return Math.ceil(points - 0.5);
+}
+
 export function gradeOf(seen: Evidence): Grading {
   const deductions: Deduction[] = [];
   let lost = 0;

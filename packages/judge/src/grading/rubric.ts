@@ -1,7 +1,8 @@
-import { DAY, type Observation, plural, visible } from "@mcp-trust/core";
+import { DAY, type Observation, plural, utc, visible } from "@mcp-trust/core";
 import type { Flag } from "../flags/flagging.ts";
 import { FLAG_KINDS, FLAG_MEANINGS, type FlagKind } from "../flags/index.ts";
-import { countsAs, type Standing, type State } from "./state.ts";
+import { adviceFor } from "./advice.ts";
+import { countsAs, FAILURE_PHRASES, type Standing, type State } from "./state.ts";
 
 export const RUBRIC_VERSION = 1;
 export const COUNTED_ROUNDS = 28;
@@ -34,7 +35,7 @@ export interface RubricLine {
   /** What was seen, when the line applies. */
   evidence(seen: Evidence): string | null;
   /** Replaces `fix` where that would be wrong advice. */
-  fixFor?(seen: Evidence): string | false;
+  fixFor?(seen: Evidence): string | false | null;
   /** The part of `points` that is lost. All of it, unless given. */
   share?(seen: Evidence): number;
 }
@@ -57,7 +58,7 @@ export function describeExpiry(observation: Observation): string {
   const lifetime = Math.round(lifetimeDays(observation));
   const left = plural(Math.floor(daysLeft(observation) ?? 0), "day");
   return [
-    `The certificate has ${left} left, until ${observation.tls?.validTo}.`,
+    `The certificate has ${left} left, until ${utc(observation.tls?.validTo ?? observation.at)}.`,
     lifetime <= 47 && `It is short-lived by design: issued for ${plural(lifetime, "day")}.`,
     isRenewedInTime(observation) &&
       "A quarter or more of its lifetime is left, so its renewal is not overdue: this is a limit of our rubric.",
@@ -88,6 +89,9 @@ function flagLine(kind: FlagKind): RubricLine {
   return { id: kind, points: 25, title, fix, evidence };
 }
 
+/** States whose cause, and its fix, another line gives. */
+const HAVE_OWN_LINE: State[] = ["unreachable", "not_mcp", "tls_invalid"];
+
 const SPEED_UP = "Answer the handshake without waiting on other services, and keep one instance warm.";
 
 /** The one table that computes a score. docs/rubric.md is checked against it. */
@@ -97,6 +101,7 @@ export const RUBRIC: readonly RubricLine[] = [
     points: 45,
     title: "Unreachable, or not an MCP server",
     fix: "Serve MCP at the listed URL, or correct or delete the listing.",
+    fixFor: ({ observation }) => adviceFor(observation),
     evidence: ({ state, reason }) => (state === "unreachable" || state === "not_mcp" ? reason : null),
   },
   {
@@ -104,6 +109,8 @@ export const RUBRIC: readonly RubricLine[] = [
     points: 35,
     title: "Invalid certificate, or plain http",
     fix: "List an https URL, and serve a trusted certificate for its name with the whole chain.",
+    fixFor: ({ state, observation }) =>
+      state === "tls_invalid" ? adviceFor(observation) : "Serve the endpoint over https, and list that URL.",
     evidence({ state, reason, observation, excusePlainHttp }) {
       if (state === "tls_invalid") return reason;
       return observation.url.startsWith("http:") && !excusePlainHttp ? "The URL is plain http." : null;
@@ -115,7 +122,7 @@ export const RUBRIC: readonly RubricLine[] = [
     title: "A valid certificate with under 14 days left",
     fix: "Renew the certificate earlier.",
     fixFor: ({ observation }) =>
-      isRenewedInTime(observation) && "Nothing needs mending. Our rubric counts days, whatever the lifetime.",
+      isRenewedInTime(observation) && "None is needed. Our rubric counts days, whatever the lifetime.",
     evidence: ({ observation, excuseExpiry }) =>
       !excuseExpiry && (daysLeft(observation) ?? Infinity) < 14 ? describeExpiry(observation) : null,
   },
@@ -137,7 +144,11 @@ export const RUBRIC: readonly RubricLine[] = [
     id: "no_confirmed_handshake",
     points: 15,
     title: "No confirmed handshake and tool list",
-    fix: "Let a caller without credentials complete the handshake and tools/list. Calls can still need sign-in.",
+    fix: "Answer the handshake and tools/list, for any caller. Calls can still need sign-in or payment.",
+    fixFor: ({ state, observation }) =>
+      HAVE_OWN_LINE.includes(state)
+        ? "None of its own: it follows from the fault above."
+        : adviceFor(observation),
     evidence: ({ state, reason }) => (state === "live" ? null : reason),
   },
   {
@@ -145,12 +156,16 @@ export const RUBRIC: readonly RubricLine[] = [
     points: 20,
     title: `Failed rounds, by their share of the last ${COUNTED_ROUNDS}`,
     fix: "Keep the server up. The points come back as failed rounds leave the window.",
+    fixFor: ({ state }) =>
+      countsAs(state) === "failure"
+        ? "Mend the fault above. These points then come back as failed rounds leave the window."
+        : "None is needed while it stays up. The points come back as failed rounds leave the window.",
     evidence(seen) {
       const failed = failedRounds(seen);
       const latest = failed.at(-1);
       if (!latest) return null;
       const count = `${failed.length} of ${plural(seen.rounds.length, "counted round")}`;
-      return `${count} failed, last at ${latest.at} (${latest.state}).`;
+      return `${count} failed. In the last of them, on ${utc(latest.at)}, ${FAILURE_PHRASES[latest.state]}.`;
     },
     share: (seen) => failedRounds(seen).length / seen.rounds.length,
   },

@@ -7,6 +7,7 @@ import {
   rejectsOwnHost,
   type Step,
   type TlsFacts,
+  utc,
 } from "@mcp-trust/core";
 
 export const STATES = [
@@ -40,6 +41,14 @@ export function countsAs(state: State): "success" | "failure" | null {
   if (state === "live" || state === "auth_required" || state === "payment_required") return "success";
   return state === "unknown" || state === "not_probed" || state === "pending" ? null : "failure";
 }
+
+/** A failed round's state, as a clause of a sentence. */
+export const FAILURE_PHRASES: Partial<Record<State, string>> = {
+  broken: "its handshake or tool list failed",
+  not_mcp: "something other than an MCP server answered",
+  unreachable: "it was unreachable",
+  tls_invalid: "its certificate was not valid",
+};
 
 const REQUESTS: Record<Step, string> = {
   discover: "server/discover",
@@ -85,13 +94,18 @@ function afterAnswer(answer: Answer, step: Step, greeted: boolean): Standing {
   return { state: greeted || answer.speaksRpc || isEmptyStream ? "broken" : "not_mcp", reason: `${seen}.` };
 }
 
+function validity(tls: TlsFacts | null): string {
+  const [word, time] = tls?.problem === "not_yet_valid" ? ["from", tls.validFrom] : ["until", tls?.validTo];
+  return time && !Number.isNaN(Date.parse(time)) ? `, valid ${word} ${utc(time)}` : "";
+}
+
 function afterFault({ kind, detail }: Fault, step: Step, { tls, handshake }: Observation): Standing {
   if (kind === "barred") return { state: "not_probed", reason: `Not probed: ${detail}.` };
   if (["cap", "ours", "proxy", "login", "redirect"].includes(kind)) {
     return { state: "unknown", reason: `We could not measure it: ${detail}.` };
   }
   if (kind === "certificate") {
-    const about = `issued to "${tls?.subject}" by "${tls?.issuer}", valid until ${tls?.validTo}`;
+    const about = `issued to "${tls?.subject}" by "${tls?.issuer}"${validity(tls)}`;
     return { state: "tls_invalid", reason: `${TLS_PROBLEMS[tls?.problem ?? "untrusted"]} (${about}).` };
   }
   const state = handshake ? "broken" : kind === "not_http" ? "not_mcp" : "unreachable";

@@ -26,6 +26,8 @@ export interface RoundFacts {
   serverCard: Omit<ServerCardSighting, "observation" | "known"> | null;
   record: EndpointRecord | null;
   knownCardDigest: string | null;
+  /** That card was removed, and has not returned. */
+  isCardGone?: boolean;
   /** Those of the stored texts that have changed since. */
   earlierTexts: [string, string][];
   waivers: Waiver[];
@@ -67,7 +69,12 @@ export function concludeRound(facts: RoundFacts, hashed?: HashedList | null): Co
     texts: newTexts(record, observation, judged),
     events: [...judged.events, ...(serverCard?.event ? [serverCard.event] : [])],
     serverCard,
-    card: followCard(knownCard ? asObject(JSON.parse(knownCard)) : null, facts.card, waivers),
+    card: followCard(
+      knownCard ? asObject(JSON.parse(knownCard)) : null,
+      facts.card,
+      waivers,
+      facts.isCardGone,
+    ),
   };
 }
 

@@ -174,3 +174,10 @@ test.each<Row>([
     `${severity} output_changed`,
   );
 });
+
+test.each(["oneOf", "anyOf"])("a %s that comes or goes is called by its own name", (keyword) => {
+  const plain = object({ a: text, b: text });
+  const ruled = { ...plain, [keyword]: [{ required: ["a"] }, { required: ["b"] }] };
+  expect(diffInput(plain, ruled)[0]?.sentence).toContain(`has a new \`${keyword}\` rule`);
+  expect(diffInput(ruled, plain)[0]?.sentence).toContain(`lost its \`${keyword}\` rule`);
+});

@@ -21,7 +21,7 @@ export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal)
     });
     try {
       if (visit.wasAskedToWait) return "stop";
-      if (response.status === 404) return "not_found";
+      if (response.status === 404 || response.status === 410) return "not_found";
       if (response.status >= 500 || response.status === 403) return "unanswered";
       const document = response.status === 200 ? tryParseJson(await response.text(DOCUMENT_CAP)) : undefined;
       return isObject(document) ? document : "unusable";

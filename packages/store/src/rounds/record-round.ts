@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { asString, clip, storable, wasSilent } from "@mcp-trust/core";
 import { type CardUpdate, countsAs, type Waiver } from "@mcp-trust/judge";
 import { type Conclusion, keysOf } from "@mcp-trust/judge/record";
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, records } from "../db/schema.ts";
 import { agentOwner, insertEvents } from "../events/events.ts";
@@ -85,11 +85,19 @@ async function saveCard(
     digest: card.digest,
     flags: card.flags,
     checkedAt: new Date(),
+    unreadableSince: null,
   };
   await tx.orm.insert(agents).values(agent).onConflictDoUpdate({ target: agents.host, set: agent });
   if (card.digest === known?.knownDigest) return;
   await saveTexts(tx, owner, new Map([[card.digest, card.text]]));
   await trimHistory(tx, owner, [card.digest]);
+}
+
+async function noteUnreadableCard({ orm }: Queries, host: string): Promise<void> {
+  await orm
+    .update(agents)
+    .set({ unreadableSince: new Date() })
+    .where(and(eq(agents.host, host), isNull(agents.unreadableSince)));
 }
 
 /** Rolls back a round that was judged under other waivers than those in force. */
@@ -109,6 +117,7 @@ async function commitRound(tx: Queries, claim: Claim, result: RoundResult): Prom
   const hasGrown = result.texts.size + result.events.length > 0;
   if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));
   if (result.card) await saveCard(tx, claim, result.card);
+  else if (claim.card?.knownUrl) await noteUnreadableCard(tx, host);
   if (result.serverCard) await saveServerCard(tx, owner, result.serverCard, !claim.record?.serverCard);
   return true;
 }

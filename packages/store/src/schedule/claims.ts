@@ -5,6 +5,7 @@ import type { Finding, Waiver } from "@mcp-trust/judge";
 import { type EndpointRecord, readRecord } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
+import { agentOwner } from "../events/events.ts";
 import { crawlerProbesOf, preflightProbesOf } from "../preflight/counts.ts";
 import { ALL_WAIVERS } from "../rounds/waivers.ts";
 import { HOST_SUMMARY, OPERATOR_SUMMARY } from "./operators.ts";
@@ -33,7 +34,7 @@ export interface Claim {
   /** Whether the host has other endpoints, and whether any URL on it has opted out. */
   isShared: boolean;
   hasOptedOutUrls: boolean;
-  /** Set when the host's agent card is due too. */
+  /** Set when the host's agent card is due too. A card that was removed has a digest and no URL. */
   card: { origin: string; knownUrl: string | null; knownDigest: string | null } | null;
 }
 
@@ -87,7 +88,9 @@ const START_HOST = `
     card_checked_at = case when $2 then ${NOW} else card_checked_at end
   where name = $1
   returning size > 1 as is_shared, exists (select from opt_out_urls where host = $1) as has_opted_out_urls,
-    (select card_url from agents where host = $1), (select digest from agents where host = $1),
+    (select card_url from agents where host = $1),
+    coalesce((select digest from agents where host = $1),
+      (select key from text_uses where owner = $4 order by used_at desc limit 1)) as digest,
     case when $2 then (
       select url from endpoints e where e.host = $1 and e.probeable
       order by starts_with(url, (select substring(card_url from '^.*?//[^/]*/') from agents where host = $1)) desc,
@@ -134,7 +137,12 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
       values,
     );
     if (!claimed) return null;
-    const [started] = await tx.prepared<Started>(START_HOST, [host, claimed.card_is_due, claimed.id]);
+    const [started] = await tx.prepared<Started>(START_HOST, [
+      host,
+      claimed.card_is_due,
+      claimed.id,
+      agentOwner(host),
+    ]);
     await tx.prepared(START_OPERATOR, [pace.asOf, pace.intervalMs, claimed.operator, claimed.is_new]);
     return {
       token,

@@ -1,4 +1,4 @@
-import type { Finding } from "@mcp-trust/judge";
+import { type Finding, wholePoints } from "@mcp-trust/judge";
 import { codeSpan } from "../output.ts";
 import {
   type Checked,
@@ -28,7 +28,7 @@ function unprobedSection(result: Unprobed): string {
 function section({ target, report }: Checked): string {
   const reason = reasonOf(report);
   const findings = report.findings.map(findingItem);
-  const points = report.deductions.map(({ title, points }) => `- **-${points}** ${title}`);
+  const points = report.deductions.map(({ title, points }) => `- **-${wholePoints(points)}** ${title}`);
   const below = report.failedOn.includes("min-grade") ? ["- The grade is below `--min-grade`."] : [];
   return [
     `### ${report.status}: ${codeSpan(labelOf(target))}`,

@@ -1,6 +1,6 @@
 import { isUnreadable } from "@mcp-trust/engine";
 import { RULES } from "@mcp-trust/judge";
-import { sarifLog } from "../sarif.ts";
+import { sarifLog, withFix } from "../sarif.ts";
 import { checkedOf, labelOf, type Result } from "./result.ts";
 
 export function checkSarif(results: Result[]): object {
@@ -18,7 +18,7 @@ export function checkSarif(results: Result[]): object {
     report.findings.map(({ id, level, message, fix, tools }) => ({
       id,
       level,
-      text: `${labelOf(target)}: ${message} Fix: ${fix}`,
+      text: `${labelOf(target)}: ${withFix(message, fix)}`,
       about: target.shown,
       file: target.source?.path,
       line: target.source?.lineOf(target.subject.kind === "url" ? target.name : tools?.[0]),
@@ -31,7 +31,7 @@ export function checkSarif(results: Result[]): object {
         return {
           id,
           level,
-          text: `${message} Fix: ${fix}`,
+          text: withFix(message, fix),
           about: name,
           file: source?.path,
           line: source?.lineOf(name),

@@ -1,6 +1,6 @@
-import { visible } from "@mcp-trust/core";
+import { asksForChange, visible } from "@mcp-trust/core";
 import type { CheckReport, Status } from "@mcp-trust/engine";
-import type { Level } from "@mcp-trust/judge";
+import { type Level, wholePoints } from "@mcp-trust/judge";
 import type { Paint, Style } from "../output.ts";
 import {
   fileOf,
@@ -32,13 +32,14 @@ function findingLines(
   return findings.flatMap(({ id, level, message, fix: advice }) => {
     const head = `  ${paint(LEVEL_COLOURS[level], level.padEnd(5))}  ${paint("bold", id)}`;
     const isFault = level !== "info" || failedOn.includes(id);
-    return isFault ? [head, INDENT + visible(message), fix(advice)] : [`${head}  ${visible(message)}`];
+    if (!isFault) return [`${head}  ${visible(message)}`];
+    return [head, INDENT + visible(message), ...(asksForChange(advice) ? [fix(advice)] : [])];
   });
 }
 
 function reportLines(report: CheckReport, paint: Paint): string[] {
   const reason = reasonOf(report);
-  const points = report.deductions.map(({ title, points }) => `${title} (-${points})`);
+  const points = report.deductions.map(({ title, points }) => `${title} (-${wholePoints(points)})`);
   const isHeldBack = report.grade === "B" && (report.score ?? 0) >= 90;
   return [
     ...(reason === null ? [] : [`  ${visible(reason)}`]),

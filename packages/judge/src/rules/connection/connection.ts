@@ -9,13 +9,20 @@ import {
   plural,
   unknown,
 } from "@mcp-trust/core";
+import { adviceFor } from "../../grading/advice.ts";
 import type { State } from "../../grading/state.ts";
 import { type FindingRule, type Seen, someNames } from "../rule.ts";
 
+function failWithAdvice({ reason, observation }: Seen): Outcome {
+  return { ...fail(reason), fix: adviceFor(observation) ?? undefined };
+}
+
 /** `sound` are the states that prove the fault to be absent. */
 function failsInState(failing: State, ...sound: State[]) {
-  return ({ state, reason }: Seen): Outcome =>
-    failIf(state === failing && reason, sound.includes(state) ? pass() : unknown(reason));
+  return (seen: Seen): Outcome => {
+    if (seen.state === failing) return failWithAdvice(seen);
+    return sound.includes(seen.state) ? pass() : unknown(seen.reason);
+  };
 }
 
 function signOfSampling({ observation: { handshake, oddities, obstacle } }: Seen): string | null {
@@ -57,10 +64,11 @@ export const connectionRules: FindingRule<Seen>[] = [
     fix: "Serve a trusted certificate for this name, with its whole chain.",
     source: "RFC 9110, 4.3.4",
     owasp: ["MCP07", "MCP01"],
-    judge({ state, reason, observation: { url, tls } }) {
-      if (state === "tls_invalid") return fail(reason);
+    judge(seen) {
+      const { url, tls } = seen.observation;
+      if (seen.state === "tls_invalid") return failWithAdvice(seen);
       if (url.startsWith("http:")) return notApplicable("The URL is plain http.");
-      return tls ? pass() : unknown(reason);
+      return tls ? pass() : unknown(seen.reason);
     },
   },
   {
