@@ -170,6 +170,7 @@ test.each([
   ["the present path", { [NEW]: serves(card) }, "found", 1],
   ["the old path", { [OLD]: serves(card) }, "found", 2],
   ["404 on both", {}, "absent", 2],
+  ["410 where the card was, and 404", { [NEW]: always(410) }, "absent", 2, NEW],
   [
     "quirk 33: a catch-all page",
     { [NEW]: always(200, "<html>", PAGE), [OLD]: always(200, "<html>", PAGE) },
