@@ -12,6 +12,7 @@ import type {
   State,
 } from "@mcp-trust/judge";
 import { readRecord } from "@mcp-trust/judge/record";
+import type { EventSeal } from "@mcp-trust/log";
 import { sql } from "drizzle-orm";
 import {
   bigint,
@@ -284,6 +285,10 @@ export const events = pgTable(
     allChanges: jsonText<Change[]>(),
     isAbridged: boolean().notNull(),
     diffBytes: integer().notNull(),
+    /** Null for an event from before the log, until the next checkpoint. */
+    seal: jsonText<EventSeal>(),
+    /** The time that it was logged with, if our clock was then ahead and `at` has been corrected. */
+    correctedFrom: time(),
   },
   (table) => [
     index().on(table.at),
@@ -296,6 +301,7 @@ export const events = pgTable(
     index().using("gin", table.names),
     index().using("gin", table.capabilities),
     index().on(table.otherHost).where(sql`other_host is not null`),
+    index().on(table.id).where(sql`seal is null`),
   ],
 );
 
