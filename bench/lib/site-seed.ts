@@ -33,9 +33,14 @@ export async function seed(databaseUrl: string, copies: number): Promise<void> {
            'remotes', array[json_build_object('type', 'streamable-http', 'url', url)])), now() + interval '1 day'
        from copies;
      insert into listed_urls select name, id, 'streamable_http' from copies;
-     insert into search_entries
-       select id, word, concat_ws(' ', translate(host, '.-', '  '), 'mcp', n, 's' || n, word)::tsvector,
-         concat_ws(' ', 'find list get records', 'topic' || n % 100 || 'x')::tsvector
+     insert into search_entries (endpoint_id, title, description, tool_names, listing_words, tool_words, is_stale)
+       select id, word, 'A copy', array['find_records', 'list_records', 'topic' || n % 100 || 'x'],
+         setweight(to_tsvector('simple', concat_ws(' ', 'localhost seed', 's' || n, word)), 'A')
+           || setweight(to_tsvector('simple', 'a copi'), 'B')
+           || setweight(to_tsvector('simple', concat_ws(' ', translate(host, '.-', '  '), 'mcp', n)), 'C'),
+         setweight(to_tsvector('simple', concat_ws(' ', 'find list record', 'topic' || n % 100 || 'x')), 'A')
+           || setweight(to_tsvector('simple', 'look up record that match the given filter and return them'), 'B'),
+         false
        from copies;
      insert into events (at, kind, severity, owner, host, url, names, group_key, sentence, facts, changes,
          is_abridged, diff_bytes)

@@ -134,7 +134,7 @@ export function readQuery<Shape extends z.ZodObject>(shape: Shape, query: URLSea
   const read = shape.safeParse(Object.fromEntries(given));
   if (read.success) return read.data;
   throw new BadParameter(
-    read.error.issues.map(({ path, message }) => `${path.join()} ${message}`).join("; "),
+    read.error.issues.map(({ path, message }) => `${String(path[0])} ${message}`).join("; "),
   );
 }
 

@@ -40,7 +40,10 @@ for (const database of ["PGlite", "Postgres"]) {
       { by: "a capability that none has", query: "capability=pays", is: [] },
       { by: "no capability, which an unread list does not prove", query: "q=notes&capability=none", is: [] },
       { by: "transport", query: "transport=sse", is: [] },
-      { by: "best first", query: "q=notes", is: ["ledger", "notes"] },
+      { by: "relevance", query: "q=notes", is: ["notes", "ledger"] },
+      { by: "best first", query: "q=notes&sort=best", is: ["ledger", "notes"] },
+      { by: "either of two states", query: "q=notes&state=live,auth_required", is: ["notes", "ledger"] },
+      { by: "a repeated filter", query: "q=notes&grade=F&grade=&grade=D", is: ["notes"] },
       { by: "worst first", query: "q=notes&sort=worst", is: ["notes", "ledger"] },
     ])("finds by $by", async ({ query, is }) => {
       expect(await found(query)).toEqual(is.map((label) => site.idOf(label)));

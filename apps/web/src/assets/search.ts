@@ -3,19 +3,30 @@ import { plural } from "@mcp-trust/core";
 import { FILTER_NAMES } from "@mcp-trust/store/search-terms";
 import { html } from "../html/markup.ts";
 import { PAGE_ROWS, pager } from "../html/parts.ts";
+import { activeFilters, queryOf, searchLink, valuesOf } from "../search/filters.ts";
 import { type SearchRow, searchRows } from "../search/in-memory.ts";
 import { NO_MATCH, tableRow } from "../search/table-row.ts";
 
 const root = document.documentElement.dataset.root ?? "";
-const given = [...new URLSearchParams(location.search)].map(([name, value]) => [name, value.trim()]);
-const query: Record<string, string> = Object.fromEntries(given.filter(([, value]) => value !== ""));
+const query = queryOf(new URLSearchParams(location.search));
 
+/** Sets the defaults, as the server does, since Back resets the form to those. */
 function fillForm(form: HTMLFormElement): void {
   if (query.host) form.insertAdjacentHTML("beforeend", html`<input type="hidden" name="host">`);
-  for (const [name, value] of Object.entries(query)) {
-    const field = form.elements.namedItem(name);
-    if (field instanceof HTMLInputElement || field instanceof HTMLSelectElement) field.value = value;
+  const labels = new Map<string, string | undefined>();
+  for (const field of form.elements) {
+    if (field instanceof HTMLSelectElement) {
+      for (const option of field.options) {
+        option.defaultSelected = option.value === query[field.name];
+        labels.set(`${field.name}=${option.value}`, option.text);
+      }
+    } else if (field instanceof HTMLInputElement && field.type === "checkbox") {
+      field.defaultChecked = valuesOf(query, field.name).includes(field.value);
+      labels.set(`${field.name}=${field.value}`, field.labels?.[0]?.textContent);
+    } else if (field instanceof HTMLInputElement) field.defaultValue = query[field.name] ?? "";
   }
+  const filters = activeFilters(root, query, (name, value) => labels.get(`${name}=${value}`));
+  form.insertAdjacentHTML("afterend", html`${filters}`);
 }
 
 /** Resolves to the line that says how many were found. */
@@ -26,8 +37,10 @@ async function showResults(table: HTMLTableElement): Promise<string> {
   const pages = Math.ceil(found.length / PAGE_ROWS);
   const page = Math.max(1, Math.min(pages, Number.parseInt(query.page ?? "", 10) || 1));
   const here = { root, now: new Date(), isExport: false };
-  const shown = found.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS).map((row) => tableRow(here, row));
-  const link = (number: number): string => `?${new URLSearchParams({ ...query, page: String(number) })}`;
+  const shown = found
+    .slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)
+    .map(({ row, why }) => tableRow(here, row, why?.()));
+  const link = (number: number): string => searchLink(root, { ...query, page: String(number) });
   // The `html` tag has escaped every text in these.
   for (const body of table.tBodies) body.innerHTML = html`${shown}`;
   table.insertAdjacentHTML("afterend", html`${pager(page, found.length, link)}`);

@@ -22,6 +22,11 @@ for (const code of navigator.clipboard ? document.querySelectorAll(".copy code")
 // Keeps what was left unchosen out of the address.
 document.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) {
-    if (value === "" || (name === "sort" && value === "best")) formData.delete(name);
+    if (value === "" || (name === "sort" && value === "relevance")) formData.delete(name);
   }
+});
+
+// Back can bring a page as it was left, with controls that were set for the next search.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) document.querySelector<HTMLFormElement>("#search")?.reset();
 });

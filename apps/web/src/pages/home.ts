@@ -1,5 +1,5 @@
 import { plural } from "@mcp-trust/core";
-import { type Cohort, MAX_MATCHES, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
+import { type Cohort, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
 import { groupList } from "../html/changes.ts";
 import { splitBar } from "../html/charts.ts";
 import { page } from "../html/layout.ts";
@@ -9,8 +9,9 @@ import { intro, PAGE_ROWS, pager, quiet, section } from "../html/parts.ts";
 import { gradeShares, stateShares } from "../html/shares.ts";
 import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../queries/census.ts";
 import { type Group, newestGroups } from "../queries/groups.ts";
+import { queryOf, searchLink } from "../search/filters.ts";
 import { searchBox, searchForm } from "../search/form.ts";
-import { type Found, find, type Search, searchQuery } from "../search/in-database.ts";
+import { type Found, find, parametersOf, type Search, searchQuery } from "../search/in-database.ts";
 import { endpointTable, listedRow } from "../search/table.ts";
 import { NO_MATCH } from "../search/table-row.ts";
 import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
@@ -42,14 +43,11 @@ function overview(here: Here, { endpoints, grades, states }: Spreads, recent: Gr
 
 function pageLink({ root, isExport }: Here, search: Search, number: number): string {
   if (isExport) return number === 1 ? root : `${root}list/${number}.html`;
-  const values = Object.entries({ ...search, page: number }).map(([name, value]) => [name, String(value)]);
-  return `${root}?${new URLSearchParams(Object.fromEntries(values))}`;
+  return searchLink(root, parametersOf({ ...search, page: number }));
 }
 
-function tally({ host, page: number = 1 }: Search, { total, isByWords }: Found): string {
+function tally({ host, page: number = 1 }: Search, { total }: Found): string {
   if (total === 0) return number > 1 ? "This page is past the last one." : NO_MATCH;
-  if (isByWords && total >= MAX_MATCHES)
-    return `The first ${MAX_MATCHES} matches. Add a word or a filter for the rest.`;
   return `${plural(total, "endpoint")}${host ? ` on ${line(host, 100)}` : ""}`;
 }
 
@@ -57,7 +55,7 @@ function results(here: Here, search: Search, found: Found, spreads: Spreads): Co
   return html`${searchForm(here, search, spreads.protocolVersions)}
 <p id="tally" class="quiet" role="status">${tally(search, found)}</p>
 ${here.isExport && html`<noscript>${quiet("This copy is static, so search and filters need JavaScript.")}</noscript>`}
-${endpointTable(here, found.rows)}
+${endpointTable(here, found.rows, found.why)}
 ${pager(search.page ?? 1, found.total, (number) => pageLink(here, search, number))}
 ${here.isExport && html`<script src="${here.root}search.js" defer></script>`}`;
 }
@@ -104,11 +102,7 @@ const laterPages: Route = {
       limit: null,
     });
     for (let at = PAGE_ROWS, number = 2; at < total; at += PAGE_ROWS, number++) {
-      const found = {
-        rows: await titledRows(site.db, ids.slice(at, at + PAGE_ROWS)),
-        total,
-        isByWords: false,
-      };
+      const found = { rows: await titledRows(site.db, ids.slice(at, at + PAGE_ROWS)), total };
       const path = `list/${number}.html`;
       yield [path, await indexPage(site, path, { page: number }, found)];
     }
@@ -117,7 +111,12 @@ const laterPages: Route = {
 
 /** What an export's search script reads. It is no feed, and its fields may change. */
 async function searchData({ db, now }: Site): Promise<Document> {
-  return jsonList({}, "rows", searchableRows(db), (row) => ({ ...listedRow(row, now), words: row.words }));
+  return jsonList({}, "rows", searchableRows(db), (row) => ({
+    ...listedRow(row, now),
+    description: row.description,
+    toolNames: row.toolNames,
+    words: row.words,
+  }));
 }
 
 export const homeRoutes: Route[] = [
@@ -125,7 +124,7 @@ export const homeRoutes: Route[] = [
   // The server searches its database, so this large file is only exported.
   { ...single("search.json", searchData), render: async () => null },
   single("", async (site, query) => {
-    const search = readQuery(searchQuery, query);
+    const search = readQuery(searchQuery, new URLSearchParams(queryOf(query)));
     return indexPage(site, "", search, await find(site, search));
   }),
 ];

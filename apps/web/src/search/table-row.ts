@@ -1,5 +1,5 @@
 import type { IndexRow } from "../feeds/shapes.ts";
-import { type Here, html, type Markup, when } from "../html/markup.ts";
+import { type Content, type Here, html, type Markup, when } from "../html/markup.ts";
 import { gradeMark, stateMark, tag } from "../html/parts.ts";
 
 // The export's search script bundles this, so it imports nothing that needs Node.
@@ -17,10 +17,14 @@ export interface TableRow extends Pick<IndexRow, "grade" | "score" | "state" | "
   hasLeft?: true;
 }
 
-export function tableRow(here: Pick<Here, "root" | "now" | "isExport">, row: TableRow): Markup {
+export function tableRow(
+  here: Pick<Here, "root" | "now" | "isExport">,
+  row: TableRow,
+  why?: Content,
+): Markup {
   const flags = row.flagTitles.map((label) => tag({ label, tone: "bad" }));
   return html`<tr><td>${gradeMark(row.grade, row.isFresh)} <b>${row.score}</b></td>
-<td><a href="${here.root}${row.path}">${row.address}</a><small>${row.listedAs}</small>${flags}</td>
+<td><a href="${here.root}${row.path}">${row.address}</a><small>${row.listedAs}</small>${why}${flags}</td>
 <td>${row.hasLeft ? tag({ label: "Left the registry", tone: "none" }) : stateMark(row.state)}</td>
 <td>${row.toolCount}</td><td>${row.checkedAt && when(here, row.checkedAt)}</td></tr>
 `;

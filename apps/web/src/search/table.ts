@@ -1,5 +1,5 @@
 import { FLAG_MEANINGS } from "@mcp-trust/judge";
-import type { TitledRow } from "@mcp-trust/store/site";
+import type { Searchable, TitledRow } from "@mcp-trust/store/site";
 import { isFresh } from "../feeds/badge.ts";
 import { indexRow } from "../feeds/endpoints.ts";
 import { type Content, count, type Here, html, line } from "../html/markup.ts";
@@ -8,7 +8,7 @@ import type { SearchRow } from "./in-memory.ts";
 import { tableRow } from "./table-row.ts";
 
 /** All that a list shows, filters and sorts by. The title is only its listing's claim, so it is quoted. */
-export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, "words"> {
+export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, keyof Searchable> {
   const row = indexRow(titled, now);
   const { url, host, names, state, score, grade, flags, toolCount, transport, protocolVersion, checkedAt } =
     row;
@@ -26,8 +26,8 @@ export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, "words"
   };
 }
 
-export function endpointTable(here: Here, rows: TitledRow[]): Content {
+export function endpointTable(here: Here, rows: TitledRow[], why?: Map<string, Content>): Content {
   return html`<table class="endpoints"${rows.length === 0 && " hidden"}>
 <thead><tr><th>Grade</th><th>Endpoint</th><th>State</th><th>Tools</th><th>Checked</th></tr></thead>
-<tbody>${rows.map((row) => tableRow(here, listedRow(row, here.now)))}</tbody></table>`;
+<tbody>${rows.map((row) => tableRow(here, listedRow(row, here.now), why?.get(row.id)))}</tbody></table>`;
 }

@@ -2,11 +2,13 @@ import { UserError } from "@mcp-trust/core";
 import { type SQL, sql } from "drizzle-orm";
 import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
 import type { Database, Queries } from "../db/database.ts";
-import { applyMigrations, migrations } from "../db/migrate.ts";
+import { applyMigrations } from "../db/migrate.ts";
+import { migrations } from "../db/migration-files.ts";
 import { endpoints, events } from "../db/schema.ts";
 import { newEpoch, noteErasure } from "../db/state.ts";
 import { type ListEntry, loadList, postponeErasures, saveList } from "../optout/saved-list.ts";
 import { archive } from "../optout/schema.ts";
+import { rebuildStaleEntries } from "../site/search-entries.ts";
 import { type BackupHeader, type BackupRow, readBackup, writeBackup } from "./backup-file.ts";
 
 function listOf(names: string[]): SQL {
@@ -103,6 +105,7 @@ export function restore(
     await applyMigrations(tx, file.schemaVersion, migrations().length);
     await orm.execute(sql`select setval('events_id_seq', ${file.lastEventId + 1}, false)`);
     await orm.execute(sql`analyze ${listOf(await tableNames(tx))}`);
+    await rebuildStaleEntries(tx);
     await postponeErasures(tx);
     await loadList(tx, keptOut, new Date());
     await newEpoch(tx);

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Queries } from "./database.ts";
-import { migrations } from "./migrate.ts";
+import { migrations } from "./migration-files.ts";
 
 /** These serve running processes, and are no part of the index. */
 export const TRANSIENT_TABLES = ["slots", "outages", "documents", "preflight_counts", "walked_pages"];

@@ -1,14 +1,9 @@
 import { UserError } from "@mcp-trust/core";
-import { packageFile } from "@mcp-trust/core/package-file";
 import { sql } from "drizzle-orm";
-import { readMigrationFiles } from "drizzle-orm/migrator";
+import { rebuildStaleEntries } from "../site/search-entries.ts";
 import type { Database, Queries } from "./database.ts";
+import { migrations } from "./migration-files.ts";
 import { newEpoch } from "./state.ts";
-
-/** The statements of each migration. A schema's version is the number of them applied. */
-export function migrations(): string[][] {
-  return readMigrationFiles({ migrationsFolder: packageFile("migrations") }).map((file) => file.sql);
-}
 
 async function schemaVersion({ orm }: Queries): Promise<number> {
   // to_regclass would answer from a cache, and miss the table that another process has just made.
@@ -41,6 +36,7 @@ export async function migrate(db: Database): Promise<void> {
       );
     }
     await applyMigrations(tx, found, latest);
+    await rebuildStaleEntries(tx);
     if (found === 0) await newEpoch(tx);
   });
 }

@@ -6,6 +6,7 @@ import { listings, type StoredEntry } from "../db/schema.ts";
 import { noteErasure, writeState } from "../db/state.ts";
 import { refreshHosts } from "../schedule/operators.ts";
 import { databaseNow } from "../schedule/schedule.ts";
+import { rebuildStaleEntries } from "../site/search-entries.ts";
 import { archive } from "./schema.ts";
 
 const IS_FREE = sql`not (a.hosts && array(select host from opt_outs))
@@ -71,6 +72,7 @@ export async function bringBack(tx: Queries, host: string): Promise<void> {
   const depth = ({ table }: Batch): number => Number(keys.some(({ child }) => child === table));
   for (const batch of rows.sort((a, b) => depth(a) - depth(b))) await load(tx, batch, keys);
   await rejoinListings(tx);
+  await rebuildStaleEntries(tx);
   await tx.orm.execute(sql`delete from ${archive} a where ${IS_FREE}`);
   await refreshHosts(tx, [host]);
   // Only a whole import finds what the registry changed meanwhile.

@@ -7,25 +7,32 @@ import { endpoints } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
-import { EXACT_FILTERS, LIST_FILTERS, type SearchField, SORT_KEYS, type Sort } from "./search-terms.ts";
+import {
+  EXACT_FILTERS,
+  LIST_FILTERS,
+  RELEVANCE,
+  type SearchField,
+  SORT_KEYS,
+  type Sort,
+  TEXT_FIELD_NAMES,
+  TEXT_FIELDS,
+  type TextField,
+} from "./search-terms.ts";
 
 export type TitledRow = EndpointRow & { title: string | null };
 
 export interface Selection {
-  /** Each must begin a word of the URL, a name, a title or a tool's name. */
+  /** Each must begin a word of one of the `TEXT_FIELDS`. */
   words?: string[];
   host?: string;
-  grade?: Grade | "none";
-  state?: State;
+  grade?: (Grade | "none")[];
+  state?: State[];
   flag?: FlagKind | "any" | "none";
   capability?: Capability | "any" | "none";
   transport?: Transport;
   protocol?: string;
   sort: Sort;
 }
-
-/** A search stops at this many matches, so that a common word costs no more in a large index. */
-export const MAX_MATCHES = 500;
 
 /** Each field as the feeds publish it. */
 function fieldsAt(now: Date): Record<SearchField, SQL> {
@@ -57,7 +64,7 @@ function holds(list: PgColumn, wanted: string): SQL {
 function conditionOf(selection: Selection, now: Date): SQL | undefined {
   const fields = { ...fieldsAt(now), grade: sql`coalesce(${whileGraded("grade", now)}, 'none')` };
   const equalities = EXACT_FILTERS.flatMap(([name, field]) =>
-    selection[name] === undefined ? [] : sql`${fields[field]} = ${selection[name]}`,
+    selection[name] === undefined ? [] : sql`${fields[field]} in ${[selection[name]].flat()}`,
   );
   const memberships = LIST_FILTERS.map(
     ([name, field]) => selection[name] && holds(endpoints[field], selection[name]),
@@ -65,16 +72,24 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   return and(sql`left_at is null`, ...memberships, ...equalities);
 }
 
-function candidates(selection: Selection, now: Date): SQL {
-  const rows = sql`select * from endpoints where ${conditionOf(selection, now)}`;
-  if (!selection.words) return rows;
-  const query = selection.words.map((word) => `'${word}':*`).join(" & ");
-  // Planned apart from the limit, which would tempt the planner to scan the table for a rare word.
-  return sql`
-    with found as materialized (
-      select endpoint_id from search_entries where (listing_words || tool_words) @@ ${query}::tsquery
-    )
-    select one.* from found, lateral (${rows} and id = endpoint_id limit 1) one limit ${MAX_MATCHES}`;
+/** Whether a field holds any of the words. They are letters and digits, so they need no escapes. */
+function fieldHolds(field: TextField, words: string[], isPrefix = false): SQL {
+  const [column, weight] = TEXT_FIELDS[field];
+  const query = words.map((word) => `'${word}':${isPrefix ? "*" : ""}${weight}`).join(" | ");
+  return sql`(${sql.raw(column)} @@ ${query}::tsquery)`;
+}
+
+function relevanceOf(words: string[]): SQL {
+  const earned = words.flatMap((word) =>
+    RELEVANCE.map(
+      ({ field, points, isPrefix }) => sql`${fieldHolds(field, [word], isPrefix)}::int * ${points}::int`,
+    ),
+  );
+  return sql.join(earned, sql` + `);
+}
+
+function holdsAll(words: string[]): SQL {
+  return sql`(listing_words || tool_words) @@ ${words.map((word) => `'${word}':*`).join(" & ")}::tsquery`;
 }
 
 /** The total is zero when the offset is past the end. */
@@ -84,9 +99,14 @@ export async function selectEndpoints(
   now: Date,
   { offset, limit }: { offset: number; limit: number | null },
 ): Promise<{ ids: string[]; total: number }> {
+  const { words, sort } = selection;
+  const matching = words && sql`join search_entries on endpoint_id = id and ${holdsAll(words)}`;
+  const relevance = words && sort === "relevance" ? sql`${relevanceOf(words)} desc,` : undefined;
+  // Counted apart, since a window function would carry every match's words along.
+  const chosen = sql`endpoints ${matching} where ${conditionOf(selection, now)}`;
   const { rows } = await orm.execute<{ id: string; total: number }>(sql`
-    select id, (count(*) over ())::int as total from (${candidates(selection, now)}) chosen
-    order by ${orderOf(selection.sort, now)} offset ${offset} limit ${limit}`);
+    select id, (select count(*)::int from ${chosen}) as total from ${chosen}
+    order by ${relevance} ${orderOf(sort, now)} offset ${offset} limit ${limit}`);
   return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
 }
 
@@ -104,14 +124,47 @@ export async function titledRows({ orm }: Queries, ids: string[]): Promise<Title
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
+/** The fields in which an endpoint has a query's words, and the texts that can be quoted for them. */
+export interface Match {
+  fields: TextField[];
+  description: string;
+  toolNames: string[];
+}
+
+const QUOTED = { description: searchEntries.description, toolNames: searchEntries.toolNames };
+
+/** By endpoint. */
+export async function matchesOf(
+  { orm }: Queries,
+  ids: string[],
+  words: string[],
+): Promise<Map<string, Match>> {
+  const named = TEXT_FIELD_NAMES.map(
+    (field) => sql`case when ${fieldHolds(field, words, true)} then ${field}::text end`,
+  );
+  const fields = sql<TextField[]>`array_remove(array[${sql.join(named, sql`, `)}], null)`;
+  const rows = await orm
+    .select({ id: searchEntries.endpointId, fields, ...QUOTED })
+    .from(searchEntries)
+    .where(sql`endpoint_id = any(${sql.param(ids)})`);
+  return new Map(rows.map(({ id, ...match }) => [id, match]));
+}
+
+/** `words` has each field's words, with spaces between. */
+export type Searchable = Omit<Match, "fields"> & { words: Record<TextField, string> };
+
 /** Every listed endpoint with the words that find it, for a search that runs in the browser. */
-export async function* searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & { words: string }> {
-  const words = sql<string>`coalesce(array_to_string(tsvector_to_array(listing_words || tool_words), ' '), '')`;
+export async function* searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & Searchable> {
+  const pairs = Object.entries(TEXT_FIELDS).map(
+    ([field, [column, weight]]) =>
+      `'${field}', array_to_string(tsvector_to_array(ts_filter(${column}, '{${weight}}')), ' ')`,
+  );
+  const words = sql<Searchable["words"]>`json_build_object(${sql.raw(pairs.join(", "))})`;
   const read = (after: string) =>
     orm
-      .select({ ...TITLED, words })
+      .select({ ...TITLED, ...QUOTED, words })
       .from(endpoints)
-      .leftJoin(searchEntries, and(OF_ENDPOINT, gt(searchEntries.endpointId, after)))
+      .innerJoin(searchEntries, and(OF_ENDPOINT, gt(searchEntries.endpointId, after)))
       .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
       .orderBy(endpoints.id)
       .limit(500);

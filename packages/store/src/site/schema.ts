@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { customType, index, pgTable, text } from "drizzle-orm/pg-core";
+import { boolean, customType, index, pgTable, text } from "drizzle-orm/pg-core";
 import { endpoints } from "../db/schema.ts";
 
 const words = customType<{ data: string }>({ dataType: () => "tsvector" });
@@ -15,6 +15,11 @@ export const searchEntries = pgTable(
     title: text(),
     listingWords: words().notNull().default(""),
     toolWords: words().notNull().default(""),
+    /** These two are quoted to show why it matched. */
+    description: text().notNull().default(""),
+    toolNames: text().array().notNull().default([]),
+    /** Set on an entry that an earlier version made, until it is made again. */
+    isStale: boolean().notNull().default(true),
   },
   () => [
     // Every search reads the whole pending list, so it is kept short.

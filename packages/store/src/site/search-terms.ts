@@ -1,30 +1,42 @@
 import { type Address, normaliseUrl } from "@mcp-trust/core";
+import { queryWords } from "./search-words.ts";
+
+export { indexWords } from "./search-words.ts";
 
 // What a search means, for the database and for an export's search script. It must run in a browser.
 
-const MAX_QUERY_WORDS = 12;
-const MAX_INDEXED_WORDS = 4000;
+/** Where a word can be found: the column that holds it, and its weight there, which serves as a label. */
+export const TEXT_FIELDS = {
+  name: ["listing_words", "A"],
+  description: ["listing_words", "B"],
+  address: ["listing_words", "C"],
+  /** A name or title that is a single word, such as "GitHub" or `github-mcp-server`. */
+  wholeName: ["listing_words", "D"],
+  toolName: ["tool_words", "A"],
+  toolDescription: ["tool_words", "B"],
+} as const;
 
-function wordsOf(text: string): string[] {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return [...new Set(words.map((word) => [...word].slice(0, 40).join("")))];
-}
+export type TextField = keyof typeof TEXT_FIELDS;
+export const TEXT_FIELD_NAMES = Object.keys(TEXT_FIELDS) as TextField[];
 
-/** `getTides` is found by "gettides" and by "tides". The result reads as a `tsvector`. */
-export function indexWords(texts: string[]): string {
-  const text = texts.map((one) => one.slice(0, 300)).join(" ");
-  const parted = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
-  const words = wordsOf(parted === text ? text : `${text} ${parted}`);
-  return words.slice(0, MAX_INDEXED_WORDS).join(" ");
-}
+/** What each word of a query earns. Repeating a word earns nothing, so a listing cannot buy rank that way. */
+export const RELEVANCE: { field: TextField; points: number; isPrefix?: true }[] = [
+  { field: "name", points: 32 },
+  { field: "description", points: 16 },
+  { field: "wholeName", points: 8 },
+  { field: "toolName", points: 4 },
+  { field: "name", points: 3, isPrefix: true },
+  { field: "address", points: 2 },
+  { field: "toolDescription", points: 1 },
+];
 
 /** A pasted URL finds its endpoint, or else those of its host. Anything else is matched by its words. */
 export function termsOf(q: string | undefined): { address?: Address; words?: string[] } {
   if (q === undefined) return {};
-  return q.includes("://") ? { address: normaliseUrl(q) } : { words: wordsOf(q).slice(0, MAX_QUERY_WORDS) };
+  return q.includes("://") ? { address: normaliseUrl(q) } : { words: queryWords(q) };
 }
 
-/** A query parameter, and the field that must equal it. `grade=none` stands for null. */
+/** A query parameter, and the field that must equal it or one of its values. `grade=none` stands for null. */
 export const EXACT_FILTERS = [
   ["host", "host"],
   ["grade", "grade"],
@@ -32,6 +44,9 @@ export const EXACT_FILTERS = [
   ["transport", "transport"],
   ["protocol", "protocolVersion"],
 ] as const;
+
+/** The filters that take several values, repeated or with commas between them. */
+export const MULTIPLE_FILTERS: readonly string[] = ["grade", "state"];
 
 /** A query parameter, and the list that must hold it. A null list is unknown: neither `any` nor `none`. */
 export const LIST_FILTERS = [
@@ -42,10 +57,13 @@ export const LIST_FILTERS = [
 export const FILTER_NAMES = [...EXACT_FILTERS, ...LIST_FILTERS].map(([name]) => name);
 
 const BY_URL = ["url", "asc"] as const;
+const BY_GRADE = [["score", "desc"], ["grade", "asc"], BY_URL] as const;
 
 /** The fields that each order goes by, the first one first. Null comes last in both directions. */
 export const SORT_KEYS = {
-  best: [["score", "desc"], ["grade", "asc"], BY_URL],
+  /** Among those of equal `RELEVANCE`. */
+  relevance: BY_GRADE,
+  best: BY_GRADE,
   worst: [["score", "asc"], BY_URL],
   url: [["host", "asc"], BY_URL],
   tools: [["toolCount", "desc"], BY_URL],
