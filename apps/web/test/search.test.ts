@@ -43,7 +43,11 @@ for (const database of ["PGlite", "Postgres"]) {
       { by: "relevance", query: "q=notes", is: ["notes", "ledger"] },
       { by: "best first", query: "q=notes&sort=best", is: ["ledger", "notes"] },
       { by: "either of two states", query: "q=notes&state=live,auth_required", is: ["notes", "ledger"] },
-      { by: "a repeated filter", query: "q=notes&grade=F&grade=&grade=D", is: ["notes"] },
+      {
+        by: "a repeated filter",
+        query: "q=notes&state=live&state=&state=auth_required",
+        is: ["notes", "ledger"],
+      },
       { by: "worst first", query: "q=notes&sort=worst", is: ["notes", "ledger"] },
     ])("finds by $by", async ({ query, is }) => {
       expect(await found(query)).toEqual(is.map((label) => site.idOf(label)));
