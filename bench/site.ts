@@ -1,15 +1,15 @@
 // The site on Postgres, at 10,000 and 100,000 endpoints: pages, polling during a crawl, and the export.
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { MINUTE, pause, SECOND } from "@mcp-trust/core";
-import { freePort } from "@mcp-trust/testkit/server";
+import { endpointIdOf } from "@mcp-trust/drift";
 import { query, startPostgres } from "@mcp-trust/testkit/services";
-import { atMost, COMMAND, median, scratchFolder, start, used } from "./lib/measure.ts";
+import { atMost, COMMAND, median, p95, scratchFolder, used } from "./lib/measure.ts";
 import { poll } from "./lib/site-pollers.ts";
-import { SEEDED_DOMAIN, seed } from "./lib/site-seed.ts";
+import { copyUrl, SEEDED_DOMAIN, seed } from "./lib/site-seed.ts";
+import { launch, timed } from "./lib/site-server.ts";
 import { startWorld } from "./lib/world.ts";
 
 const CRAWLED = 100;
@@ -21,36 +21,9 @@ interface Index {
   env: Record<string, string> & { DATABASE_URL: string };
 }
 
-function p95(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.95)] ?? Number.NaN;
-}
-
-async function launch(command: "serve" | "run", { env }: Index) {
-  const port = await freePort();
-  const running = start([COMMAND, command], {
-    ...env,
-    MCP_TRUST_PORT: String(port),
-    MCP_TRUST_INTERVAL: "5s",
-  });
-  const site = `http://127.0.0.1:${port}/trust/`;
-  while (!(await fetch(site).catch(() => null))?.ok) await pause(200);
-  const stop = (): Promise<unknown> => {
-    running.process.kill();
-    return running.usage;
-  };
-  return { site, stop };
-}
-
-const hash = (kind: string, text: string): string => createHash(kind).update(text).digest("hex");
-const copyUrl = (at: number): string => `https://host-${4 * at + 1}.${SEEDED_DOMAIN}/mcp/${4 * at + 1}`;
-
 const TIMED: Record<string, (at: number) => string> = {
-  report: (at) => `endpoints/${hash("sha256", copyUrl(at)).slice(0, 20)}.html`,
+  report: (at) => `endpoints/${endpointIdOf(copyUrl(at))}.html`,
   index: () => "",
-  "search, one match": (at) => `?q=word${hash("md5", String(at + 1)).slice(0, 10)}`,
-  "search, 1% match": (at) => `?q=topic${at % 100}x`,
-  "search, all match": () => "?q=records",
-  "search, pasted URL": (at) => `?q=${encodeURIComponent(copyUrl(at))}`,
 };
 const WEIGHED = [
   "",
@@ -62,16 +35,8 @@ const WEIGHED = [
   `hosts/gateway-1.${SEEDED_DOMAIN}.html`,
 ];
 
-async function timed(url: string): Promise<{ ms: number; bytes: number }> {
-  const startedAt = performance.now();
-  const response = await fetch(url);
-  const body = await response.text();
-  if (!response.ok || body.includes("No endpoint matches")) throw new Error(`${url} gave nothing`);
-  return { ms: performance.now() - startedAt, bytes: Buffer.byteLength(body) };
-}
-
 async function pages(small: Index, large: Index): Promise<void> {
-  const [few, many] = [await launch("serve", small), await launch("serve", large)];
+  const [few, many] = [await launch("serve", small.env), await launch("serve", large.env)];
   for (const [name, pathAt] of Object.entries(TIMED)) {
     const [before, after]: [number[], number[]] = [[], []];
     // In turns, so that other load on the machine falls on both alike.
@@ -99,7 +64,7 @@ async function latencies({ env }: Index, since: Date): Promise<number[]> {
 }
 
 async function polling(index: Index): Promise<void> {
-  const { site, stop } = await launch("run", index);
+  const { site, stop } = await launch("run", index.env);
   await pause(7 * SECOND);
   const quietSince = new Date();
   await pause(20 * SECOND);

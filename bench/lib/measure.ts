@@ -54,6 +54,10 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
+export function p95(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.95)] ?? Number.NaN;
+}
+
 /** Prints a figure beside its target, and fails the run when it is over. */
 export function atMost(label: string, value: number, limit: number): void {
   console.log(`${value <= limit ? "ok  " : "OVER"} ${label}: ${Number(value.toFixed(2))} (at most ${limit})`);

@@ -1,7 +1,7 @@
 import { TRANSPORTS } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { CAPABILITIES, FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
-import { SORTS, termsOf } from "@mcp-trust/store/search-terms";
+import { SORTS, type Term, termsOf } from "@mcp-trust/store/search-terms";
 import { matchesOf, selectEndpoints, type TitledRow, titledRows } from "@mcp-trust/store/site";
 import { z } from "zod";
 import type { Content } from "../html/markup.ts";
@@ -42,20 +42,20 @@ export async function find(
   { q, page = 1, sort = "relevance", ...filters }: Search,
 ): Promise<Found> {
   const { db, now } = site;
-  const { address, words } = termsOf(q);
+  const { address, terms } = termsOf(q);
   const exact = address ? await titledRows(db, [endpointIdOf(address.normalised)]) : [];
   if (exact.length > 0) return { rows: exact, total: 1 };
-  if (words?.length === 0) return { rows: [], total: 0 };
-  const selection = { ...filters, sort, words, host: address?.host ?? filters.host };
+  if (terms?.length === 0) return { rows: [], total: 0 };
+  const selection = { ...filters, sort, terms, host: address?.host ?? filters.host };
   const read = () =>
     selectEndpoints(db, selection, now, { offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS });
   const { ids, total } = await site.remember(JSON.stringify([selection, page]), read);
-  const why = words && (await explain(site, ids, words));
+  const why = terms && (await explain(site, ids, terms));
   return { rows: await titledRows(db, ids), total, why };
 }
 
-async function explain({ db }: Site, ids: string[], words: string[]): Promise<Map<string, Content>> {
-  return new Map([...(await matchesOf(db, ids, words))].map(([id, match]) => [id, whyMatched(match, words)]));
+async function explain({ db }: Site, ids: string[], terms: Term[]): Promise<Map<string, Content>> {
+  return new Map([...(await matchesOf(db, ids, terms))].map(([id, match]) => [id, whyMatched(match, terms)]));
 }
 
 /** A search as the parameters of its address. */

@@ -1,4 +1,4 @@
-import { indexWords } from "@mcp-trust/store/search-terms";
+import { indexWords, type Term, wordsOfTerms } from "@mcp-trust/store/search-terms";
 import type { Match } from "@mcp-trust/store/site";
 import { type Content, count, html, line } from "../html/markup.ts";
 
@@ -30,12 +30,14 @@ function tools(toolNames: string[], words: string[]): Content {
 }
 
 /** The line under a result that says where the query's words are. */
-export function whyMatched({ fields, description, toolNames }: Match, words: string[]): Content {
+export function whyMatched({ fields, description, toolNames, missing }: Match, terms: Term[]): Content {
+  const words = wordsOfTerms(terms);
   const places = [
     fields.includes("name") ? "name" : fields.includes("address") && "address",
     fields.includes("description") && html`description “${excerpt(description, words)}”`,
     fields.includes("toolName") && tools(toolNames, words),
     fields.includes("toolDescription") && "a tool's description",
   ].filter(Boolean);
-  return html`<small class="why">Found in: ${places.map((place, at) => [at > 0 && " · ", place])}</small>`;
+  const lacks = missing.length > 0 && html` · <b>without “${line(missing.join(" "), 60)}”</b>`;
+  return html`<small class="why">Found in: ${places.map((place, at) => [at > 0 && " · ", place])}${lacks}</small>`;
 }

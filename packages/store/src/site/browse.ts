@@ -7,23 +7,23 @@ import { endpoints } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
+import { type Match, matchCondition, QUOTED, relevanceOf } from "./search-match.ts";
 import {
   EXACT_FILTERS,
   LIST_FILTERS,
-  RELEVANCE,
   type SearchField,
   SORT_KEYS,
   type Sort,
-  TEXT_FIELD_NAMES,
   TEXT_FIELDS,
+  type Term,
   type TextField,
 } from "./search-terms.ts";
 
 export type TitledRow = EndpointRow & { title: string | null };
 
 export interface Selection {
-  /** Each must begin a word of one of the `TEXT_FIELDS`. */
-  words?: string[];
+  /** Not empty. */
+  terms?: Term[];
   host?: string;
   grade?: (Grade | "none")[];
   state?: State[];
@@ -72,39 +72,20 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   return and(sql`left_at is null`, ...memberships, ...equalities);
 }
 
-/** Whether a field holds any of the words. They are letters and digits, so they need no escapes. */
-function fieldHolds(field: TextField, words: string[], isPrefix = false): SQL {
-  const [column, weight] = TEXT_FIELDS[field];
-  const query = words.map((word) => `'${word}':${isPrefix ? "*" : ""}${weight}`).join(" | ");
-  return sql`(${sql.raw(column)} @@ ${query}::tsquery)`;
-}
-
-function relevanceOf(words: string[]): SQL {
-  const earned = words.flatMap((word) =>
-    RELEVANCE.map(
-      ({ field, points, isPrefix }) => sql`${fieldHolds(field, [word], isPrefix)}::int * ${points}::int`,
-    ),
-  );
-  return sql.join(earned, sql` + `);
-}
-
-function holdsAll(words: string[]): SQL {
-  return sql`(listing_words || tool_words) @@ ${words.map((word) => `'${word}':*`).join(" & ")}::tsquery`;
-}
-
 /** The total is zero when the offset is past the end. */
 export async function selectEndpoints(
-  { orm }: Queries,
+  db: Queries,
   selection: Selection,
   now: Date,
   { offset, limit }: { offset: number; limit: number | null },
 ): Promise<{ ids: string[]; total: number }> {
-  const { words, sort } = selection;
-  const matching = words && sql`join search_entries on endpoint_id = id and ${holdsAll(words)}`;
-  const relevance = words && sort === "relevance" ? sql`${relevanceOf(words)} desc,` : undefined;
+  const { terms, sort } = selection;
+  const matching =
+    terms && sql`join search_entries on endpoint_id = id and ${await matchCondition(db, terms)}`;
+  const relevance = terms && sort === "relevance" ? sql`${relevanceOf(terms)} desc,` : undefined;
   // Counted apart, since a window function would carry every match's words along.
   const chosen = sql`endpoints ${matching} where ${conditionOf(selection, now)}`;
-  const { rows } = await orm.execute<{ id: string; total: number }>(sql`
+  const { rows } = await db.orm.execute<{ id: string; total: number }>(sql`
     select id, (select count(*)::int from ${chosen}) as total from ${chosen}
     order by ${relevance} ${orderOf(sort, now)} offset ${offset} limit ${limit}`);
   return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
@@ -124,34 +105,8 @@ export async function titledRows({ orm }: Queries, ids: string[]): Promise<Title
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
-/** The fields in which an endpoint has a query's words, and the texts that can be quoted for them. */
-export interface Match {
-  fields: TextField[];
-  description: string;
-  toolNames: string[];
-}
-
-const QUOTED = { description: searchEntries.description, toolNames: searchEntries.toolNames };
-
-/** By endpoint. */
-export async function matchesOf(
-  { orm }: Queries,
-  ids: string[],
-  words: string[],
-): Promise<Map<string, Match>> {
-  const named = TEXT_FIELD_NAMES.map(
-    (field) => sql`case when ${fieldHolds(field, words, true)} then ${field}::text end`,
-  );
-  const fields = sql<TextField[]>`array_remove(array[${sql.join(named, sql`, `)}], null)`;
-  const rows = await orm
-    .select({ id: searchEntries.endpointId, fields, ...QUOTED })
-    .from(searchEntries)
-    .where(sql`endpoint_id = any(${sql.param(ids)})`);
-  return new Map(rows.map(({ id, ...match }) => [id, match]));
-}
-
 /** `words` has each field's words, with spaces between. */
-export type Searchable = Omit<Match, "fields"> & { words: Record<TextField, string> };
+export type Searchable = Pick<Match, keyof typeof QUOTED> & { words: Record<TextField, string> };
 
 /** Every listed endpoint with the words that find it, for a search that runs in the browser. */
 export async function* searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & Searchable> {

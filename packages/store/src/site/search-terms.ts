@@ -1,7 +1,7 @@
 import { type Address, normaliseUrl } from "@mcp-trust/core";
-import { queryWords } from "./search-words.ts";
+import { queryTerms, type Term } from "./search-words.ts";
 
-export { indexWords } from "./search-words.ts";
+export { indexWords, type Term, wordsOfTerms } from "./search-words.ts";
 
 // What a search means, for the database and for an export's search script. It must run in a browser.
 
@@ -19,21 +19,47 @@ export const TEXT_FIELDS = {
 export type TextField = keyof typeof TEXT_FIELDS;
 export const TEXT_FIELD_NAMES = Object.keys(TEXT_FIELDS) as TextField[];
 
-/** What each word of a query earns. Repeating a word earns nothing, so a listing cannot buy rank that way. */
-export const RELEVANCE: { field: TextField; points: number; isPrefix?: true }[] = [
-  { field: "name", points: 32 },
-  { field: "description", points: 16 },
-  { field: "wholeName", points: 8 },
-  { field: "toolName", points: 4 },
-  { field: "name", points: 3, isPrefix: true },
-  { field: "address", points: 2 },
-  { field: "toolDescription", points: 1 },
+/** Where a listing says what its server is for. */
+export const PURPOSE_FIELDS: TextField[] = ["name", "description"];
+
+/**
+ * What each word of a query earns if one of the fields has it. Repeating a word earns nothing, so a listing
+ * cannot buy rank that way.
+ */
+export const RELEVANCE: { fields: TextField[]; points: number; isPrefix?: true }[] = [
+  { fields: PURPOSE_FIELDS, points: 128, isPrefix: true },
+  { fields: ["name"], points: 32 },
+  { fields: ["description"], points: 16 },
+  { fields: ["wholeName"], points: 8 },
+  { fields: ["toolName"], points: 4 },
+  { fields: ["name"], points: 3, isPrefix: true },
+  { fields: ["address"], points: 2 },
+  { fields: ["toolDescription"], points: 1 },
 ];
 
-/** A pasted URL finds its endpoint, or else those of its host. Anything else is matched by its words. */
-export function termsOf(q: string | undefined): { address?: Address; words?: string[] } {
+/** A term that this many endpoints have says too little to be a key term, so counting can stop there. */
+export const COMMON_TERM = 5000;
+
+/** How many endpoints have a term, and whether one has it in its `PURPOSE_FIELDS`. */
+export interface TermCount {
+  term: Term;
+  endpoints: number;
+  isPurpose: boolean;
+}
+
+/**
+ * The rarest term. A task has words that a fitting listing need not have, as "post" in "post to slack", so a
+ * listing that has the key term matches without the others.
+ */
+export function keyTermOf(counts: TermCount[]): Term | undefined {
+  const telling = counts.filter(({ endpoints, isPurpose }) => isPurpose && endpoints < COMMON_TERM);
+  return telling.sort((a, b) => a.endpoints - b.endpoints)[0]?.term;
+}
+
+/** A pasted URL finds its endpoint, or else those of its host. Anything else is matched by its terms. */
+export function termsOf(q: string | undefined): { address?: Address; terms?: Term[] } {
   if (q === undefined) return {};
-  return q.includes("://") ? { address: normaliseUrl(q) } : { words: queryWords(q) };
+  return q.includes("://") ? { address: normaliseUrl(q) } : { terms: queryTerms(q) };
 }
 
 /** A query parameter, and the field that must equal it or one of its values. `grade=none` stands for null. */

@@ -51,3 +51,22 @@ export function queryWords(text: string): string[] {
   });
   return [...new Set(words)].slice(0, MAX_QUERY_WORDS);
 }
+
+/** What stands between the spaces of a query. A name, such as `com.example/tides`, is one term of several words. */
+export interface Term {
+  text: string;
+  words: string[];
+}
+
+export function queryTerms(query: string): Term[] {
+  // Each word goes to the first term that has it.
+  const left = new Set(queryWords(query));
+  return query
+    .split(/\s+/)
+    .map((text) => ({ text, words: queryWords(text).filter((word) => left.delete(word)) }))
+    .filter(({ words }) => words.length > 0);
+}
+
+export function wordsOfTerms(terms: Term[]): string[] {
+  return terms.flatMap(({ words }) => words);
+}

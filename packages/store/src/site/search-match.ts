@@ -1,0 +1,90 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { Queries } from "../db/database.ts";
+import { searchEntries } from "./schema.ts";
+import {
+  COMMON_TERM,
+  keyTermOf,
+  PURPOSE_FIELDS,
+  RELEVANCE,
+  TEXT_FIELD_NAMES,
+  TEXT_FIELDS,
+  type TermCount,
+  type TextField,
+} from "./search-terms.ts";
+import { type Term, wordsOfTerms } from "./search-words.ts";
+
+// A query's terms against `search_entries`. Words are letters and digits, so a `tsquery` needs no escapes.
+
+function holds(fields: TextField[], word: string, isPrefix = false): SQL {
+  const tests = fields.map((field) => {
+    const [column, weight] = TEXT_FIELDS[field];
+    return sql`${sql.raw(column)} @@ ${`'${word}':${isPrefix ? "*" : ""}${weight}`}::tsquery`;
+  });
+  return sql`(${sql.join(tests, sql` or `)})`;
+}
+
+function holdsAll(words: string[]): SQL {
+  return sql`(listing_words || tool_words) @@ ${words.map((word) => `'${word}':*`).join(" & ")}::tsquery`;
+}
+
+function isPurpose({ words }: Term): SQL {
+  const tests = words.map((word) => holds(PURPOSE_FIELDS, word, true));
+  return sql.join(tests, sql` and `);
+}
+
+async function countOf({ orm }: Queries, term: Term): Promise<TermCount> {
+  const { rows } = await orm.execute<{ endpoints: number; isPurpose: boolean }>(sql`
+    select count(*)::int as endpoints, count(*) filter (where ${isPurpose(term)}) > 0 as "isPurpose"
+    from (select listing_words from search_entries where ${holdsAll(term.words)} limit ${COMMON_TERM}) found`);
+  return { term, endpoints: 0, isPurpose: false, ...rows[0] };
+}
+
+/** The condition that an entry has every term, or the key term in its listing. */
+export async function matchCondition(db: Queries, terms: Term[]): Promise<SQL> {
+  const counts: TermCount[] = [];
+  if (terms.length > 1) for (const term of terms) counts.push(await countOf(db, term));
+  const [key, all] = [keyTermOf(counts), holdsAll(wordsOfTerms(terms))];
+  return key ? sql`${holdsAll(key.words)} and (${isPurpose(key)} or ${all})` : all;
+}
+
+export function relevanceOf(terms: Term[]): SQL {
+  const earned = wordsOfTerms(terms).flatMap((word) =>
+    RELEVANCE.map(
+      ({ fields, points, isPrefix }) => sql`${holds(fields, word, isPrefix)}::int * ${points}::int`,
+    ),
+  );
+  return sql.join(earned, sql` + `);
+}
+
+/** The fields in which an endpoint has a query's words, and the texts that can be quoted for them. */
+export interface Match {
+  fields: TextField[];
+  /** The terms that it lacks, as they were typed. */
+  missing: string[];
+  description: string;
+  toolNames: string[];
+}
+
+export const QUOTED = { description: searchEntries.description, toolNames: searchEntries.toolNames };
+
+/** The labels whose condition holds. */
+function labelsWhere<Label extends string>(cases: [Label, SQL][]): SQL<Label[]> {
+  const labels = cases.map(([label, condition]) => sql`case when ${condition} then ${label}::text end`);
+  return sql`array_remove(array[${sql.join(labels, sql`, `)}], null)`;
+}
+
+/** By endpoint. */
+export async function matchesOf({ orm }: Queries, ids: string[], terms: Term[]): Promise<Map<string, Match>> {
+  const holdsAny = (field: TextField): SQL =>
+    sql.join(
+      wordsOfTerms(terms).map((word) => holds([field], word, true)),
+      sql` or `,
+    );
+  const fields = labelsWhere(TEXT_FIELD_NAMES.map((field) => [field, holdsAny(field)]));
+  const missing = labelsWhere(terms.map(({ text, words }) => [text, sql`not ${holdsAll(words)}`]));
+  const rows = await orm
+    .select({ id: searchEntries.endpointId, fields, missing, ...QUOTED })
+    .from(searchEntries)
+    .where(sql`endpoint_id = any(${sql.param(ids)})`);
+  return new Map(rows.map(({ id, ...match }) => [id, match]));
+}
