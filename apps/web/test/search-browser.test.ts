@@ -13,7 +13,7 @@ const SERVERS = {
   stars: { name: "io.github.ann/github-stars", tools: [tool("count")] },
   down: { name: "io.github.ann/weather" },
   sky: { name: "io.github.bo/sky", description: "Says what the <b>weather</b> is.", tools: [tool("now")] },
-  farm: { name: "com.farm/crops", tools: [tool("get_forecast"), tool("get_weather")] },
+  farm: { name: "com.farm/crops", tools: [tool("get_forecast"), tool("get_weather"), tool("post_yield")] },
   ciel: { name: "fr.ciel/mcp", title: "Météo France", tools: [tool("pluie")] },
   tian: { name: "cn.tian/mcp", description: "查询全国城市天气预报", tools: [tool("cha")] },
   chat: { name: "com.chat/slack", tools: [tool("say")] },
@@ -95,7 +95,7 @@ describe.skipIf(!hasChromium)("search in Chromium", () => {
       expect(await page.locator(".why mark").allInnerTexts()).toEqual(["weather"]);
     });
 
-    test("a listing with the task's rarest word is found, and says what it lacks", async () => {
+    test("a listing with the task's rarest term is found, and says what it lacks", async () => {
       expect(await found("q=post+to+Slack")).toEqual(["chat"]);
       expect(await reasons()).toEqual(["Found in: name · without “post”"]);
     });

@@ -31,7 +31,7 @@ for (const database of ["PGlite", "Postgres"]) {
       { by: "a tool that was added", query: "q=store_memo", is: ["notes"] },
       { by: "no tool that was removed", query: "q=jot_down", is: [] },
       { by: "all words of a term together", query: "q=almanac-ledger", is: [] },
-      { by: "the rarest term, in a listing", query: "q=notes+almanac", is: ["tides"] },
+      { by: "one term, in a listing", query: "q=unheard+almanac", is: ["tides"] },
       { by: "no query operator", query: "q='!:*|%26\\", is: [] },
       { by: "state, with the form's empty fields", query: "q=&grade=&state=auth_required", is: ["ledger"] },
       { by: "words and a flag", query: "q=notes&flag=concealment", is: ["notes"] },

@@ -38,9 +38,8 @@ test("a description with both words comes before a name with one, however often 
     described("x/forecast", "sales.test", "Forecast forecast forecasts"),
     described("x/sky", "sky.test", "Weather forecasts"),
     described("x/weather", "now.test", ""),
-    described("y/weather", "past.test", ""),
   );
-  expect(await search("weather forecast")).toEqual({ hosts: ["sky.test", "sales.test"], total: 2 });
+  expect(await search("weather forecast")).toEqual({ hosts: ["sky.test", "sales.test"], total: 3 });
 });
 
 test("a migration makes an earlier version's entries again", async () => {

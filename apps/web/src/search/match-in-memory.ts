@@ -1,5 +1,5 @@
 import {
-  keyTermOf,
+  keyTermsOf,
   PURPOSE_FIELDS,
   RELEVANCE,
   TEXT_FIELD_NAMES,
@@ -39,7 +39,7 @@ function relevanceOf(match: MatchInfo, words: string[]): number {
     .reduce((sum, { points }) => sum + points, 0);
 }
 
-/** The rows that have every term, or the key term in their listing. */
+/** The rows that have every term, or a key term in their listing. */
 export function matchingRows<Row extends Searchable>(rows: Row[], terms: Term[]): Result<Row>[] {
   const words = wordsOfTerms(terms);
   const index = new MiniSearch({
@@ -51,7 +51,7 @@ export function matchingRows<Row extends Searchable>(rows: Row[], terms: Term[])
   });
   index.addAll(rows.map((row, id) => ({ id, row, ...row.words })));
   const hits = index.search(words.join(" "), { prefix: true });
-  const key = keyTermOf(
+  const keys = keyTermsOf(
     terms.map((term) => ({
       term,
       endpoints: hits.filter(({ match }) => holdsTerm(match, term)).length,
@@ -60,7 +60,7 @@ export function matchingRows<Row extends Searchable>(rows: Row[], terms: Term[])
   );
   return hits.flatMap(({ row, match }) => {
     const missing = terms.filter((term) => !holdsTerm(match, term)).map(({ text }) => text);
-    if (missing.length > 0 && !(key && holdsTerm(match, key, PURPOSE_FIELDS))) return [];
+    if (missing.length > 0 && !keys.some((key) => holdsTerm(match, key, PURPOSE_FIELDS))) return [];
     const fields = Object.values(match).flat();
     return {
       row,

@@ -3,7 +3,7 @@ import type { Queries } from "../db/database.ts";
 import { searchEntries } from "./schema.ts";
 import {
   COMMON_TERM,
-  keyTermOf,
+  keyTermsOf,
   PURPOSE_FIELDS,
   RELEVANCE,
   TEXT_FIELD_NAMES,
@@ -15,12 +15,16 @@ import { type Term, wordsOfTerms } from "./search-words.ts";
 
 // A query's terms against `search_entries`. Words are letters and digits, so a `tsquery` needs no escapes.
 
+function anyOf(conditions: SQL[]): SQL {
+  return sql`(${sql.join(conditions, sql` or `)})`;
+}
+
 function holds(fields: TextField[], word: string, isPrefix = false): SQL {
   const tests = fields.map((field) => {
     const [column, weight] = TEXT_FIELDS[field];
     return sql`${sql.raw(column)} @@ ${`'${word}':${isPrefix ? "*" : ""}${weight}`}::tsquery`;
   });
-  return sql`(${sql.join(tests, sql` or `)})`;
+  return anyOf(tests);
 }
 
 function holdsAll(words: string[]): SQL {
@@ -39,12 +43,14 @@ async function countOf({ orm }: Queries, term: Term): Promise<TermCount> {
   return { term, endpoints: 0, isPurpose: false, ...rows[0] };
 }
 
-/** The condition that an entry has every term, or the key term in its listing. */
+/** The condition that an entry has every term, or a key term in its listing. */
 export async function matchCondition(db: Queries, terms: Term[]): Promise<SQL> {
   const counts: TermCount[] = [];
   if (terms.length > 1) for (const term of terms) counts.push(await countOf(db, term));
-  const [key, all] = [keyTermOf(counts), holdsAll(wordsOfTerms(terms))];
-  return key ? sql`${holdsAll(key.words)} and (${isPurpose(key)} or ${all})` : all;
+  const [keys, all] = [keyTermsOf(counts), holdsAll(wordsOfTerms(terms))];
+  if (keys.length === 0) return all;
+  // Only the first half can use the index. The second implies it.
+  return sql`${anyOf(keys.map(({ words }) => holdsAll(words)))} and ${anyOf([...keys.map(isPurpose), all])}`;
 }
 
 export function relevanceOf(terms: Term[]): SQL {
@@ -76,10 +82,7 @@ function labelsWhere<Label extends string>(cases: [Label, SQL][]): SQL<Label[]> 
 /** By endpoint. */
 export async function matchesOf({ orm }: Queries, ids: string[], terms: Term[]): Promise<Map<string, Match>> {
   const holdsAny = (field: TextField): SQL =>
-    sql.join(
-      wordsOfTerms(terms).map((word) => holds([field], word, true)),
-      sql` or `,
-    );
+    anyOf(wordsOfTerms(terms).map((word) => holds([field], word, true)));
   const fields = labelsWhere(TEXT_FIELD_NAMES.map((field) => [field, holdsAny(field)]));
   const missing = labelsWhere(terms.map(({ text, words }) => [text, sql`not ${holdsAll(words)}`]));
   const rows = await orm

@@ -39,6 +39,8 @@ export const RELEVANCE: { fields: TextField[]; points: number; isPrefix?: true }
 
 /** A term that this many endpoints have says too little to be a key term, so counting can stop there. */
 export const COMMON_TERM = 5000;
+/** A key term is less than this many times as common as the rarest. */
+const KEY_TERM_SPREAD = 3;
 
 /** How many endpoints have a term, and whether one has it in its `PURPOSE_FIELDS`. */
 export interface TermCount {
@@ -48,12 +50,13 @@ export interface TermCount {
 }
 
 /**
- * The rarest term. A task has words that a fitting listing need not have, as "post" in "post to slack", so a
- * listing that has the key term matches without the others.
+ * The rarest terms. A task has words that a fitting listing need not have, as "post" in "post to slack", so a
+ * listing that has one key term matches without the others.
  */
-export function keyTermOf(counts: TermCount[]): Term | undefined {
+export function keyTermsOf(counts: TermCount[]): Term[] {
   const telling = counts.filter(({ endpoints, isPurpose }) => isPurpose && endpoints < COMMON_TERM);
-  return telling.sort((a, b) => a.endpoints - b.endpoints)[0]?.term;
+  const fewest = Math.min(...telling.map(({ endpoints }) => endpoints));
+  return telling.filter(({ endpoints }) => endpoints < fewest * KEY_TERM_SPREAD).map(({ term }) => term);
 }
 
 /** A pasted URL finds its endpoint, or else those of its host. Anything else is matched by its terms. */
