@@ -31,3 +31,4 @@ export {
 } from "./schedule/schedule.ts";
 export * from "./schedule/status.ts";
 export * from "./site/reading.ts";
+export * from "./versions/read.ts";

@@ -11,6 +11,7 @@ import { type Claim, endClaim } from "../schedule/claims.ts";
 import { noteRequestedPause, refreshHosts } from "../schedule/operators.ts";
 import { BACK_OFF_AFTER, NOW } from "../schedule/schedule.ts";
 import { indexTools } from "../site/search-entries.ts";
+import { recordVersions } from "../versions/record.ts";
 import { type Additions, saveRecord } from "./save-record.ts";
 import { saveServerCard } from "./server-cards.ts";
 import { saveTexts } from "./texts.ts";
@@ -110,6 +111,7 @@ async function commitRound(tx: Queries, claim: Claim, result: RoundResult): Prom
   if (saved && !isDeepStrictEqual(saved.waivers, claim.waivers)) throw new WaiversChanged();
   if (saved?.changed_back_off) await refreshHosts(tx, [host]);
   await saveTexts(tx, owner, result.texts);
+  await recordVersions(tx, owner, result.record);
   const digest = result.record.verdict.tools?.digest;
   if (digest && digest !== claim.record?.verdict.tools?.digest)
     await indexTools(tx, owner, digest, result.texts);
