@@ -78,7 +78,7 @@ test("a list goes with its last owner, and returns when a suspension is lifted",
   await db.write((tx) => suspendHost(tx, "b.test"));
   expect(await keptList(db, hashOf(A))).toBeUndefined();
   expect(await rows(db, "select from tool_versions")).toEqual([]);
-  await db.write((tx) => readmit(tx, { host: "b.test" }));
+  await db.write((tx) => readmit(tx, "b.test", []));
   expect(await timeline("b.test")).toEqual(before);
 });
 
