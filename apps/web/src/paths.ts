@@ -10,7 +10,7 @@ export const paths = {
   name: (name: string): string => `names/${keyOf(name)}.html`,
   nameBadge: (name: string): string => `badges/names/${keyOf(name)}.svg`,
   agent: (host: string): string => `a2a/${keyOf(host)}/`,
-  event: (id: number): string => `events/${id}.html`,
+  event: (id: number, page = 1): string => (page === 1 ? `events/${id}.html` : `events/${id}/${page}.html`),
 };
 
 /** The way back to the root. Every link is relative, so the site works under any sub-path. */

@@ -7,6 +7,7 @@ export { DatabaseUnreachable } from "./db/postgres.ts";
 export * from "./db/state.ts";
 export { Upkeep } from "./db/upkeep.ts";
 export * from "./events/events.ts";
+export { fitFields, jsonBytes } from "./events/fit.ts";
 export * from "./listings/absences.ts";
 export { announceMove, ripeMoves } from "./listings/listing-events.ts";
 export * from "./listings/listings.ts";

@@ -2,14 +2,17 @@ import { visible } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import type { Change } from "@mcp-trust/judge";
 import { readState } from "@mcp-trust/store";
+import { line } from "../html/markup.ts";
 import { paths, rootFrom, withQuery } from "../paths.ts";
 import { type Group, newestGroups, whereOf } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
 import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
+import { FEED_EVENT_BYTES } from "./one-event.ts";
 
 export const ATOM_TYPE = "application/atom+xml";
 
 const ENTRIES = 100;
+const TEXT_LENGTH = 1000;
 
 /** `visible` also takes out the control characters that XML cannot hold in any form. */
 function text(raw: string): string {
@@ -28,12 +31,20 @@ function changeHtml({ sentence, words }: Change): string {
   return `<li>${text(sentence)}${diff ? `<blockquote>${diff.join("")}</blockquote>` : ""}</li>`;
 }
 
+/** Escaping twice can make even an abridged diff too long for a feed. The entry then only links to it. */
 function entry(group: Group, epoch: string, base: string): string {
-  const { id, severity, kind, sentence, url, changes, at } = group.event;
-  const content = `<p>${text(url ?? "")}</p><p>${text(sentence)}</p><ul>${changes?.map(changeHtml).join("") ?? ""}</ul>`;
+  const whole = entryWith(group.event.changes?.map(changeHtml).join("") ?? "", group, epoch, base);
+  if (Buffer.byteLength(whole) <= FEED_EVENT_BYTES) return whole;
+  return entryWith("<li>The changes are on this event's page.</li>", group, epoch, base);
+}
+
+function entryWith(items: string, group: Group, epoch: string, base: string): string {
+  const { id, severity, kind, url, at } = group.event;
+  const sentence = line(group.event.sentence, TEXT_LENGTH);
+  const content = `<p>${text(line(url ?? "", TEXT_LENGTH))}</p><p>${text(sentence)}</p><ul>${items}</ul>`;
   return `<entry>
 <id>urn:mcp-trust:${epoch}:event:${id}</id>
-<title>${text(`[${severity}] ${whereOf(group)}: ${sentence}`)}</title>
+<title>${text(`[${severity}] ${line(whereOf(group), TEXT_LENGTH)}: ${sentence}`)}</title>
 <link href="${base}${paths.event(id)}"/>
 <link rel="related" type="application/json" href="${base}api/events/${id}.json"/>
 <published>${at.toISOString()}</published>
@@ -76,11 +87,9 @@ function atomRoute(path: string, title: string, fixed: Record<string, string> = 
     const heading = { path: withQuery(path, query), key: String(filters), title };
     return feedOf(site, heading, await newestGroups(site.db, readEventFilter(filters), ENTRIES));
   };
-  return single(path, render, {
-    summary: `The latest ${title}, grouped`,
-    answer: ATOM_TYPE,
-    query: EVENT_PARAMETERS,
-  });
+  const api = { summary: `The latest ${title}, grouped`, answer: ATOM_TYPE, query: EVENT_PARAMETERS };
+  const parameters = Object.keys(EVENT_PARAMETERS).filter((name) => !Object.hasOwn(fixed, name));
+  return { ...single(path, render, api), parameters };
 }
 
 export const atomRoutes: Route[] = [

@@ -1,18 +1,11 @@
 import { EVENT_KINDS, type EventKind } from "@mcp-trust/judge";
-import {
-  type EventFilter,
-  eventIds,
-  eventsById,
-  readState,
-  type StoredEvent,
-  wholeEvent,
-} from "@mcp-trust/store";
-import { eventPage } from "../pages/event.ts";
+import { type EventFilter, eventIds, eventsById, readState } from "@mcp-trust/store";
 import { withQuery } from "../paths.ts";
-import { type Document, family, json, jsonList, type Route, type Site, single } from "../site.ts";
+import { type Document, jsonList, type Route, type Site, single } from "../site.ts";
 import { listHead } from "./endpoints.ts";
 import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
-import { type PublicEvent, SCHEMA_VERSION, SHAPES } from "./shapes.ts";
+import { feedEvent, oneEventRoutes } from "./one-event.ts";
+import { SHAPES } from "./shapes.ts";
 
 const PAGE_SIZE = 1000;
 
@@ -32,26 +25,6 @@ const FEEDS: Feed[] = [
   { name: "changes", about: "events of every kind", kinds: EVENT_KINDS },
 ];
 
-function publicEvent(event: StoredEvent): PublicEvent {
-  const { id, kind, severity, sentence, host, url, names, allChanges, changes } = event;
-  return {
-    id,
-    at: event.at.toISOString(),
-    kind,
-    severity,
-    sentence,
-    group: event.groupKey,
-    host,
-    endpointId: kind === "a2a" ? null : event.owner,
-    url,
-    names,
-    capabilities: event.capabilities,
-    ...event.facts,
-    changes: allChanges ?? changes,
-    abridged: event.isAbridged && allChanges === null && changes !== null,
-  };
-}
-
 /** Page n holds the ids above (n - 1) × 1,000, up to n × 1,000, for good. */
 function pageOf(id: number): number {
   return Math.ceil(id / PAGE_SIZE);
@@ -64,7 +37,7 @@ function filterFor(feed: Feed, query: URLSearchParams): EventFilter {
 
 async function feedDocument(site: Site, ids: number[], links: object): Promise<Document> {
   const head = { ...listHead(site), epoch: await readState(site.db, "epoch"), ...links };
-  return jsonList(head, "events", eventsById(site.db, ids), publicEvent);
+  return jsonList(head, "events", eventsById(site.db, ids), feedEvent);
 }
 
 async function olderPage({ db }: Site, filter: EventFilter, upTo: number): Promise<number | null> {
@@ -90,7 +63,7 @@ async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<D
 }
 
 async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchParams): Promise<Document> {
-  const filter = { ...filterFor(feed, query), after: undefined };
+  const filter = filterFor(feed, query);
   const after = (page - 1) * PAGE_SIZE;
   const ids = await eventIds(site.db, { ...filter, after, upTo: page * PAGE_SIZE }, "newest", PAGE_SIZE);
   const older = await olderPage(site, filter, after);
@@ -100,6 +73,7 @@ async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchP
 function pagesRoute(feed: Feed): Route {
   return {
     pattern: new RegExp(`^api/${feed.name}/([1-9]\\d{0,11})\\.json$`),
+    parameters: Object.keys(EVENT_PARAMETERS).filter((name) => name !== "after"),
     render: (site, [page], query) => fixedPage(site, feed, Number(page), query),
     async *files(site) {
       const filter = { kinds: feed.kinds };
@@ -119,33 +93,8 @@ function pagesRoute(feed: Feed): Route {
   };
 }
 
-const oneEvent = family<StoredEvent>(
-  {
-    key: /[1-9]\d{0,14}/,
-    keyOf: ({ id }) => String(id),
-    find: ({ db }, id) => wholeEvent(db, Number(id)),
-    async *all({ db }) {
-      for (let ids = [0]; ids.length > 0; ) {
-        ids = await eventIds(db, { after: ids.at(-1) }, "oldest", PAGE_SIZE);
-        for await (const event of eventsById(db, ids)) {
-          const whole = event.isAbridged ? await wholeEvent(db, event.id) : event;
-          if (whole) yield whole;
-        }
-      }
-    },
-  },
-  [
-    {
-      path: "api/events/{id}.json",
-      render: (_site, event) => json({ schemaVersion: SCHEMA_VERSION, ...publicEvent(event) }),
-      api: { summary: "One event, with its whole diff", answer: SHAPES.event },
-    },
-    { path: "events/{id}.html", render: eventPage },
-  ],
-);
-
 export const eventRoutes: Route[] = [
-  oneEvent,
+  ...oneEventRoutes,
   ...FEEDS.flatMap((feed) => [
     pagesRoute(feed),
     single(`api/${feed.name}.json`, (site, query) => newest(site, feed, query), {

@@ -185,6 +185,10 @@ const event = z.object({
   capabilities: capabilities.nullable().describe("Of the tools, parameters and values that it adds"),
   changes: z.array(change).nullable().describe("Null once dropped to keep an endpoint's history bounded"),
   abridged: z.boolean().describe("The whole diff is in api/events/ID.json"),
+  omitted: z
+    .record(z.string(), z.int())
+    .optional()
+    .describe("For each field that was cut to fit, how many items or characters it lacks"),
 });
 
 const hashes = { oldHash: hash.nullable(), newHash: hash.nullable() };

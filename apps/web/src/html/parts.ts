@@ -48,7 +48,10 @@ export function bullets(items: Content[]): Markup {
 export const PAGE_ROWS = 50;
 
 export function pager(page: number, total: number, link: (page: number) => string): Content {
-  const pages = Math.ceil(total / PAGE_ROWS);
+  return pageLinks(page, Math.ceil(total / PAGE_ROWS), link);
+}
+
+export function pageLinks(page: number, pages: number, link: (page: number) => string): Content {
   if (pages <= 1) return null;
   return html`<nav class="pager" aria-label="Pages">
 ${page > 1 && html`<a rel="prev" href="${link(page - 1)}">← Previous</a>`}

@@ -32,3 +32,15 @@ export function gzipped(built: Built): Promise<Buffer> {
   built.compressed ??= promisify(gzip)(built.bytes, { chunkSize: PIECE_LENGTH });
   return built.compressed;
 }
+
+/** A response copies the bytes that it is given. From a stream of views, all readers share them. */
+export function sharedBody(bytes: Buffer): ReadableStream<Uint8Array> {
+  let at = 0;
+  return new ReadableStream({
+    pull(controller) {
+      controller.enqueue(bytes.subarray(at, at + PIECE_LENGTH));
+      at += PIECE_LENGTH;
+      if (at >= bytes.length) controller.close();
+    },
+  });
+}

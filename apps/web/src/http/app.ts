@@ -12,7 +12,7 @@ import { rootFrom } from "../paths.ts";
 import { type PreflightService, preflightApp } from "../preflight/app.ts";
 import { MOUNTS } from "../routes.ts";
 import { BadParameter, type Route, type Site } from "../site.ts";
-import { build, gzipped, holdsTag } from "./answers.ts";
+import { build, gzipped, holdsTag, sharedBody } from "./answers.ts";
 import { serverCaches } from "./caches.ts";
 import { healthApp } from "./health.ts";
 
@@ -39,10 +39,10 @@ function takesGzip(c: Context): boolean {
   return accepts(c, { header: "Accept-Encoding", supports: ["gzip"], default: "", match }) === "gzip";
 }
 
-/** A feed sees only the parameters that it describes, so that a made-up one cannot force a new build. */
-function queryFor({ api }: Route, given: URLSearchParams): URLSearchParams {
-  if (!api?.length) return given;
-  return new URLSearchParams([...given].filter(([name]) => api.some(({ query }) => query?.[name])));
+/** A route sees only the parameters that it reads, so that no other can force a new build. */
+function queryFor({ api = [], parameters }: Route, given: URLSearchParams): URLSearchParams {
+  const read = parameters ?? api.flatMap(({ query = {} }) => Object.keys(query));
+  return new URLSearchParams([...given].filter(([name]) => read.includes(name)));
 }
 
 /** People get a page, and programs JSON. */
@@ -70,10 +70,11 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
     const isCompressed = built.bytes.length >= WORTH_COMPRESSING && takesGzip(c);
     const bytes = isCompressed ? await gzipped(built) : built.bytes;
     const encoding = isCompressed ? { "content-encoding": "gzip" } : undefined;
-    return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
+    return c.body(sharedBody(bytes), 200, {
       ...headers,
       ...encoding,
       "content-type": built.type,
+      "content-length": String(bytes.length),
     });
   }
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { codeOf, messageOf, UserError } from "@mcp-trust/core";
+import { codeOf, MINUTE, messageOf, UserError } from "@mcp-trust/core";
 import type { Hono } from "hono";
 
 export interface Listener {
@@ -12,11 +12,22 @@ export interface Listener {
   close(): void;
 }
 
-export async function listen(bind: string, port: number, flag: string): Promise<Listener> {
+export async function listen(
+  bind: string,
+  port: number,
+  flag: string,
+  stalledAfterMs = MINUTE,
+): Promise<Listener> {
   let app: Hono | null = null;
   const starting = (): Response =>
     new Response("Starting.\n", { status: 503, headers: { "retry-after": "2" } });
   const server = createServer(getRequestListener((request, env) => app?.fetch(request, env) ?? starting()));
+  server.on("request", (_request, response) =>
+    response.setTimeout(stalledAfterMs, () => {
+      // With nothing waiting to be sent, it is we who are slow and not the reader.
+      if (response.writableLength > 0) response.destroy();
+    }),
+  );
   try {
     await once(server.listen(port, bind), "listening");
   } catch (error) {

@@ -15,9 +15,7 @@ import { type Document, type Route, type Site, single } from "../site.ts";
 
 /** The filters that were given a value. A form also sends those that were not. */
 function filtersIn(query: URLSearchParams): URLSearchParams {
-  return new URLSearchParams(
-    [...query].filter(([name, value]) => Object.hasOwn(EVENT_PARAMETERS, name) && value !== ""),
-  );
+  return new URLSearchParams([...query].filter(([, value]) => value !== ""));
 }
 
 function dayPath(day: string, number: number): string {
@@ -123,4 +121,7 @@ const days: Route = {
   },
 };
 
-export const changesRoutes: Route[] = [days, single("changes/", newest)];
+export const changesRoutes: Route[] = [days, single("changes/", newest)].map((route) => ({
+  ...route,
+  parameters: Object.keys(EVENT_PARAMETERS),
+}));

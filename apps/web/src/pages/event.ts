@@ -1,16 +1,19 @@
 import { asString } from "@mcp-trust/core";
-import type { StoredEvent } from "@mcp-trust/store";
+import type { Change } from "@mcp-trust/judge";
+import { jsonBytes, type StoredEvent } from "@mcp-trust/store";
 import { type Sibling, siblingsOf } from "@mcp-trust/store/site";
 import { capabilityTags } from "../html/capabilities.ts";
 import { changeCard } from "../html/changes.ts";
 import { page } from "../html/layout.ts";
-import { type Content, count, type Here, html, line, sentence, utc } from "../html/markup.ts";
-import { bullets, facts, quiet, section, tag } from "../html/parts.ts";
+import { type Content, type Here, html, line, sentence, utc } from "../html/markup.ts";
+import { bullets, facts, pageLinks, quiet, section, tag } from "../html/parts.ts";
 import { KIND_WORDS, SEVERITY_WORDS } from "../html/vocabulary.ts";
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
 
-const CHANGES_SHOWN = 500;
+const PAGE_CHANGES = 100;
+/** Of the changes as JSON. */
+const PAGE_BYTES = 100_000;
 const SIBLINGS_SHOWN = 20;
 
 function about({ root }: Here, event: StoredEvent): Content {
@@ -30,17 +33,28 @@ function about({ root }: Here, event: StoredEvent): Content {
   });
 }
 
-function diff({ allChanges, changes }: StoredEvent): Content {
-  const all = allChanges ?? changes;
-  if (all === null) return quiet("The diff was dropped, to keep this server's history within its limit.");
-  if (all.length === 0) return null;
-  const more =
-    all.length > CHANGES_SHOWN && quiet(`${count(all.length - CHANGES_SHOWN)} more are in the JSON.`);
-  return section(
-    "diff",
-    "What changed",
-    html`<ul class="boxes">${all.slice(0, CHANGES_SHOWN).map(changeCard)}</ul>${more}`,
-  );
+/** The whole diff, worst first, split so that each page holds few changes or short ones. */
+export function diffPages({ allChanges, changes }: StoredEvent): Change[][] {
+  const pages: Change[][] = [];
+  let [current, bytes]: [Change[], number] = [[], 0];
+  for (const change of allChanges ?? changes ?? []) {
+    const size = jsonBytes(change);
+    if (pages.length === 0 || current.length === PAGE_CHANGES || bytes + size > PAGE_BYTES) {
+      [current, bytes] = [[], 0];
+      pages.push(current);
+    }
+    current.push(change);
+    bytes += size;
+  }
+  return pages;
+}
+
+function diff({ root }: Here, { id, changes }: StoredEvent, pages: Change[][], number: number): Content {
+  if (changes === null) return quiet("The diff was dropped, to keep this server's history within its limit.");
+  const shown = pages[number - 1];
+  if (!shown) return null;
+  const links = pageLinks(number, pages.length, (other) => root + paths.event(id, other));
+  return section("diff", "What changed", html`<ul class="boxes">${shown.map(changeCard)}</ul>${links}`);
 }
 
 function elsewhere({ root }: Here, others: Sibling[]): Content {
@@ -55,14 +69,19 @@ function elsewhere({ root }: Here, others: Sibling[]): Content {
   );
 }
 
-export async function eventPage(site: Site, event: StoredEvent): Promise<Document> {
+export async function eventPage(
+  site: Site,
+  event: StoredEvent,
+  pages: Change[][],
+  number: number,
+): Promise<Document> {
   const others = (await siblingsOf(site.db, event, SIBLINGS_SHOWN + 2)).filter(({ id }) => id !== event.id);
   return page(
     site,
-    paths.event(event.id),
+    paths.event(event.id, number),
     { title: `A change on ${event.host}`, section: "changes/" },
     (here) => html`<div class="intro"><p class="kicker">Change · ${KIND_WORDS[event.kind]}</p>
 <h1 class="long">${sentence(event.sentence, 400)}</h1></div>
-${about(here, event)}${diff(event)}${elsewhere(here, others)}`,
+${about(here, event)}${diff(here, event, pages, number)}${elsewhere(here, others)}`,
   );
 }

@@ -28,8 +28,6 @@ export interface EventDraft {
   changes: Change[];
 }
 
-export const MAX_NAMES = 2000;
-
 /** A tool's name as it is stored and published outside its definition. */
 export function toolLabel(name: string): string {
   return clip(name, 200);
@@ -68,10 +66,7 @@ export function listFacts(before: HashedList, after: HashedList, names: Iterable
   const [old, now] = [toolsByName(before), toolsByName(after)];
   const sorted = [...names].sort();
   const those = (inOld: boolean, inNew: boolean): string[] =>
-    sorted
-      .filter((name) => old.has(name) === inOld && now.has(name) === inNew)
-      .slice(0, MAX_NAMES)
-      .map(toolLabel);
+    sorted.filter((name) => old.has(name) === inOld && now.has(name) === inNew).map(toolLabel);
   return {
     oldHash: shortHash(before.digest),
     newHash: shortHash(after.digest),

@@ -2,7 +2,7 @@ import { hashValue, type Metadata, shortHash, withoutIdsAndTimes } from "@mcp-tr
 import type { Change } from "../changes/change.ts";
 import { isAtLeast, worstFirst } from "../changes/severity.ts";
 import { differingFields, metadataChanges, type Offer } from "../changes/tools/metadata.ts";
-import { draftOf, type EventDraft, MAX_NAMES } from "./event.ts";
+import { draftOf, type EventDraft } from "./event.ts";
 
 interface UnstableField {
   pointer: string;
@@ -81,7 +81,7 @@ export function followMetadata(sighting: MetadataSighting): {
   );
   const changes = worstFirst([...inLatest, ...inFirst].filter((change) => !isNoise(change)));
   if (changes.length === 0) return { memory, event: null };
-  const changed = [...new Set(changes.flatMap(({ tool }) => tool ?? []))].sort().slice(0, MAX_NAMES);
+  const changed = [...new Set(changes.flatMap(({ tool }) => tool ?? []))].sort();
   const facts = { oldHash: known.hash, newHash: memory.hash, added: [], removed: [], changed };
   return { memory, event: draftOf("metadata", changes, { ...facts, unstable: flickering.size > 0 }) };
 }

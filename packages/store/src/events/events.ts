@@ -1,4 +1,4 @@
-import { DAY } from "@mcp-trust/core";
+import { DAY, type JsonObject } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import {
   abridge,
@@ -28,6 +28,7 @@ import {
 import { getDomain } from "tldts";
 import type { Queries } from "../db/database.ts";
 import { events } from "../db/schema.ts";
+import { fitFields } from "./fit.ts";
 
 /** What an event is about: an endpoint, or a host's agent card. */
 export interface EventSubject {
@@ -165,13 +166,28 @@ export async function eventGroups(db: Queries, filter: EventFilter, limit: numbe
 
 const BATCH = 50;
 
-/** The events with these ids, in that order, without their unabridged diffs. */
-export async function* eventsById({ orm }: Queries, ids: number[]): AsyncGenerator<StoredEvent> {
-  const columns = { ...getTableColumns(events), allChanges: sql<null>`null` };
+/** What feeds show of an event's facts, and what is kept of them for good. */
+const BRIEF_FACTS_BYTES = 26_000;
+export const HAS_LONG_FACTS = `octet_length(facts) > ${BRIEF_FACTS_BYTES}`;
+
+/** For one event at a time, since its lists can take megabytes. */
+export async function briefFacts({ orm }: Queries, id: number): Promise<JsonObject> {
+  const [row] = await orm.select({ facts: events.facts }).from(events).where(eq(events.id, id));
+  return fitFields(row?.facts ?? {}, BRIEF_FACTS_BYTES);
+}
+
+/** The events with these ids, in that order, with their diffs abridged and their long lists cut. */
+export async function* eventsById(db: Queries, ids: number[]): AsyncGenerator<StoredEvent> {
+  const columns = {
+    ...getTableColumns(events),
+    allChanges: sql<null>`null`,
+    facts: sql<string | null>`case when not ${sql.raw(HAS_LONG_FACTS)} then facts end`,
+  };
   for (let at = 0; at < ids.length; at += BATCH) {
     const batch = ids.slice(at, at + BATCH);
-    const rows = await orm.select(columns).from(events).where(inArray(events.id, batch));
-    yield* rows.sort((a, b) => batch.indexOf(a.id) - batch.indexOf(b.id));
+    const rows = await db.orm.select(columns).from(events).where(inArray(events.id, batch));
+    for (const row of rows.sort((a, b) => batch.indexOf(a.id) - batch.indexOf(b.id)))
+      yield { ...row, facts: row.facts === null ? await briefFacts(db, row.id) : JSON.parse(row.facts) };
   }
 }
 

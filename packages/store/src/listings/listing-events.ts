@@ -1,8 +1,10 @@
 import { type EventDraft, listingStatusEvent } from "@mcp-trust/judge";
+import { keysOf } from "@mcp-trust/judge/record";
 import { and, arrayOverlaps, eq, inArray, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { endpoints, events, listedUrls, listings, moves } from "../db/schema.ts";
+import { endpoints, events, listedUrls, listings, moves, records } from "../db/schema.ts";
 import { insertEvents } from "../events/events.ts";
+import { trimHistory } from "../events/retention.ts";
 
 type StatusChange = (name: string, stored: string) => [from: string, to: string];
 
@@ -108,5 +110,7 @@ export function announceMove(db: Database, { name, fromId, toId }: Move, event: 
       otherHost: from.host,
     };
     await insertEvents(tx, subject, [event]);
+    const [stored] = await tx.orm.select().from(records).where(eq(records.endpointId, toId));
+    if (stored) await trimHistory(tx, toId, keysOf(stored.record));
   });
 }

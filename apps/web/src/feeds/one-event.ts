@@ -1,0 +1,86 @@
+import { eventIds, eventsById, fitFields, jsonBytes, type StoredEvent, wholeEvent } from "@mcp-trust/store";
+import { diffPages, eventPage } from "../pages/event.ts";
+import { paths } from "../paths.ts";
+import { family, json, type Route, type Site } from "../site.ts";
+import { type PublicEvent, SCHEMA_VERSION, SHAPES } from "./shapes.ts";
+
+/** The most that one event takes in a feed, JSON or Atom. */
+export const FEED_EVENT_BYTES = 32_000;
+
+const ID = /[1-9]\d{0,14}/;
+const IDS_AT_ONCE = 1000;
+
+function fieldsOf(event: StoredEvent) {
+  const { id, kind, severity, sentence, host, url, names } = event;
+  return {
+    id,
+    at: event.at.toISOString(),
+    kind,
+    severity,
+    sentence,
+    group: event.groupKey,
+    host,
+    endpointId: kind === "a2a" ? null : event.owner,
+    url,
+    names,
+    capabilities: event.capabilities,
+    ...event.facts,
+  };
+}
+
+function diffOf({ allChanges, changes, isAbridged }: StoredEvent): Pick<PublicEvent, "changes" | "abridged"> {
+  return { changes: allChanges ?? changes, abridged: isAbridged && allChanges === null && changes !== null };
+}
+
+/** Cut as it is read, so that the limit holds whichever release stored the event. */
+export function feedEvent(event: StoredEvent): PublicEvent {
+  const diff = diffOf(event);
+  return { ...fitFields(fieldsOf(event), FEED_EVENT_BYTES - jsonBytes(diff)), ...diff };
+}
+
+async function* wholeEvents({ db }: Site): AsyncGenerator<StoredEvent> {
+  for (let ids = [0]; ids.length > 0; ) {
+    ids = await eventIds(db, { after: ids.at(-1) }, "oldest", IDS_AT_ONCE);
+    for await (const event of eventsById(db, ids)) {
+      const whole = event.isAbridged || event.facts.omitted ? await wholeEvent(db, event.id) : event;
+      if (whole) yield whole;
+    }
+  }
+}
+
+const laterPages: Route = {
+  pattern: new RegExp(`^events/(${ID.source})/([2-9]|[1-9]\\d{1,5})\\.html$`),
+  async render(site, [id, number]) {
+    const event = await wholeEvent(site.db, Number(id));
+    const pages = event ? diffPages(event) : [];
+    return event && Number(number) <= pages.length ? eventPage(site, event, pages, Number(number)) : null;
+  },
+  async *files(site) {
+    for await (const event of wholeEvents(site)) {
+      const pages = diffPages(event);
+      for (let number = 2; number <= pages.length; number++)
+        yield [paths.event(event.id, number), await eventPage(site, event, pages, number)];
+    }
+  },
+};
+
+export const oneEventRoutes: Route[] = [
+  laterPages,
+  family<StoredEvent>(
+    {
+      key: ID,
+      keyOf: ({ id }) => String(id),
+      find: ({ db }, id) => wholeEvent(db, Number(id)),
+      all: wholeEvents,
+    },
+    [
+      {
+        path: "api/events/{id}.json",
+        render: (_site, event) =>
+          json({ schemaVersion: SCHEMA_VERSION, ...fieldsOf(event), ...diffOf(event) }),
+        api: { summary: "One event, with its whole diff and lists", answer: SHAPES.event },
+      },
+      { path: "events/{id}.html", render: (site, event) => eventPage(site, event, diffPages(event), 1) },
+    ],
+  ),
+];
