@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -9,7 +10,7 @@ import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { answering, live } from "../../judge/test/rounds.ts";
 import { saveListingFindings, settleListingFindings } from "../src/audit/index.ts";
-import { HISTORY_BYTES } from "../src/events/retention.ts";
+import { HISTORY_BYTES, trimHistory } from "../src/events/retention.ts";
 import * as store from "../src/index.ts";
 import { readmit, suspendHost } from "../src/optout/index.ts";
 import { fingerprint } from "../src/site/fingerprint.ts";
@@ -197,6 +198,35 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       expect(oldest).toMatchObject({ changes: null, facts: { changed: ["a"], oldHash: expect.any(String) } });
       expect(newest.changes).not.toBeNull();
       expect(await tablesNaming(db, "Runs same")).toEqual(["texts"]);
+    });
+
+    test("long name lists count towards the 20 MB, and past it keep what a feed shows", async () => {
+      const added = Array.from({ length: 30_000 }, (_, n) => `${n}`.padEnd(200, "x"));
+      const draft = { kind: "tools", severity: "additive", sentence: "", facts: { added }, changes: [] };
+      const subject = { owner: "a", host: "a.test", url: null, names: [] };
+      await db.write(async (tx) => {
+        await store.insertEvents(tx, subject, Array(4).fill(draft));
+        await trimHistory(tx, "a", []);
+      });
+      const [{ held }] = await rows(db, "select sum(octet_length(facts)) as held from events");
+      expect(Number(held)).toBeLessThanOrEqual(HISTORY_BYTES);
+      const [oldest, next] = [await store.wholeEvent(db, 1), await store.wholeEvent(db, 2)];
+      expect(oldest.facts).toEqual({ added: added.slice(0, 126), omitted: { added: 29_874 } });
+      expect(next.facts.added.length).toBe(30_000);
+    });
+
+    test.runIf(backend === "PGlite")("a few large writes bring a vacuum, and small ones do not", async () => {
+      const upkeep = new store.Upkeep(db);
+      const bytes = async () => Number((await rows(db, "select pg_total_relation_size('texts') as n"))[0].n);
+      const rewrite = async (length) => {
+        const body = randomBytes(length / 2).toString("hex");
+        await db.prepared("insert into texts values ('a', $1)", [body]);
+        await rows(db, "delete from texts");
+        await upkeep.wrote(1);
+        return bytes();
+      };
+      for (let n = 0; n < 3; n++) expect(await rewrite(10_000)).toBeGreaterThan(10_000 * (n + 1));
+      for (let n = 0; n < 16; n++) expect(await rewrite(2_000_000)).toBeLessThan(22_000_000);
     });
 
     test("an opt-out leaves the host in no table but the list, and a probe in flight stores nothing", async () => {
