@@ -28,9 +28,9 @@ export function notice(text: string): void {
   console.error(visible(text));
 }
 
-export function saveFile(path: string, text: string): void {
+export function saveFile(path: string, text: string | Buffer): void {
   try {
-    writeFileSync(path, `${text}\n`);
+    writeFileSync(path, Buffer.concat([Buffer.from(text), Buffer.from("\n")]));
   } catch (error) {
     throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
   }

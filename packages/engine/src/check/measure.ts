@@ -172,7 +172,7 @@ export function mapByHost<ProbeTarget, Result>(
   return Promise.all(
     targets.map((target) => {
       const url = urlOf(target);
-      if (url === null) return work(target);
+      if (url === null) return limit(work, target);
       const host = hostOf(new URL(url));
       const turn = lastOnHost.get(host)?.then(() => pause(isLoopback(url) ? 0 : HOST_SPACING_MS));
       const result = Promise.resolve(turn).then(() => limit(work, target));

@@ -9,11 +9,16 @@ import {
 } from "@mcp-trust/sources/clients";
 import { parseJsonFile } from "@mcp-trust/sources/json-file";
 import { readEntry } from "@mcp-trust/sources/listing";
+import pLimit from "p-limit";
+import { offHeap } from "./off-heap.ts";
 import { type Skipped, type SourceFile, type Target, unreadableTarget, urlTarget } from "./target.ts";
 import { readText, shownPath } from "./text-file.ts";
 import { listedTargets, urlLines } from "./url-list.ts";
 
 const MAX_MIB = 64;
+
+/** So that only one file is held as parsed JSON. */
+const oneAtATime = pLimit(1);
 
 async function parseText(path: string, text: string): Promise<Json> {
   if (!/^\s*(?:event|data|id):/.test(text) || !/^data:/m.test(text)) return parseDocument(path, text);
@@ -23,10 +28,12 @@ async function parseText(path: string, text: string): Promise<Json> {
   return parseJsonFile("\n".repeat(Math.max(reply, 0)) + (lines[reply]?.slice("data:".length) ?? ""));
 }
 
-function sourceFileOf(path: string, text: string): SourceFile {
+function sourceFileOf(path: string, content: string): SourceFile {
+  const readContent = offHeap(content);
   return {
     path: shownPath(path),
     lineOf(name) {
+      const text = readContent();
       const spellings = name === undefined ? [] : [JSON.stringify(name), `.${name}]`, `${name}:`, name];
       const offset = spellings.map((spelling) => text.indexOf(spelling)).find((at) => at !== -1);
       return text.slice(0, offset ?? 0).split("\n").length;
@@ -67,7 +74,15 @@ function savedList(value: Json, source: SourceFile): Target | null {
   const named = typeof result.protocolVersion === "string" ? result.protocolVersion : null;
   const protocolVersion = isModern ? "2026-07-28" : named;
   const shown = `file:${source.path}`;
-  const subject = { kind: "list", tools, complete: !result.nextCursor, protocolVersion } as const;
+  const readTools = offHeap(tools);
+  const subject = {
+    kind: "list",
+    get tools() {
+      return readTools();
+    },
+    complete: !result.nextCursor,
+    protocolVersion,
+  } as const;
   return { id: endpointIdOf(shown), shown, source, subject };
 }
 
@@ -113,11 +128,7 @@ async function targetsInText(
   return (configEntries(value) ?? []).map((entry) => configuredTarget(entry, source));
 }
 
-/** Tells the kinds of file apart by their content. `-` is standard input. What is broken comes as skipped. */
-export async function targetsInFile(
-  path: string,
-  { onlyConfigs = false } = {},
-): Promise<(Target | Skipped)[]> {
+async function readTargetsIn(path: string, onlyConfigs: boolean): Promise<(Target | Skipped)[]> {
   const broken = (error: unknown): Skipped[] => [unreadableTarget(path, whyUnreadable(error))];
   try {
     const parts = withoutFences(path, readText(path, MAX_MIB).text);
@@ -127,4 +138,9 @@ export async function targetsInFile(
   } catch (error) {
     return broken(error);
   }
+}
+
+/** Tells the kinds of file apart by their content. `-` is standard input. What is broken comes as skipped. */
+export function targetsInFile(path: string, { onlyConfigs = false } = {}): Promise<(Target | Skipped)[]> {
+  return oneAtATime(readTargetsIn, path, onlyConfigs);
 }

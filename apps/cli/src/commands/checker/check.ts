@@ -19,7 +19,7 @@ import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import type { CredentialFlags } from "../../command-line/credential-options.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { checkMarkdown } from "../../formats/check/markdown.ts";
-import { asJson, asSaved, checkedOf, type Result, statusOf } from "../../formats/check/result.ts";
+import { asJson, asSaved, checkedOf, type Result, savedFile, statusOf } from "../../formats/check/result.ts";
 import { checkSarif } from "../../formats/check/sarif.ts";
 import { checkText } from "../../formats/check/text.ts";
 import { emit, type OutputOptions, saveFile } from "../../formats/output.ts";
@@ -97,20 +97,6 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
     ignored: policy.ignored,
     serverCard: {},
   };
-  // One wait for all: fifty dead URLs must not each take their own.
-  const waitUntil = Date.now() + waitMs;
-  const examined = await mapByHost(targets, urlOf, async (target) =>
-    "skipped" in target
-      ? target
-      : {
-          target,
-          measurement: await examine(target.subject, {
-            ...options,
-            listedAsSse: target.sseOnly,
-            waitMs: waitUntil - Date.now(),
-          }),
-        },
-  );
   const answers = await registryAnswers(
     targets.flatMap((target) => urlOf(target) ?? []),
     settings,
@@ -118,35 +104,46 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
   );
   const packages = await packageAnswers(targets, settings);
 
-  const results = examined.map((one): Result => {
-    if ("skipped" in one) {
-      const findings = configFindings(one, { runs: one.runs && packages.get(one.runs) }, policy);
-      const failedOn = findings.filter(policy.fails).map(({ id }) => id);
-      return { ...one, skipped: one.skipped + packageNote(one, packages), findings, failedOn };
-    }
-    const { target, measurement } = one;
+  // One wait for all: fifty dead URLs must not each take their own.
+  const waitUntil = Date.now() + waitMs;
+
+  function unprobed(one: Skipped): Result {
+    const findings = configFindings(one, { runs: one.runs && packages.get(one.runs) }, policy);
+    const failedOn = findings.filter(policy.fails).map(({ id }) => id);
+    return { ...one, skipped: one.skipped + packageNote(one, packages), findings, failedOn };
+  }
+
+  /** Only the report outlives this call, so the heap holds few tool lists however many targets there are. */
+  async function checked(target: Target): Promise<Result> {
+    const measurement = await examine(target.subject, {
+      ...options,
+      listedAsSse: target.sseOnly,
+      waitMs: waitUntil - Date.now(),
+    });
     const [pin, registry] = [pins.find(({ id }) => id === target.id), answers.get(urlOf(target) ?? "")];
     const configured = configFindings(
       target,
       { measurement, runs: target.runs && packages.get(target.runs) },
       policy,
     );
-    return {
-      target,
-      measurement,
-      report: reportOn(target.subject, measurement, { policy, pin, registry, configured }),
-    };
-  });
-  const json = (shape: (result: Result) => object): string => {
-    const objects = results.map(shape);
-    return visibleJson(objects.length === 1 ? objects[0] : objects);
-  };
+    // A clone, since an excerpt of a string keeps the whole string alive.
+    const report = structuredClone(
+      reportOn(target.subject, measurement, { policy, pin, registry, configured }),
+    );
+    if (!flags.save) return { target, report };
+    return { target, report, saved: Buffer.from(visibleJson(asSaved({ target, report }, measurement))) };
+  }
+
+  const results = await mapByHost(targets, urlOf, async (target) =>
+    "skipped" in target ? unprobed(target) : checked(target),
+  );
+  const objects = results.map(asJson);
   emit(flags, {
     text: (paint) => checkText(results, paint),
     markdown: () => checkMarkdown(results),
-    json: () => json(asJson),
+    json: () => visibleJson(objects.length === 1 ? objects[0] : objects),
     sarif: () => visibleJson(checkSarif(results)),
   });
-  if (flags.save) saveFile(flags.save, json(asSaved));
+  if (flags.save) saveFile(flags.save, savedFile(results));
   exitWith(exitCodeOf(results), targets);
 }

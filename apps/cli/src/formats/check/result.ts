@@ -1,4 +1,4 @@
-import { isLoopback, plural } from "@mcp-trust/core";
+import { isLoopback, plural, visibleJson } from "@mcp-trust/core";
 import {
   type CheckReport,
   isUnreadable,
@@ -10,8 +10,9 @@ import {
 
 export interface Checked {
   target: Target;
-  measurement: Measurement;
   report: CheckReport;
+  /** With `--save`: its part of the file. */
+  saved?: Buffer;
 }
 
 /** It was not probed, but the package that it runs may have findings. */
@@ -106,12 +107,20 @@ export function asJson(result: Result): object {
 }
 
 /** With all that it takes to judge it again, under the names that an index's report uses. */
-export function asSaved(result: Result): object {
-  if (!("report" in result)) return asJson(result);
+export function asSaved(result: Checked, { observation, verdict }: Measurement): object {
   const { id, subject } = result.target;
   if (subject.kind === "list") return { ...asJson(result), tools: subject.tools };
   if (subject.kind === "report") return { ...subject.report, ...asJson(result), id };
-  const { observation, verdict } = result.measurement;
   const evidence = { observation, flagMatches: verdict.flags, history: verdict.rounds };
   return { ...asJson(result), id, excusePlainHttp: isLoopback(subject.url), ...evidence };
+}
+
+/** One object for one target, and an array for several. */
+export function savedFile(results: Result[]): Buffer {
+  const parts = results.map(
+    (result) => ("saved" in result && result.saved) || Buffer.from(visibleJson(asJson(result))),
+  );
+  if (parts.length === 1) return Buffer.concat(parts);
+  const separated = parts.flatMap((part, at) => (at === 0 ? [part] : [Buffer.from(",\n"), part]));
+  return Buffer.concat([Buffer.from("[\n"), ...separated, Buffer.from("\n]")]);
 }
