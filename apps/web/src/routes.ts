@@ -5,6 +5,7 @@ import { endpointRoutes } from "./feeds/endpoint-routes.ts";
 import { eventRoutes } from "./feeds/event-feeds.ts";
 import { openApi } from "./feeds/openapi.ts";
 import { SHAPES } from "./feeds/shapes.ts";
+import { reading } from "./http/parameters.ts";
 import { assetRoutes } from "./pages/assets.ts";
 import { botRoute } from "./pages/bot.ts";
 import { censusRoutes } from "./pages/census.ts";
@@ -16,6 +17,7 @@ import { methodRoute } from "./pages/method.ts";
 import { nameRoute } from "./pages/name.ts";
 import { rulesRoute } from "./pages/rules.ts";
 import { REGISTRY_ROUTES } from "./registry/routes.ts";
+import { searchQuery } from "./search/in-database.ts";
 import { json, type Route, single } from "./site.ts";
 
 // Read as input, so that the schemas allow the fields that later releases add.
@@ -40,7 +42,7 @@ export const ROUTES: readonly Route[] = [
   botRoute,
   ...censusRoutes,
   ...changesRoutes,
-  ...homeRoutes,
+  ...homeRoutes.map((route) => reading(Object.keys(searchQuery.shape), route)),
 ];
 
 export const MOUNTS: Record<string, readonly Route[]> = { "/trust/": ROUTES, "/v0.1/": REGISTRY_ROUTES };

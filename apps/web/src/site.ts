@@ -36,8 +36,6 @@ export interface Route {
   /** Its files in an export. A route that only answers questions has none. */
   files?(site: Site): AsyncIterable<[path: string, document: Document]>;
   api?: ApiPath[];
-  /** The query parameters that it reads, where these are not the ones that `api` describes. */
-  parameters?: string[];
 }
 
 /** The answer is 400, with this message. */

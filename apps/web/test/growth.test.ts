@@ -3,19 +3,28 @@ import { readFileSync } from "node:fs";
 import { get as httpGet } from "node:http";
 import { join } from "node:path";
 import { pause } from "@mcp-trust/core";
+import { hashTools } from "@mcp-trust/drift";
 import { insertEvents } from "@mcp-trust/store";
 import { emptyIndex } from "@mcp-trust/testkit/empty-index";
-import { tool } from "@mcp-trust/testkit/mcp";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { live } from "../../../packages/judge/test/rounds.ts";
-import { listHosts, POLITE, round } from "../../../packages/store/test/rig.ts";
+import { listFacts } from "../../../packages/judge/src/events/event.ts";
+import { POLITE } from "../../../packages/store/test/rig.ts";
 import { sharedBody } from "../src/http/answers.ts";
 import { createApp, exportSite, listen } from "../src/index.ts";
 
 const SETTINGS = { ...POLITE, publicUrl: "https://index.test", contact: null };
+const change = {
+  tool: null,
+  type: "text_changed",
+  severity: "wording",
+  pointer: "",
+  before: null,
+  after: null,
+  words: null,
+};
 const bytesOf = (value) => Buffer.byteLength(JSON.stringify(value));
 const namesOf = (count, stem) => Array.from({ length: count }, (_, n) => `${stem}_${10_000 + n}`);
 
@@ -40,9 +49,9 @@ describe("an index with large events", () => {
       return SETTINGS;
     };
     app = createApp({ db: index.db, operation, log: pino({ level: "silent" }), preflightService: {} });
-    await listHosts(index.db, ["a.test"]);
-    for (const names of [before, after])
-      await round(index.db, "a.test", live(names.map((name) => tool(name))));
+    const [old, now] = [before, after].map((names) => hashTools(names.map((name) => ({ name }))));
+    const changes = after.slice(0, 250).map((name) => ({ ...change, tool: name, sentence: name }));
+    await stored("a.test", { facts: listFacts(old, now, [...before, ...after]), changes });
   });
   afterAll(() => index.close());
 
@@ -67,9 +76,9 @@ describe("an index with large events", () => {
       cards += page.split("<li><p>").length - 1;
       path = /rel="next" href="[./]*([^"]+)"/.exec(page)?.[1];
     }
-    expect([cards, last]).toEqual([4200, "events/1/42.html"]);
-    expect(await text(last)).toContain("Page 42 of 42");
-    expect((await get("events/1/43.html")).status).toBe(404);
+    expect([cards, last]).toEqual([250, "events/1/3.html"]);
+    expect(await text(last)).toContain("Page 3 of 3");
+    expect((await get("events/1/4.html")).status).toBe(404);
     expect(JSON.parse(readFileSync(join(folder, "api/events/1.json"), "utf8")).added).toEqual(after);
   });
 
@@ -82,13 +91,12 @@ describe("an index with large events", () => {
   });
 
   const marks = "<".repeat(3900);
-  const change = { tool: null, type: "text_changed", pointer: "", before: null, after: null, words: null };
   test.each([
     ["escapes", { facts: { added: namesOf(2000, "\0😀".repeat(60)) } }],
     ["listings", { names: namesOf(5000, "com.example/x"), facts: { added: namesOf(5000, "a") } }],
     ["issuers", { sentence: marks.repeat(20), facts: { from: [marks.repeat(20)], to: namesOf(9000, "a") } }],
     ["urls", { url: `https://x.test/${"&".repeat(50_000)}`, facts: { oldUrl: marks.repeat(20) } }],
-    ["markup", { changes: [{ ...change, severity: "wording", sentence: marks }] }],
+    ["markup", { changes: [{ ...change, sentence: marks }] }],
   ])("an event with many or long %s takes at most 32 KB, as JSON or Atom", async (label, draft) => {
     expect(bytesOf(await stored(`${label}.test`, draft))).toBeLessThanOrEqual(32_000);
     const [entry] = /<entry>.*<\/entry>/s.exec(await text(`changes.atom?host=${label}.test`));
@@ -96,7 +104,11 @@ describe("an index with large events", () => {
   });
 
   test("a parameter that a route ignores forces no new build", async () => {
-    for (let n = 0; n < 25; n++) await stored(`h${n}.test`, { facts: { added: namesOf(3000, "a") } });
+    const draft = { kind: "tools", severity: "wording", sentence: "A", changes: [] };
+    const drafts = Array(25).fill({ ...draft, facts: { added: namesOf(120, "a".repeat(190)) } });
+    await index.db.write((tx) =>
+      insertEvents(tx, { owner: "b", host: "b.test", url: null, names: [] }, drafts),
+    );
     for (const [path, query] of [
       ["api/drift.json", "x=1&constructor=1"],
       ["api/drift/1.json", "after=7"],

@@ -3,6 +3,7 @@ import { sha256 } from "@mcp-trust/drift";
 import type { Change } from "@mcp-trust/judge";
 import { readState } from "@mcp-trust/store";
 import { line } from "../html/markup.ts";
+import { reading } from "../http/parameters.ts";
 import { paths, rootFrom, withQuery } from "../paths.ts";
 import { type Group, newestGroups, whereOf } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
@@ -89,7 +90,7 @@ function atomRoute(path: string, title: string, fixed: Record<string, string> = 
   };
   const api = { summary: `The latest ${title}, grouped`, answer: ATOM_TYPE, query: EVENT_PARAMETERS };
   const parameters = Object.keys(EVENT_PARAMETERS).filter((name) => !Object.hasOwn(fixed, name));
-  return { ...single(path, render, api), parameters };
+  return reading(parameters, single(path, render, api));
 }
 
 export const atomRoutes: Route[] = [

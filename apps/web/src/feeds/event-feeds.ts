@@ -1,5 +1,6 @@
 import { EVENT_KINDS, type EventKind } from "@mcp-trust/judge";
 import { type EventFilter, eventIds, eventsById, readState } from "@mcp-trust/store";
+import { reading } from "../http/parameters.ts";
 import { withQuery } from "../paths.ts";
 import { type Document, jsonList, type Route, type Site, single } from "../site.ts";
 import { listHead } from "./endpoints.ts";
@@ -8,6 +9,7 @@ import { feedEvent, oneEventRoutes } from "./one-event.ts";
 import { SHAPES } from "./shapes.ts";
 
 const PAGE_SIZE = 1000;
+const FIXED_PAGE_PARAMETERS = Object.keys(EVENT_PARAMETERS).filter((name) => name !== "after");
 
 interface Feed {
   name: keyof typeof SHAPES;
@@ -73,7 +75,6 @@ async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchP
 function pagesRoute(feed: Feed): Route {
   return {
     pattern: new RegExp(`^api/${feed.name}/([1-9]\\d{0,11})\\.json$`),
-    parameters: Object.keys(EVENT_PARAMETERS).filter((name) => name !== "after"),
     render: (site, [page], query) => fixedPage(site, feed, Number(page), query),
     async *files(site) {
       const filter = { kinds: feed.kinds };
@@ -96,7 +97,7 @@ function pagesRoute(feed: Feed): Route {
 export const eventRoutes: Route[] = [
   ...oneEventRoutes,
   ...FEEDS.flatMap((feed) => [
-    pagesRoute(feed),
+    reading(FIXED_PAGE_PARAMETERS, pagesRoute(feed)),
     single(`api/${feed.name}.json`, (site, query) => newest(site, feed, query), {
       summary: `The newest ${feed.about}`,
       answer: SHAPES[feed.name],

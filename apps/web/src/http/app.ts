@@ -15,6 +15,7 @@ import { BadParameter, type Route, type Site } from "../site.ts";
 import { build, gzipped, holdsTag, sharedBody } from "./answers.ts";
 import { serverCaches } from "./caches.ts";
 import { healthApp } from "./health.ts";
+import { queryFor } from "./parameters.ts";
 
 export interface WebOptions {
   db: Database;
@@ -37,12 +38,6 @@ function takesGzip(c: Context): boolean {
   const match = (offers: { type: string; q: number }[]): string =>
     offers.some(({ type, q }) => type === "gzip" && q > 0) ? "gzip" : "";
   return accepts(c, { header: "Accept-Encoding", supports: ["gzip"], default: "", match }) === "gzip";
-}
-
-/** A route sees only the parameters that it reads, so that no other can force a new build. */
-function queryFor({ api = [], parameters }: Route, given: URLSearchParams): URLSearchParams {
-  const read = parameters ?? api.flatMap(({ query = {} }) => Object.keys(query));
-  return new URLSearchParams([...given].filter(([name]) => read.includes(name)));
 }
 
 /** People get a page, and programs JSON. */

@@ -9,6 +9,7 @@ import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
 import { intro, PAGE_ROWS, pager, quiet, section, select } from "../html/parts.ts";
 import { KIND_WORDS, SEVERITY_WORDS } from "../html/vocabulary.ts";
+import { reading } from "../http/parameters.ts";
 import { withQuery } from "../paths.ts";
 import { type Group, newestGroups, withEvents } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
@@ -121,7 +122,6 @@ const days: Route = {
   },
 };
 
-export const changesRoutes: Route[] = [days, single("changes/", newest)].map((route) => ({
-  ...route,
-  parameters: Object.keys(EVENT_PARAMETERS),
-}));
+export const changesRoutes: Route[] = [days, single("changes/", newest)].map((route) =>
+  reading(Object.keys(EVENT_PARAMETERS), route),
+);
