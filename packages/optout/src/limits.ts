@@ -19,3 +19,6 @@ export const REPLIES_PER_SENDER_PER_DAY = 5;
 export const REPLIES_PER_DAY = 200;
 export const NOTICES_PER_SENDER_PER_DAY = 20;
 export const FORMS_PER_DAY = 200;
+export const COMPLAINTS_PER_DAY = 50;
+
+export const NOTE_LENGTH = 500;

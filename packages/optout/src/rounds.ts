@@ -1,4 +1,4 @@
-import { MINUTE, messageOf, pause, SECOND } from "@mcp-trust/core";
+import { deadline, MINUTE, messageOf, pause, SECOND } from "@mcp-trust/core";
 import { clearState } from "@mcp-trust/store";
 import type { OptOutContext } from "./context.ts";
 import { queueNotices } from "./letters/notices.ts";
@@ -11,6 +11,7 @@ type Chore = (context: OptOutContext) => Promise<void>;
 
 const CHORES: Chore[] = [readMailbox, keepDeadlines, lookForProofs, queueNotices, sendQueuedMail];
 const LONGEST_REST_MS = 10 * SECOND;
+const CATCH_UP_MS = 15 * SECOND;
 const REPEAT_ERROR_AFTER_MS = 10 * MINUTE;
 
 /** Does each chore once, whether or not the others fail. Returns the failures. */
@@ -48,6 +49,17 @@ function forgetUnusedServers({ db, mail }: OptOutContext): Promise<void> {
     if (mail.imapUrl === null) await clearState(tx, "imap");
     if (mail.smtpUrl === null) await clearState(tx, "smtp");
   });
+}
+
+/**
+ * Before the first probe after a start: suspends what fell due while we were away, mail that has
+ * waited that long included. A failure is left to the scheduler's loops, which report it.
+ */
+export async function catchUp(context: OptOutContext): Promise<void> {
+  const { signal, clear } = deadline(CATCH_UP_MS, context.signal);
+  await readMailbox({ ...context, signal }).catch(() => {});
+  clear();
+  await keepDeadlines(context).catch(() => {});
 }
 
 /** For a scheduler: until the context's signal aborts. */

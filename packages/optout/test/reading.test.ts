@@ -64,6 +64,13 @@ test.each([
   ["as a registry name", "Our server is com.example/weather."],
   ["as our report", `${PUBLIC_URL}/trust/endpoints/${ID}/`],
   ["as a static copy's report", `https://mirror.test/trust/api/endpoints/${ID}.json`],
+  ["as a name's page", `${PUBLIC_URL}/trust/names/com.example~_weather.html`],
+  ["as a name's badge on a static copy", "https://mirror.test/x/badges/names/com.example%7E_weather.svg"],
+  ["as a report on a static copy under any path", `https://mirror.test/x/endpoints/${ID}.html`],
+  ["under an opening thanks", `Hi,\r\nThanks\r\nplease remove ${URL_A}`],
+  ["under a closing thanks", `Please take our server off your list.\r\n\r\nThanks,\r\n${URL_A}`],
+  ["under thanks and a name", `Please take our server off your list.\r\nThank you\r\nOps\r\n\r\nPS ${URL_A}`],
+  ["above thanks and a signature", `Remove ${URL_A}\r\nThanks,\r\nhttps://corp.test/mcp`],
   ["under a quote", `On Monday, corp.test wrote:\r\n> https://corp.test/mcp\r\n\r\n${URL_A}`],
   ["after thanks", `Thanks!\r\nIt is ${URL_A}`],
   ["above a signature", `${URL_A}\r\n-- \r\nhttps://corp.test`],
@@ -88,6 +95,7 @@ test.each([
   [`https://proxy.test/?url=${ENCODED}`, ["proxy.test"]],
   ["bücher.example", ["xn--bcher-kva.example"]],
   ["Stop crawling us!", []],
+  ["Please stop crawling us.\r\nThanks,\r\nOps\r\nhttps://corp.test", []],
 ])("%s names %j", async (body, expected) => {
   expect(await namedIn(rawMail(body))).toEqual(expected);
 });

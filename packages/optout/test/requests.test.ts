@@ -10,6 +10,7 @@ import { optOutApp } from "../../../apps/web/src/optout/app.ts";
 import { list, listing, rows } from "../../store/test/rig.ts";
 import { actOnRequest } from "../src/requests/page-actions.ts";
 import { approve } from "../src/requests/rulings.ts";
+import { catchUp } from "../src/rounds.ts";
 import { emptyTables, listedUrls, newContext, PUBLIC_URL, TOKEN } from "./rig.ts";
 
 const OWN = "http://example.com/mcp";
@@ -35,6 +36,13 @@ test("a clock that jumps two years ahead erases no suspended host", async () => 
   for (const wait of [47 * HOUR, 730 * DAY]) await rig.after(wait);
   expect(await rows(db, "select status from opt_out_requests")).toEqual([{ status: "suspended" }]);
   expect((await historyErasedAt(db, ["example.com"])).size).toBe(0);
+});
+
+test("what fell due while we were away is suspended before the first probe", async () => {
+  await rig.take(OWN);
+  rig.clock += 47 * HOUR;
+  await catchUp(rig.context);
+  expect(await listedUrls(db)).toEqual([]);
 });
 
 describe("nothing is proven by", () => {

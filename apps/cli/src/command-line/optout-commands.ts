@@ -24,6 +24,10 @@ export function addOptOutCommands(program: Command, settings: () => Settings): v
     .description("turn a request down, and list again what it suspended")
     .action(async (target: string) => (await optOut()).reject(settings(), target));
   optOuts
+    .command("remove-note <url>")
+    .description("take an operator's note off the report of this endpoint")
+    .action(async (url: string) => (await optOut()).takeNoteDown(settings(), url));
+  optOuts
     .command("list")
     .description("print the list, one host to a line, and behind # the open requests and their deadlines")
     .action(async () => (await optOut()).list(settings()));

@@ -1,8 +1,9 @@
 import { plural } from "@mcp-trust/core";
-import { moment, outlookOf, proofPlaces } from "@mcp-trust/optout";
+import { moment, type Present, proofPlaces } from "@mcp-trust/optout";
 import { isOpen, type OptOutRequest } from "@mcp-trust/store/optout";
 import { layout } from "../html/layout.ts";
-import { html, type Markup } from "../html/markup.ts";
+import { html, line, type Markup } from "../html/markup.ts";
+import { copyable } from "../html/parts.ts";
 
 export interface FormState {
   optedOutHosts: number;
@@ -14,8 +15,12 @@ export interface FormState {
 }
 
 /** Every opt-out page is one level under /trust/. */
-function framed(title: string, content: Markup): string {
-  return layout("../", { title }, html`<div class="reading"><h1>${title}</h1>${content}</div>`);
+export function framed(title: string, content: Markup): string {
+  return layout(
+    "../",
+    { title },
+    html`<div class="reading request"><h1 class="intro">${title}</h1>${content}</div>`,
+  );
 }
 
 function byMail(contact: string | null): Markup | null {
@@ -49,18 +54,23 @@ ${choice("in", "List it again", direction === "in")}
   );
 }
 
+const PURPOSES = {
+  out: { title: "Your opt-out request", goal: "the whole host excluded and its data deleted at once" },
+  in: { title: "Your request to be listed again", goal: "the host listed again" },
+  note: { title: "Your note on a report", goal: "the report changed" },
+  retry: { title: "Your request for the usual pace", goal: "the host's back-off lifted" },
+};
+
 function nextSteps(request: OptOutRequest): Markup {
-  const { id, direction, token, lookAt, lookedAt } = request;
+  const { id, direction, token, lookAt, lookedAt, lookResult } = request;
   const { record, file } = proofPlaces(request);
-  const goal =
-    direction === "in" ? "the host listed again" : "the whole host excluded and its data deleted at once";
-  return html`<p>To have ${goal}, publish this token:</p>
-<pre><code>${token}</code></pre>
+  return html`${copyable(`To have ${PURPOSES[direction].goal}, publish this token`, token)}
 <ul>
 <li>in a DNS TXT record at <code>${record}</code>, or</li>
 <li>as a line of the file <code>${file}</code>. Press “Look now” once it is there.</li>
 </ul>
-<p>${lookedAt && `It was not found on ${moment(lookedAt)}. `}The next look is on ${moment(lookAt)}; reload this page after that.</p>
+${lookedAt && lookResult && html`<p class="notice">We looked on ${moment(lookedAt)}. ${lookResult}</p>`}
+<p>The next look is on ${moment(lookAt)}; reload this page after that.</p>
 <form method="post">
 <input type="hidden" name="id" value="${id}">
 <p><button name="action" value="look">Look now</button>
@@ -68,21 +78,35 @@ function nextSteps(request: OptOutRequest): Markup {
 </form>`;
 }
 
-function section(request: OptOutRequest): Markup {
-  const urls = request.reach === "urls" ? request.urls : [];
+interface Shown {
+  request: OptOutRequest;
+  present: Present;
+}
+
+function urlList(urls: string[]): Markup | false {
+  return (
+    urls.length > 0 && html`<ul>${urls.map((url) => html`<li><code>${line(url, 500)}</code></li>`)}</ul>`
+  );
+}
+
+function section({ request, present }: Shown): Markup {
+  const { host, reach, direction, note, urls } = request;
+  const isByUrl = direction === "note" || (reach === "urls" && present.urls.length === 0);
   return html`<section>
-<h2>${request.host}</h2>
-${urls.length > 0 && html`<ul>${urls.map(({ url }) => html`<li><code>${url}</code></li>`)}</ul>`}
-<p>${outlookOf(request)}</p>
+<h2>${host}</h2>
+${isByUrl && urlList(urls.map(({ url }) => url))}
+${note && html`<blockquote class="quoted" dir="auto">${line(note, 5000)}</blockquote>`}
+${note === "" && html`<p>This takes the note off the report.</p>`}
+<p>${present.sentence}</p>
+${urlList(present.urls)}
 ${isOpen(request) && nextSteps(request)}
 </section>`;
 }
 
-export function requestPage(requests: OptOutRequest[]): string {
-  const title = requests[0]?.direction === "in" ? "Your request to be listed again" : "Your opt-out request";
+export function requestPage(shown: Shown[]): string {
   return framed(
-    title,
-    html`${requests.map(section)}
+    PURPOSES[shown[0]?.request.direction ?? "out"].title,
+    html`${shown.map(section)}
 <p>Keep this page's address to yourself: whoever has it can withdraw the request. <a href="./">Start another</a></p>`,
   );
 }

@@ -2,6 +2,7 @@ import { DAY, plural, visible } from "@mcp-trust/core";
 import { ARCHIVE_MS, type OptOutRequest } from "@mcp-trust/store/optout";
 import { HOSTS_PER_MAIL, MAIL_BYTES, URLS_PER_HOST } from "../limits.ts";
 import { proofPlaces } from "../proof/proof.ts";
+import { type Stay, staySection } from "./stays.ts";
 
 // Our mail goes to addresses that anybody can forge, so it holds nothing that a sender wrote.
 
@@ -17,9 +18,9 @@ export function moment(time: Date): string {
 }
 
 /** What becomes of a request, in a sentence or two that name no host. */
-export function outlookOf({ direction, status, reach, dueAt }: OptOutRequest): string {
+export function outlookOf({ direction, status, reach, dueAt, note }: OptOutRequest): string {
   const due = moment(dueAt);
-  const what = reach === "urls" ? "The host is shared, so only the URLs named are" : "The host is";
+  const what = reach === "urls" ? "Only the URLs named are" : "The host is";
   const needsProof = `Nothing happens without proof, which we look for until ${due}.`;
   switch (status) {
     case "waiting":
@@ -34,15 +35,22 @@ export function outlookOf({ direction, status, reach, dueAt }: OptOutRequest): s
     case "suspended":
       return `${what} suspended: not probed, not published. The data is deleted on ${due}.`;
     case "proven":
-      return direction === "in"
-        ? "Control is proven. The host is listed again, or will be with the next import of the registry."
-        : "The host is excluded from all probes and later imports, and its data is deleted.";
+      return {
+        in: "Control is proven. The host is listed again, or will be with the next import of the registry.",
+        out: "The host is excluded from all probes and later imports, and its data is deleted.",
+        note: `Control is proven. The report shows ${note ? "this" : "no"} note.`,
+        retry:
+          "Control was proven, and the host's back-off lifted. Each endpoint is probed once the usual interval " +
+          "has passed since its last probe. One that fails again is backed off again.",
+      }[direction];
     case "erased":
       return `${what} excluded from all probes and later imports, and the data is deleted.`;
     case "withdrawn":
       return "The request was withdrawn.";
     case "rejected":
       return "The request was rejected, by the index's administrator or by whoever controls the host.";
+    case "relisted":
+      return "The request ended when whoever controls the host, or the index's administrator, chose to have it listed.";
     case "expired":
       return "No proof was found in time, so nothing has changed.";
   }
@@ -68,11 +76,17 @@ function section(request: OptOutRequest, at: number): string {
   ].join("\n");
 }
 
-export function receipt(requests: OptOutRequest[], wasCut: boolean, publicUrl: string | null): Letter {
+export function receipt(
+  requests: OptOutRequest[],
+  stays: Stay[],
+  wasCut: boolean,
+  publicUrl: string | null,
+): Letter {
   const link = publicUrl && `${publicUrl}/trust/optout/${requests[0]?.pageKey}`;
   const paragraphs = [
     "We have your request to leave the MCP Trust Index.",
     ...requests.map(section),
+    ...stays.map((stay) => staySection(stay, publicUrl)),
     wasCut &&
       `We take ${HOSTS_PER_MAIL} hosts from one mail, and ${URLS_PER_HOST} URLs on a shared host. ` +
         "Yours named more: please send the rest in another mail.",

@@ -17,7 +17,7 @@ export function reachOf(listed: KnownEndpoint[], named: NamedUrl[]): Reach {
 }
 
 /** A listed host is asked where it is listed, over https if it can be: the sender has no say in that. */
-export function proofOriginOf({ listed, origin }: NamedHost): string {
+export function proofOriginOf({ listed, origin }: Pick<NamedHost, "listed" | "origin">): string {
   const origins = listed
     .filter(({ url }) => /^https?:/.test(url) && URL.canParse(url))
     .map(({ url }) => new URL(url).origin)

@@ -71,7 +71,8 @@ export async function readMessage(raw: Uint8Array): Promise<Message | null> {
   const { subject = "", messageId = "", date, from, inReplyTo } = email;
   // Only the HTML marks quotes and signatures for sure, and only it is what most senders saw.
   const body = (email.html ? await textOfHtml(email.html) : "").trim() || (email.text ?? "");
-  const text = `${subject.slice(0, 2000)}\n\n${ownWords(body.slice(0, TEXT_LENGTH))}`;
+  const heading = subject.slice(0, 2000);
+  const text = `${heading}\n\n${ownWords(body.slice(0, TEXT_LENGTH), heading)}`;
   const address = from?.address?.toLowerCase() ?? "";
   return {
     // A Message-ID alone would let a forger use up somebody else's.

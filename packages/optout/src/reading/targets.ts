@@ -22,8 +22,17 @@ export const MOST_MENTIONS = 200;
 const RESERVED_DOMAIN = /\.(?:test|example|localhost|internal)$/;
 const FILE_NAME = /^[^.]+\.(?:md|py|sh|rs|zip|mov)$/;
 const REGISTRY_NAME = /^[\w-]+(?:\.[\w-]+)+\/[\w.-]+$/;
-const REPORT_ID = /\/trust\/(?:.*[/=])?([\da-f]{20})(?![\da-z])/i;
+const REPORT_ID = /\/(?:trust\/(?:.*[/=])?|(?:endpoints|feeds)\/)([\da-f]{20})(?![\da-z])/i;
 const HOST_PAGE = /\/trust\/(?:api\/)?(?:a2a|hosts)\/([^/?#]+?)(?:\.(?:html|json|atom|xml|svg))?(?:[/?#]|$)/i;
+const COPIED_HOST_PAGE = /\/hosts\/([^/?#]+)\.html(?:[?#]|$)/;
+const NAME_PAGE = /\/names\/([\w.~%-]+?)(?:\.(?:html|svg))?(?:[/?#]|$)/;
+
+/** The registry name, in lower case, that a page's file name stands for. */
+function nameOfKey(key: string): string {
+  return key.replace(/__(?:2[d-f]|5f)|_|~/g, (code) =>
+    code === "_" ? "" : decodeURIComponent(code.replace("__", "%").replace("~", "/")),
+  );
+}
 
 export function asUrl(text: string): string {
   return text.includes("://") ? text : `https://${text}`;
@@ -80,7 +89,9 @@ class Directory {
   async #ofOurPage(text: string): Promise<NamedHost[]> {
     const id = REPORT_ID.exec(text)?.[1]?.toLowerCase();
     if (id) return this.#ofEndpoints(await knownById(this.#db, id));
-    const host = parseHost(HOST_PAGE.exec(text)?.[1] ?? "");
+    const key = NAME_PAGE.exec(text)?.[1]?.replace(/%7e/gi, "~");
+    if (key) return this.#ofEndpoints(await knownByNames(this.#db, [nameOfKey(key)]));
+    const host = parseHost((HOST_PAGE.exec(text) ?? COPIED_HOST_PAGE.exec(text))?.[1] ?? "");
     return host === null ? [] : [await this.#onHost(host, host)];
   }
 

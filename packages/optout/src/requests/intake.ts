@@ -10,7 +10,8 @@ import {
   queueMail,
 } from "@mcp-trust/store/optout";
 import { later, type OptOutContext } from "../context.ts";
-import { QUESTION, receipt } from "../letters/wording.ts";
+import { type Stay, stayReply } from "../letters/stays.ts";
+import { type Letter, QUESTION, receipt } from "../letters/wording.ts";
 import {
   HOSTS_PER_MAIL,
   LOOK_GAP_MS,
@@ -20,14 +21,18 @@ import {
   SUSPEND_AFTER_MS,
   URLS_PER_HOST,
 } from "../limits.ts";
-import { proofOriginOf, reachOf } from "../proof/reach.ts";
+import { proofOriginOf } from "../proof/reach.ts";
 import { findMentions } from "../reading/mentions.ts";
 import { type Message, readMessage } from "../reading/message.ts";
 import { MOST_MENTIONS, type NamedHost, namedHosts } from "../reading/targets.ts";
+import { splitByWish } from "../reading/wishes.ts";
+import { isSpared, type LeavingHost, sparing, staysOf, tellAdminOfStays } from "./stays.ts";
 
 export interface Intake {
-  outcome: "unreadable" | "automatic" | "seen_before" | "names_nothing" | "taken";
+  outcome: "unreadable" | "automatic" | "seen_before" | "names_nothing" | "stays" | "taken";
   requests: OptOutRequest[];
+  /** What it asks to keep listed. */
+  stays?: Stay[];
   /** It named more than one mail may. */
   wasCut?: boolean;
 }
@@ -40,7 +45,7 @@ function withinLimits(hosts: NamedHost[]): NamedHost[] {
 
 async function record(
   tx: Queries,
-  hosts: NamedHost[],
+  hosts: LeavingHost[],
   sender: string | null,
   receivedAt: Date,
 ): Promise<OptOutRequest[]> {
@@ -49,7 +54,7 @@ async function record(
   const requests: OptOutRequest[] = [];
   for (const one of hosts) {
     const urls = one.named.slice(0, URLS_PER_HOST).map(({ id, url }) => ({ id, url }));
-    const reach = reachOf(one.listed, urls);
+    const { reach } = one;
     // Asking again keeps the first token and the first deadline.
     const repeated = earlier.find(
       (request) =>
@@ -74,11 +79,19 @@ async function mayReply(tx: Queries, sender: string, message: Message, intake: I
     if (answersOurReceipt || (await mailsSince(tx, ["question"], dayAgo, sender)) > 0) return false;
   }
   // Each kind has its own daily total, so that spam cannot use up the receipts.
-  const kind = intake.outcome === "taken" ? "receipt" : "question";
+  const kind = intake.outcome === "names_nothing" ? "question" : "receipt";
   return (
     (await mailsSince(tx, ["receipt", "question"], dayAgo, sender)) < REPLIES_PER_SENDER_PER_DAY &&
     (await mailsSince(tx, [kind], dayAgo)) < REPLIES_PER_DAY
   );
+}
+
+function replyTo(
+  { outcome, requests, stays = [], wasCut = false }: Intake,
+  publicUrl: string | null,
+): Letter {
+  if (outcome === "taken") return receipt(requests, stays, wasCut, publicUrl);
+  return outcome === "stays" ? stayReply(stays, publicUrl) : QUESTION;
 }
 
 /** Turns one message into requests and a queued reply. All of it commits together, and only once. */
@@ -94,25 +107,28 @@ export async function takeMail(
   if (message.author === "echo" || isOurOwn) return { outcome: "automatic", requests: [] };
 
   const sender = message.author === "person" ? message.sender : null;
-  const mentions = findMentions(message.text);
+  const wishes = splitByWish(message.text);
+  const mentions = findMentions(wishes.leaving);
   const hosts = await namedHosts(db, publicUrl, mentions);
+  const staying = withinLimits(await namedHosts(db, publicUrl, findMentions(wishes.staying)));
+  const leaving = withinLimits(hosts).map((host) => sparing(host, staying));
   const wasCut =
     mentions.length > MOST_MENTIONS ||
     hosts.length > HOSTS_PER_MAIL ||
-    hosts.some(({ listed, named }) => named.length > URLS_PER_HOST && reachOf(listed, named) === "urls");
+    leaving.some(({ named, reach }) => named.length > URLS_PER_HOST && reach === "urls");
   return db.write(async (tx): Promise<Intake> => {
     if (!(await markMailSeen(tx, message.digest))) return { outcome: "seen_before", requests: [] };
-    const requests = await record(tx, withinLimits(hosts), sender, receivedAt);
-    const isRequest = requests.length > 0;
-    const intake: Intake = { outcome: isRequest ? "taken" : "names_nothing", requests, wasCut };
+    const spared = staying.filter((host) => isSpared(host, leaving));
+    const asksToStay = wishes.onlyStays || spared.length > 0;
+    const stays = asksToStay ? await staysOf(tx, spared, sender) : [];
+    const requests = await record(tx, leaving, sender, receivedAt);
+    const outcome = requests.length > 0 ? "taken" : asksToStay ? "stays" : "names_nothing";
+    const intake: Intake = { outcome, requests, stays, wasCut };
+    if (outcome === "stays" || stays.length > 0) await tellAdminOfStays(context, tx, stays, sender);
     if (sender !== null && (await mayReply(tx, sender, message, intake, context.now()))) {
-      const letter = isRequest ? receipt(requests, wasCut, publicUrl) : QUESTION;
       const envelope = { recipient: sender, inReplyTo: message.messageId };
-      await queueMail(
-        tx,
-        { kind: isRequest ? "receipt" : "question", ...letter, ...envelope },
-        context.now(),
-      );
+      const kind = outcome === "names_nothing" ? "question" : "receipt";
+      await queueMail(tx, { kind, ...replyTo(intake, publicUrl), ...envelope }, context.now());
     }
     return intake;
   });

@@ -40,7 +40,8 @@ export async function openCaseFor(db: Queries, { host, url }: RulingTarget): Pro
 export async function approve(tx: Queries, subject: RulingTarget): Promise<void> {
   const openCase = await openCaseFor(tx, subject);
   const requests = openCase.requests.filter(({ direction }) => direction === "out");
-  if (requests.length === 0) throw new UserError(`${subject.host} asks to come back: use optout remove`);
+  if (requests.length === 0)
+    throw new UserError(`no request for ${subject.host} asks to leave; to let it back in, use optout remove`);
   if (openCase.isWholeHost) {
     await updateRequests(tx, requests, { status: "proven" });
     await excludeHost(tx, subject.host);

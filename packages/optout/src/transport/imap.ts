@@ -29,8 +29,9 @@ async function takeNewMail(context: OptOutContext, client: ImapFlow, server: Mai
       const { outcome, requests } = intake;
       const level = outcome === "unreadable" ? "warn" : "info";
       log[level]({ uid, outcome, requests: requests.length }, `read a mail: ${outcome.replace("_", " ")}`);
-      // What we could not parse stays unread, for a person to see.
-      if (outcome !== "unreadable") await client.messageFlagsAdd(String(uid), ["\\Seen"], { uid: true });
+      // What we could not parse, and what may be a complaint, stays unread for a person to see.
+      if (outcome !== "unreadable" && outcome !== "stays")
+        await client.messageFlagsAdd(String(uid), ["\\Seen"], { uid: true });
     }
     await db.write((tx) => writeState(tx, "mailCursor", { mailbox, uid }));
   }

@@ -20,7 +20,7 @@ async function send(
   mail: OutgoingMail,
 ): Promise<void> {
   const { id, recipient: to, subject, inReplyTo, kind } = mail;
-  const autoSubmitted = kind === "digest" || kind === "alert" ? "auto-generated" : "auto-replied";
+  const autoSubmitted = ["digest", "alert", "complaint"].includes(kind) ? "auto-generated" : "auto-replied";
   const body = mail.body ?? "";
   try {
     await sendMail(server, { id, from, to, subject, body, inReplyTo, autoSubmitted }, context.signal);

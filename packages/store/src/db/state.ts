@@ -27,6 +27,9 @@ export interface WalkStart {
 export interface Operation extends Omit<Pace, "asOf"> {
   publicUrl: string | null;
   contact: string | null;
+  disputeUrl?: string | null;
+  /** Where the folder of an export is published, with no slash at its end. */
+  exportUrl?: string | null;
 }
 
 /** How the last use of a mail server went. */

@@ -12,7 +12,7 @@ import {
   textArray,
   withRemotes,
 } from "./live-rows.ts";
-import { archive, erasures } from "./schema.ts";
+import { archive, erasures, requests } from "./schema.ts";
 
 interface Copy {
   table: string;
@@ -113,6 +113,10 @@ export async function erase(tx: Queries, target: OptOutTarget): Promise<void> {
   const { rowCount } = await tx.orm
     .delete(archive)
     .where(endpointId ? sql`${endpointId} = any(endpoint_ids)` : sql`${host} = any(hosts)`);
+  const isItsReport = endpointId ? sql`urls -> 0 ->> 'id' = ${endpointId}` : sql`true`;
+  await tx.orm
+    .delete(requests)
+    .where(sql`host = ${host} and direction in ('note', 'retry') and ${isItsReport}`);
   if (live.ids.length === 0 && !rowCount) return;
   await tx.orm
     .insert(erasures)

@@ -7,6 +7,9 @@ import { requests, seenMails } from "./schema.ts";
 export type OptOutRequest = typeof requests.$inferSelect;
 type Fields = typeof requests.$inferInsert;
 
+/** Whoever is handed a token to publish can read from it what that will do. */
+const TOKEN_NAMES = { out: "optout", in: "optin", note: "note", retry: "retry" };
+
 const IS_OPEN = inArray(requests.status, ["waiting", "suspended"]);
 
 function find({ orm }: Queries, condition: SQL | undefined): Promise<OptOutRequest[]> {
@@ -22,7 +25,7 @@ export function isOpen({ status }: OptOutRequest): boolean {
 }
 
 export async function addRequest({ orm }: Queries, fields: Omit<Fields, "token">): Promise<OptOutRequest> {
-  const token = `mcp-trust-opt${fields.direction}=${newSecret()}`;
+  const token = `mcp-trust-${TOKEN_NAMES[fields.direction]}=${newSecret()}`;
   const [added] = await orm
     .insert(requests)
     .values({ ...fields, token })
@@ -83,7 +86,7 @@ export function formRequestsSince({ orm }: Queries, since: Date): Promise<number
 
 /** A request that came to nothing is no record worth keeping. */
 export async function forgetFruitless({ orm }: Queries, dueBefore: Date): Promise<void> {
-  const cameToNothing = inArray(requests.status, ["withdrawn", "rejected", "expired"]);
+  const cameToNothing = inArray(requests.status, ["withdrawn", "rejected", "relisted", "expired"]);
   await orm.delete(requests).where(and(cameToNothing, lte(requests.dueAt, dueBefore)));
 }
 

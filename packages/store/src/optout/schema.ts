@@ -42,13 +42,14 @@ export interface NamedUrl {
 
 /** What a request takes out if nobody proves it. The last four take out nothing, each for its reason. */
 export type Reach = "host" | "urls" | "unlisted" | "shared" | "over_cap" | "form";
-export type RequestEnding = "proven" | "erased" | "withdrawn" | "rejected" | "expired";
+export type RequestEnding = "proven" | "erased" | "withdrawn" | "rejected" | "relisted" | "expired";
 
 export const requests = pgTable(
   "opt_out_requests",
   {
     id: uuid().primaryKey().defaultRandom(),
-    direction: text().$type<"out" | "in">().notNull(),
+    /** To leave, to come back, to put a note on a report, or to have the back-off lifted. */
+    direction: text().$type<"out" | "in" | "note" | "retry">().notNull(),
     host: text().notNull(),
     urls: jsonb().$type<NamedUrl[]>().notNull(),
     reach: text().$type<Reach>().notNull(),
@@ -96,7 +97,7 @@ export const seenMails = pgTable("opt_out_seen_mails", {
 /** Mail to send. A sent one stays for a day, without its text, to count against the limits. */
 export const outbox = pgTable("opt_out_outbox", {
   id: uuid().primaryKey().defaultRandom(),
-  kind: text().$type<"receipt" | "question" | "notice" | "digest" | "alert">().notNull(),
+  kind: text().$type<"receipt" | "question" | "notice" | "digest" | "alert" | "complaint">().notNull(),
   recipient: text().notNull(),
   subject: text().notNull(),
   body: text(),

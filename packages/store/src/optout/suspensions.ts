@@ -40,6 +40,12 @@ export async function optedOutAmong({ orm }: Queries, endpointIds: string[]): Pr
   return new Set(rows.map(({ id }) => id));
 }
 
+/** The URLs of a host that are suspended or excluded on their own. */
+export function urlsKeptOut({ orm }: Queries, host: string): Promise<NamedUrl[]> {
+  const { endpointId: id, url } = optedOutUrls;
+  return orm.select({ id, url }).from(optedOutUrls).where(eq(optedOutUrls.host, host)).orderBy(url);
+}
+
 /** Opted out for good, as opposed to suspended. */
 export async function isExcluded({ orm }: Queries, host: string): Promise<boolean> {
   const isFinal = sql`host not in (select host from ${suspendedHosts})`;
@@ -82,7 +88,7 @@ export async function readmit(tx: Queries, host: string, endpointIds: string[]):
       (reach !== "urls" || endpointIds.length === 0 || urls.some(({ id }) => endpointIds.includes(id))),
   );
   if (!wasOut && overruled.length === 0) return false;
-  await dropRequests(tx, host, overruled, "rejected");
+  await dropRequests(tx, host, overruled, "relisted");
   await orm.delete(optOuts).where(eq(optOuts.host, host));
   await orm.delete(optedOutUrls).where(sql`endpoint_id = any(${textArray([...named])})`);
   await bringBack(tx, host);

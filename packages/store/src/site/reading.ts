@@ -4,6 +4,7 @@ import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
 import { historyErasedAt } from "../optout/archive.ts";
+import { notesOn, type OperatorNote } from "../optout/reports.ts";
 import { loadTexts } from "../rounds/texts.ts";
 
 export type EndpointRow = typeof endpoints.$inferSelect;
@@ -54,6 +55,7 @@ export interface Dossier {
   days: DailyTotal[];
   /** When an opt-out, since lifted, deleted its earlier history. */
   erasedAt: Date | null;
+  note: OperatorNote | null;
   serverCard: Pick<typeof serverCards.$inferSelect, "checkedAt" | "report"> | null;
   /** Null until its first round. */
   measured: Measured | null;
@@ -108,6 +110,7 @@ async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
     tx,
     rows.flatMap(({ id, host }) => [id, host]),
   );
+  const notes = grouped(await notesOn(tx, ids));
   const recordOf = new Map(stored.map(({ endpointId, record }) => [endpointId, record]));
   return rows.map((row) => {
     const record = recordOf.get(row.id);
@@ -116,6 +119,7 @@ async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
       listings: claims.get(row.id) ?? [],
       days: days.get(row.id) ?? [],
       erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
+      note: notes.get(row.id)?.[0] ?? null,
       serverCard: audits.get(row.id)?.[0] ?? null,
       measured: record ? measuredOf(record, texts) : null,
     };

@@ -1,7 +1,7 @@
 import { pause, SECOND, UsageError } from "@mcp-trust/core";
 import { keepCrawling, metricsOf, type Roles, statusOf } from "@mcp-trust/crawler";
 import type { EgressOptions } from "@mcp-trust/egress";
-import { keepTending } from "@mcp-trust/optout";
+import { catchUp, keepTending } from "@mcp-trust/optout";
 import { indexLedger } from "@mcp-trust/preflight/index-ledger";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
 import { createApp, healthApp, listen } from "@mcp-trust/web";
@@ -81,10 +81,12 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
 
     if (parts.scheduler || parts.worker) {
       const crawler = crawlerFor(db, settings, log, signal);
+      const optOuts = parts.scheduler && optOutContextFor(db, settings, log, signal);
+      if (optOuts) await catchUp(optOuts);
       await db.unlessFailed(
         Promise.all([
           keepCrawling({ ...crawler, egress: { ...crawler.egress, trust: hooks.trust } }, parts),
-          parts.scheduler && keepTending(optOutContextFor(db, settings, log, signal)),
+          optOuts && keepTending(optOuts),
         ]),
       );
     } else await db.unlessFailed(whenStopped(signal));

@@ -55,10 +55,16 @@ export async function ingest(settings: Settings, given: string | undefined): Pro
     process.exitCode = EXIT_TRY_AGAIN;
   });
   if (!intake) return;
-  const { outcome, requests, wasCut } = intake;
+  const { outcome, requests, stays = [], wasCut } = intake;
   if (outcome === "unreadable")
     throw new UserError(`${file ?? "the input"} is no mail message: it needs a From or Subject header`);
   const lines = requests.map((request) => `${request.host}: ${outlookOf(request)}`);
+  for (const { host, urls } of stays)
+    lines.push(
+      `${visible(urls.join(", ")) || host}: The mail asks to keep this listed, so no request was opened for it.`,
+    );
+  if (outcome === "stays" && stays.length === 0)
+    lines.push("The mail asks to stay listed, and names no listed host.");
   if (wasCut) lines.push("It names more than one mail may; the rest was not taken.");
   console.log(NOTHING_TAKEN[outcome] ?? lines.join("\n"));
 }

@@ -1,7 +1,8 @@
-import { parseHost, plural, UsageError, UserError, visible } from "@mcp-trust/core";
+import { normaliseUrl, parseHost, plural, UsageError, UserError, visible } from "@mcp-trust/core";
+import { endpointIdOf } from "@mcp-trust/drift";
 import * as optOut from "@mcp-trust/optout";
 import { type Database, excludeHost, footprintOf, listOptOuts } from "@mcp-trust/store";
-import { loadList, type OptOutRequest, openRequests, saveList } from "@mcp-trust/store/optout";
+import { loadList, type OptOutRequest, openRequests, removeNote, saveList } from "@mcp-trust/store/optout";
 import { type Consent, confirm } from "../../command-line/confirm.ts";
 import type { Settings } from "../../command-line/settings.ts";
 import { withDatabase } from "../../wiring/crawler.ts";
@@ -51,6 +52,13 @@ export async function remove(settings: Settings, targets: string[]): Promise<voi
   });
 }
 
+export async function takeNoteDown(settings: Settings, url: string): Promise<void> {
+  const id = endpointIdOf(normaliseUrl(url).normalised);
+  if (!(await withDatabase(settings, (db) => db.write((tx) => removeNote(tx, id)))))
+    throw new UserError(`the report of ${visible(url)} has no note`);
+  console.log(`The note is removed. ${EXPORT_AGAIN}`);
+}
+
 function urlsOf(requests: OptOutRequest[]): string[] {
   return [...new Set(requests.flatMap(({ urls }) => urls.map(({ url }) => visible(url))))];
 }
@@ -75,11 +83,13 @@ export async function reject(settings: Settings, target: string): Promise<void> 
   console.log(`Rejected ${plural(requests.length, "request")} for ${subject.host}.${undone}`);
 }
 
+const ASKS = { out: "opt-out", in: "opt-in", note: "a note", retry: "lifting the back-off" };
+
 function requestLines(request: OptOutRequest): string[] {
   const { host, direction, reach, sender, receivedAt, token } = request;
   const source = reach === "form" ? "by the form" : `from ${sender ?? "nobody we can answer"}`;
   return [
-    `# Request: ${host}, opt-${direction} ${source}, received ${optOut.moment(receivedAt)}`,
+    `# Request: ${host}, ${ASKS[direction]} ${source}, received ${optOut.moment(receivedAt)}`,
     ...[...urlsOf(reach === "urls" ? [request] : []), optOut.outlookOf(request), token].map(
       (line) => `#   ${line}`,
     ),
