@@ -113,6 +113,11 @@ const publicUrl: SettingParser<string> = {
       .replace(/(?:\/trust)?\/*$/, ""),
 };
 
+const folderUrl: SettingParser<string> = {
+  ...webUrl,
+  parse: (value) => webUrl.parse(value)?.replace(/(?:\/index\.html|\/*)(?:[?#].*)?$/, ""),
+};
+
 const controlUrl: SettingParser<string> = {
   ...webUrl,
   parse: (value) => (value === "none" ? value : webUrl.parse(value)),
@@ -172,6 +177,13 @@ export const SETTINGS = {
   onlyNet: setting("only-net", [], networks, "connect to these CIDRs alone, on any port"),
   controlUrl: setting("control-url", null, controlUrl, "must answer before a failure counts (the registry)"),
   publicUrl: setting("public-url", null, publicUrl, "where this index is served"),
+  exportUrl: setting(
+    "export-url",
+    null,
+    folderUrl,
+    "where an export's folder is published (PUBLIC_URL/trust)",
+  ),
+  disputeUrl: setting("dispute-url", null, webUrl, "a form or tracker for disputes, linked from each flag"),
   contact: setting("contact", null, contact, "how operators reach you; lifts the limit of 200 endpoints"),
   imapUrl: setting("imap-url", null, mailServerUrl("imap"), "read opt-out requests from this mailbox"),
   smtpUrl: setting("smtp-url", null, mailServerUrl("smtp"), "send opt-out replies through this server"),

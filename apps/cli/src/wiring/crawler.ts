@@ -31,9 +31,9 @@ export async function withDatabase<Result>(
 }
 
 function operationOf(settings: Settings): Operation {
-  const { intervalMs, hostSpacingMs, concurrency, publicUrl, contact } = settings;
+  const { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, disputeUrl } = settings;
   const sampleOnly = contact === null && !holdsNoPublicAddress(settings.onlyNet);
-  return { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, sampleOnly };
+  return { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, disputeUrl, sampleOnly };
 }
 
 /** For commands that only read: what they were not told, they take from the index's last scheduler. */
@@ -50,6 +50,7 @@ export async function currentOperation(db: Database, settings: Settings): Promis
     concurrency: pick("concurrency"),
     publicUrl: pick("publicUrl"),
     contact: pick("contact"),
+    disputeUrl: pick("disputeUrl"),
     sampleOnly: stored.sampleOnly && ours.sampleOnly,
   };
 }

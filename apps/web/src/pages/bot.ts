@@ -41,9 +41,10 @@ function byContact(contact: string | null): Content {
 }
 
 function optOut({ root, isExport, settings }: Here, optedOut: number): Content {
-  // The form needs a server, so a static copy can only point to one.
-  const form = isExport ? settings.publicUrl && `${settings.publicUrl}/trust/optout/` : `${root}optout/`;
-  return html`<p>${byContact(settings.contact)} ${form && html`See <a href="${form}">the opt-out page</a>.`}</p>
+  const form = isExport
+    ? "This static copy has no opt-out form."
+    : html`See <a href="${root}optout/">the opt-out page</a>.`;
+  return html`<p>${byContact(settings.contact)} ${form}</p>
 <p>A host that opts out gets no more requests, and all that we hold about it is erased. We publish only how many have.</p>
 ${quiet(`Opted out so far: ${plural(optedOut, "host")}.`)}`;
 }

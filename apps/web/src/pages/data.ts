@@ -5,6 +5,9 @@ import { intro, section, table } from "../html/parts.ts";
 import { TRUST } from "../registry/entry.ts";
 import { type ApiPath, type Route, single } from "../site.ts";
 
+const NEEDS_A_SERVER = html`This is a static copy. It lacks what needs a server: the preflight, the sub-registry,
+<code>api/lookup</code>, filters on feeds and changes, and the forms for opting out and for an operator's note.`;
+
 function row({ root }: Here, { path, summary, query }: ApiPath): Content[] {
   const local = path.startsWith("/trust/") ? path.slice("/trust/".length) : `..${path}`;
   const name = html`<code>${path.replace("/trust/", "")}</code>`;
@@ -26,6 +29,7 @@ grades in <code>_meta["${TRUST}"]</code>.</p>${under("/v0.1/")}`;
   const preflight = html`<p>An agent can ask “may I connect this?” at <code>/mcp</code>, or with
 <code>POST /v1/preflight</code>. <a href="${here.root}preflight/">Try it in the form</a>.</p>`;
   return html`<div class="reading">${intro("API and feeds", lead)}
+${here.isExport && html`<p class="notice">${NEEDS_A_SERVER}</p>`}
 ${section("feeds", "Feeds and badges", under("/trust/"))}
 ${!here.isExport && section("preflight", "Before an agent connects", preflight)}
 ${!here.isExport && section("registry", "As a sub-registry", registry)}</div>`;

@@ -1,14 +1,19 @@
-import { DISPUTE, EXCEPTION, LEAVE, NEGATION, STAY, THE_REST } from "./wish-phrases.ts";
+import * as phrases from "./wish-phrases.ts";
 
 /** A mail's words, sorted by what they ask for the servers that they name. */
 export interface Wishes {
+  /** All that does not ask to stay. */
   leaving: string;
+  /** The part of that which asks to leave in so many words. */
+  toldToLeave: string;
   staying: string;
   /** It asks to stay and for nothing to leave, whether or not it names a server. */
   onlyStays: boolean;
 }
 
-type Wish = "leave" | "stay" | "dispute";
+/** The strongest first. */
+const WISHES = ["leave", "stay", "objection", "dispute"] as const;
+type Wish = (typeof WISHES)[number];
 
 interface Clause {
   text: string;
@@ -16,36 +21,43 @@ interface Clause {
   wish: Wish | null;
 }
 
-/** Ever finer places to cut a sentence that holds more than one wish. */
-const CUTS = [/;\s|\s(?=(?:but|aber|mais|pero)\s)/i, /\n/, /,\s|\s(?=(?:and|und|et|y)\s)/i];
 const SENTENCE_END = /(?<=[.!?])\s|(?<=。)|\n\n/;
-const BEFORE_EXCEPTION = /\s(?=(?:except|außer|sauf|excepto)\s)|,\s(?=(?:but )?not \S+[./]\w)/i;
+const CONTRAST =
+  /;\s|\s(?=(?:but|however|while|aber|mais|pero|except|außer|sauf|excepto)\s)|,\s(?=not \S+[./]\w)/i;
+/** Ever finer places to cut a sentence that holds more than one wish. */
+const CUTS = [/\n/, /,\s|，|\s[-–—]\s|\s(?=\(|(?:and|und|et|y)\s)/i];
 const OUR_SUBJECT =
   /your opt-out (?:request(?: has changed)?|is complete)|which server should leave the index/i;
-/** What people put over any mail to this address. */
-const TOPIC = /^(?:re: ?)?opt[ -]?out(?: request)?$/i;
+/** What people put over any mail to this address, and what an answer keeps of an earlier mail. */
+const TOPIC = /^(?:opt[ -]?out(?: request)?$|(?:re|aw|sv):)/i;
 
 function wordsOf(text: string): string {
+  const masked = (word: string): string =>
+    /\w[./@][a-z]{2}|:\/\//i.test(word) ? ` §${/[.,;:!?]$/.exec(word) ?? ""} ` : word;
   return text
-    .replace(/[!-~]+/g, (word) => (/\w[./@]\w|:\/\//.test(word) ? " § " : word))
+    .replace(/[!-~]+/g, masked)
     .replaceAll("’", "'")
     .replace(/\s+/g, " ")
     .trim()
     .toLowerCase();
 }
 
-function has(words: string, phrases: RegExp): boolean {
-  return words.search(phrases) >= 0;
+function has(words: string, some: RegExp): boolean {
+  return words.search(some) >= 0;
 }
 
 function wishesIn(words: string): Set<Wish> {
-  const rest = words.replace(STAY, "<stay>").replace(DISPUTE, "<dispute>");
-  const wishes = new Set<Wish>(has(rest, LEAVE) ? ["leave"] : []);
-  for (const part of rest.split(/[,;:]| (?:and|but) (?=we |i |please )/)) {
-    const negatedFrom = part.search(NEGATION);
+  const wishes = new Set<Wish>();
+  if (has(words, phrases.DISCLAIMER)) return wishes;
+  const rest = words.replace(phrases.STAY, "<stay>").replace(phrases.DISPUTE, "<dispute>");
+  if (has(rest, phrases.LEAVE)) wishes.add("leave");
+  if (has(rest, phrases.OBJECTION)) wishes.add("objection");
+  for (const part of rest.split(/[,;:] | - | (?:and|so) (?=we |i |please )/)) {
     for (const wish of ["dispute", "stay"] as const) {
       const at = part.lastIndexOf(`<${wish}>`);
-      if (at >= 0) wishes.add(negatedFrom >= 0 && negatedFrom < at ? "leave" : wish);
+      if (at < 0) continue;
+      const before = part.slice(0, at);
+      wishes.add(has(before, phrases.NEGATION) ? "leave" : has(before, phrases.DOUBT) ? "objection" : wish);
     }
   }
   return wishes;
@@ -58,7 +70,7 @@ function carryOn(clauses: Clause[]): Clause[] {
   return clauses.map((clause, at) => {
     if (clause.wish) lead = clause;
     const isCarried = lead?.wish === "leave" || lead?.words.endsWith(":") || at > lastLeave;
-    const isBareAddress = /^(?:and|und|et|y|[^\p{L}])*$/u.test(clause.words);
+    const isBareAddress = /^(?:and|und|et|y|[^\p{L}])*$/u.test(clause.words) && clause.words.includes("§");
     return lead && isCarried && isBareAddress ? { ...clause, wish: lead.wish } : clause;
   });
 }
@@ -66,17 +78,17 @@ function carryOn(clauses: Clause[]): Clause[] {
 function clausesOf(text: string, [cut, ...finer]: RegExp[]): Clause[] {
   const words = wordsOf(text);
   const wishes = wishesIn(words);
-  if (cut && wishes.has("leave") && wishes.size > 1)
-    return carryOn(text.split(cut).flatMap((piece) => clausesOf(piece, finer)));
-  const wish = (["leave", "stay", "dispute"] as const).find((one) => wishes.has(one)) ?? null;
-  return [{ text, words, wish }];
+  const isTwoSided = wishes.has("leave") || has(words, phrases.THE_REST);
+  if (cut && isTwoSided && (wishes.has("stay") || wishes.has("dispute")))
+    return text.split(cut).flatMap((piece) => clausesOf(piece, finer));
+  return [{ text, words, wish: WISHES.find((one) => wishes.has(one)) ?? null }];
 }
 
 function readSentence(sentence: string): Clause[] {
-  const clauses = sentence.split(BEFORE_EXCEPTION).flatMap((piece) => clausesOf(piece, CUTS));
+  const clauses = sentence.split(CONTRAST).flatMap((piece) => clausesOf(piece, CUTS));
   return clauses.map((clause, at) => {
     const before = clauses[at - 1]?.wish;
-    if (!before || !EXCEPTION.test(clause.words)) return clause;
+    if (!phrases.EXCEPTION.test(clause.words) || (before !== "leave" && before !== "stay")) return clause;
     return { ...clause, wish: before === "leave" ? "stay" : "leave" };
   });
 }
@@ -86,28 +98,45 @@ function readClauses(text: string): Clause[] {
   const body = lines.join("\n");
   // In an answer to our receipt, "cancel URL" is about the request. Elsewhere it may be about the listing.
   const meant = OUR_SUBJECT.test(subject) ? body.replace(/\bcancel(?= [^\s.]{1,80}\.\w)/gi, "keep") : body;
-  const clauses = meant.split(SENTENCE_END).flatMap(readSentence);
+  const clauses = carryOn(meant.split(SENTENCE_END).flatMap(readSentence));
   const isOverruled = TOPIC.test(subject) && clauses.some(({ wish }) => wish === "stay");
-  return [...readSentence(isOverruled ? "" : subject.replace(OUR_SUBJECT, "")), ...clauses];
+  const heading = readSentence(subject.replace(OUR_SUBJECT, ""));
+  return [...heading.map((clause) => (isOverruled ? { ...clause, wish: null } : clause)), ...clauses];
+}
+
+function namesSome({ words }: Clause): boolean {
+  return words.includes("§");
+}
+
+function isAboutTheRest({ words }: Clause): boolean {
+  return has(words, phrases.THE_REST);
+}
+
+function joined(clauses: Clause[]): string {
+  return clauses.map(({ text }) => text).join("\n");
 }
 
 /** Only a clear wish keeps a server in. `text` has the subject on its first line. */
 export function splitByWish(text: string): Wishes {
   const clauses = readClauses(text);
   const wishing = (wanted: Wish): Clause[] => clauses.filter(({ wish }) => wish === wanted);
-  const namesNone = ({ words }: Clause): boolean => !words.includes("§");
-  const [leaves, stays, disputes] = [wishing("leave"), wishing("stay"), wishing("dispute")];
-  if (leaves.length === 0 && (disputes.length > 0 || stays.some(namesNone)))
-    return { leaving: "", staying: text, onlyStays: true };
+  const [leaves, stays] = [wishing("leave"), wishing("stay")];
+  // Beside "remove us", a dispute is only the reason for leaving.
+  const disputes = wishing("objection").length === 0 && leaves.every(namesSome) ? wishing("dispute") : [];
+  const isForAll = disputes.length > 0 || stays.some((one) => !namesSome(one) && !isAboutTheRest(one));
+  if (leaves.length === 0 && isForAll)
+    return { leaving: "", toldToLeave: "", staying: text, onlyStays: true };
 
-  // "Remove it" may take back what was said before, unless a list of its own follows.
-  const isVague = (clause: Clause): boolean =>
-    namesNone(clause) && !clause.words.endsWith(":") && !has(clause.words, THE_REST);
-  if (stays.length === 0 || leaves.some(isVague)) return { leaving: text, staying: "", onlyStays: false };
-  const joined = (some: Clause[]): string => some.map((clause) => clause.text).join("\n");
+  const kept = new Set([...stays, ...disputes]);
+  const others = clauses.filter((clause) => !kept.has(clause));
+  // With no other server to speak of, "remove it" takes back what was said before.
+  const isTakenBack = !others.some(namesSome) && !leaves.every(isAboutTheRest);
+  if (kept.size === 0 || isTakenBack)
+    return { leaving: text, toldToLeave: text, staying: "", onlyStays: false };
   return {
-    leaving: joined(clauses.filter(({ wish }) => wish !== "stay")),
-    staying: joined(stays),
+    leaving: joined(others),
+    toldToLeave: joined(leaves),
+    staying: joined([...kept]),
     onlyStays: false,
   };
 }

@@ -26,7 +26,7 @@ import { findMentions } from "../reading/mentions.ts";
 import { type Message, readMessage } from "../reading/message.ts";
 import { MOST_MENTIONS, type NamedHost, namedHosts } from "../reading/targets.ts";
 import { splitByWish } from "../reading/wishes.ts";
-import { isSpared, type LeavingHost, sparing, staysOf, tellAdminOfStays } from "./stays.ts";
+import { isSpared, type LeavingHost, sparing, staysOf, tellAdminOfStays, unlessKept } from "./stays.ts";
 
 export interface Intake {
   outcome: "unreadable" | "automatic" | "seen_before" | "names_nothing" | "stays" | "taken";
@@ -110,8 +110,12 @@ export async function takeMail(
   const wishes = splitByWish(message.text);
   const mentions = findMentions(wishes.leaving);
   const hosts = await namedHosts(db, publicUrl, mentions);
-  const staying = withinLimits(await namedHosts(db, publicUrl, findMentions(wishes.staying)));
-  const leaving = withinLimits(hosts).map((host) => sparing(host, staying));
+  const hostsIn = (text: string): Promise<NamedHost[]> => namedHosts(db, publicUrl, findMentions(text));
+  const staying = withinLimits(await hostsIn(wishes.staying));
+  const told = staying.length > 0 ? await hostsIn(wishes.toldToLeave) : [];
+  const leaving = withinLimits(hosts)
+    .flatMap((host) => unlessKept(host, staying, told))
+    .map((host) => sparing(host, staying));
   const wasCut =
     mentions.length > MOST_MENTIONS ||
     hosts.length > HOSTS_PER_MAIL ||

@@ -15,6 +15,16 @@ function names({ named }: NamedHost, endpointId: string): boolean {
   return named.some(({ id }) => id === endpointId);
 }
 
+/** A host that is to stay does not leave because the mail also links its docs, or its report. */
+export function unlessKept(mentioned: NamedHost, staying: NamedHost[], told: NamedHost[]): NamedHost[] {
+  const kept = staying.find(({ host }) => host === mentioned.host);
+  if (!kept) return [mentioned];
+  const ordered = told.find(({ host }) => host === mentioned.host);
+  if (ordered) return [ordered];
+  const named = kept.named.length > 0 ? mentioned.named.filter(({ id }) => !names(kept, id)) : [];
+  return named.length > 0 ? [{ ...mentioned, named }] : [];
+}
+
 /** A host of which some endpoints are to stay leaves by URL: those named, or else all the others. */
 export function sparing(leaving: NamedHost, staying: NamedHost[]): LeavingHost {
   const { host, listed } = leaving;

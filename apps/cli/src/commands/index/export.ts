@@ -10,9 +10,15 @@ export async function exportTo(
   { force }: { force?: boolean },
 ): Promise<void> {
   const signal = stopSignal();
-  const { written, unchanged, removed } = await withDatabase(settings, async (db) =>
-    exportSite(db, await currentOperation(db, settings), dir, { signal, force }),
-  );
+  const { exportUrl } = settings;
+  const { written, unchanged, removed } = await withDatabase(settings, async (db) => {
+    const operation = { ...(await currentOperation(db, settings)), exportUrl };
+    if (operation.publicUrl && !exportUrl && new URL(operation.publicUrl).pathname !== "/")
+      console.error(
+        `Links in feeds take the folder to be at ${operation.publicUrl}/trust/. If it is elsewhere, give --export-url.`,
+      );
+    return exportSite(db, operation, dir, { signal, force });
+  });
   console.log(
     `Wrote ${plural(written, "file")} to ${dir}, left ${unchanged} unchanged, and removed ${plural(removed, "stale one")}.`,
   );
