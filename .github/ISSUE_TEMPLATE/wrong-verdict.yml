@@ -13,6 +13,10 @@ body:
       label: The report's address, or the endpoint's URL
     validations:
       required: true
+  - type: input
+    id: hash
+    attributes:
+      label: For a flag, the hash of its definition
   - type: dropdown
     id: part
     attributes:

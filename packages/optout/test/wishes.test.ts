@@ -47,6 +47,24 @@ test.each([
   [`Por favor, não removam ${A}.`],
   [`请不要删除 ${A}`],
   [`${A} を削除しないでください。`],
+  [`We are happy to be listed, but the F for ${A} makes no sense.`],
+  [`To be clear, we are not asking you to remove ${A}. We just want the score explained.`],
+  [`Please keep our server ${A} in the index. The delete_file tool is flagged by mistake.`],
+  [`The flag on ${A} is a false alarm, our tool only deletes temporary files.`],
+  [`We removed the offending sentence. Please rescan ${A}.`],
+  [`We fixed the TLS issue on ${A}. When will the grade update?`],
+  [`Sorry, that was a mistake - please leave ${A} listed.`, REPLY],
+  [`I did not request removal of ${A}. Someone else must have sent that.`, REPLY],
+  [`Please keep ${A} listed.`, "Re: Remove our server"],
+  [`Please keep ${A} listed.\n\nIf you received this email in error, please delete it.`],
+  [`Our lawyers asked about your report, but we do want to stay listed. ${A}`],
+  [`Hi team\nDon't take us off the list. ${A}`],
+  [`Bitte löschen Sie ${A} nicht.`],
+  [`Nous ne voulons pas être retirés de l'index. ${A}`],
+  [`Per favore non rimuovete ${A}.`],
+  [`Graag ${A} niet verwijderen.`],
+  [`Пожалуйста, не удаляйте ${A}.`],
+  [`${A} 삭제하지 마세요.`],
 ])("nothing leaves for %j", async (body, subject) => {
   expect(await leavers(body, subject)).toEqual([]);
 });
@@ -91,6 +109,17 @@ test.each([
   [`¿Por qué no eliminan ${A}?`],
   [`Poistakaa ${A}, kiitos.`],
   [`请删除 ${A}`],
+  [`Your report on ${A} is wrong. Unpublish it.`],
+  [`Your report is wrong. I want out. ${A}`],
+  [`Your grade is wrong, and we'd rather not be on your site at all. ${A}`],
+  [`We fixed our registry entry: ${A} was never meant to be public.`],
+  [`False positive on ${A}. Bitte nehmen Sie uns aus dem Index.`],
+  [`Please ignore my last mail, the URL had a typo. It is ${A}`, REPLY],
+  [`How long will ${A} remain listed?`, REPLY],
+  [`I asked last week and ${A} remains listed.`],
+  [`We refuse to stay listed. ${A}`],
+  [`Remove ${A} and keep me posted.`],
+  [`Wir wollen auf keinen Fall gelistet bleiben. ${A}`],
 ])("it leaves for %j", async (body, subject) => {
   expect(await leavers(body, subject)).toEqual([expect.stringContaining("https://a.test/")]);
 });
@@ -110,6 +139,14 @@ test.each([
   [`Delete ${A}; do not delete ${B}`, [A]],
   [`Bitte ${A} entfernen, aber ${B} behalten.`, [A]],
   [`Supprimez ${A} mais gardez ${B}`, [A]],
+  [`Remove ${A} (keep ${B})`, [A]],
+  [`Remove ${A} while keeping ${B}.`, [A]],
+  [`Please remove our staging server. It is ${A}. Keep ${B} listed.`, [A]],
+  [`Remove ${A}. The flag on ${B} is a false positive.`, [A]],
+  [`${A} is gone, the rest can stay.`, [A]],
+  [`${A}: remove\n${B}: keep`, [A]],
+  [`To remove:\n\n * ${A}\n * ${C}\n\nTo keep:\n\n * ${B}`, [A, C]],
+  [`请删除 ${A}，但请保留 ${B}`, [A]],
 ])("of %j only %j leave", async (body, expected) => {
   expect(await leavers(body)).toEqual(expected);
 });
@@ -149,6 +186,14 @@ describe("in the mailbox", () => {
     expect(await bodies("complaint")).toEqual([expect.stringContaining("a.test")]);
     await rig.after(47 * HOUR);
     expect(await listedUrls(index.db)).toHaveLength(3);
+  });
+
+  test.each([
+    [`Please keep ${B} listed. Our docs are at https://b.test/docs`, "Hello"],
+    [`Please keep ${B} listed.`, `About ${B}`],
+    [`Please keep a.test listed. The tools at ${SECOND} are harmless.`, "Hello"],
+  ])("a host that is to stay does not leave for being named again: %s", async (body, Subject) => {
+    expect([(await rig.take(body, { Subject })).outcome, await rig.open()]).toEqual(["stays", []]);
   });
 
   test.each([

@@ -1,11 +1,12 @@
 import { CARD_RULES } from "@mcp-trust/card";
 import { plural, type Transport } from "@mcp-trust/core";
 import { FLAG_MEANINGS, type FlagKind } from "@mcp-trust/judge";
+import { lastProbeAt } from "@mcp-trust/store/site";
 import { listHead } from "../feeds/endpoints.ts";
 import { type Census, SHAPES, type Spread } from "../feeds/shapes.ts";
 import { barList, type Share } from "../html/charts.ts";
 import { page } from "../html/layout.ts";
-import { type Content, count, type Here, html, line, percent } from "../html/markup.ts";
+import { type Content, count, type Here, html, line, percent, utc } from "../html/markup.ts";
 import { intro, quiet, section, table } from "../html/parts.ts";
 import { gradeShares, sharesOf, stateShares } from "../html/shares.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
@@ -40,7 +41,7 @@ function cardRules({ serverCardRules: all }: Census): Content {
   ]);
 }
 
-function content({ root }: Here, census: Census): Content {
+function content({ root }: Here, census: Census, asOf: Date | null): Content {
   const { states, grades, protocolVersions, transports, flags, largestHosts } = census;
   const plain = (label: string) => ({ label, tone: "neutral" });
   const versions = sharesOf(root, "protocol", protocolVersions, plain);
@@ -58,7 +59,7 @@ function content({ root }: Here, census: Census): Content {
   const lead = html`${plural(census.endpoints, "endpoint")} on ${plural(census.hosts, "host")}, and
 ${plural(census.agents, "agent card")}. Left out: ${plural(census.optedOutHosts, "host")} that opted out.
 The same figures are in <a href="${root}api/census.json">census.json</a>.`;
-  return html`${intro("Census", lead)}<div class="panels">
+  return html`${intro("Census", lead, asOf ? `As of ${utc(asOf)}` : "Nothing has been probed yet")}<div class="panels">
 ${chart("states", "States", states, stateShares(root, states))}
 ${chart("hosts", "Largest hosts", largestHosts, hosts)}
 ${chart("grades", "Grades", grades, gradeShares(root, grades))}
@@ -76,6 +77,8 @@ export const censusRoutes: Route[] = [
   }),
   single("census/", async (site) => {
     const census = await censusOf(site);
-    return page(site, "census/", { title: "Census", section: "census/" }, (here) => content(here, census));
+    // Not the time of writing, which would change every export and say nothing of the figures' age.
+    const asOf = await site.remember("lastProbeAt", () => lastProbeAt(site.db));
+    return page(site, "census/", { title: "Census", section: "census/" }, (here) => content(here, census, asOf));
   }),
 ];

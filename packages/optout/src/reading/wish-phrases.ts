@@ -23,7 +23,7 @@ const WRONG = "(?:wrong|incorrect|inaccurate|false|outdated|out of date|stale|un
 const DO_NOT = "(?:do not|don'?t)";
 const WANT = "(?:want|like|love|wish|prefer|happy|glad)";
 const AT_START = "(?<=^|[,;:-] |please |pls |but |and )";
-const AT_END = "(?= ?(?:[.,;:!)]|please|$))";
+const AT_END = "(?= ?(?:[.,;:!)]|- |please|$))";
 
 export const STAY = anyOf(
   `(?<!you (?:still )?)${DO_NOT} ${TAKE_OUT}`,
@@ -36,7 +36,7 @@ export const STAY = anyOf(
   `(?:stay|remain|be kept|continue to be) ${LISTED}|${WANT}(?: ${OURS})? to be ${LISTED}`,
   `(?:${WANT}(?: ${OURS})? to|should|can|must) (?:stay|remain)(?:${AT_END}|(?= §))|(?<=§ )stays${AT_END}`,
   `(?:keep|leave) ${OURS} (?:${LISTED}|as (?:it )?is|as they are)|leave ${OURS} (?:in|up)${AT_END}`,
-  `(?<!(?<!(?:can|could|would) )you )keep(?::| ${OURS}(?! (?!and|but|please|too|except|though)[a-z]))|(?<=§: |§ - )keep|(?<=^while )keeping`,
+  `(?<!(?<!(?:can|could|would) )you )keep(?::| ${OURS}(?! (?!and|but|please|too|except|though)[a-z]))|(?<=§(?::| -| ->| =>) )keep|(?<=^while )keeping`,
   `(?:keep listing|continue (?:listing|to list)|re-?list) ${OURS}|list ${OURS} again|opt back in`,
   // German
   "(?:gelistet|im (?:index|verzeichnis)|in der liste) bleiben|behalten",
@@ -56,7 +56,7 @@ export const STAY = anyOf(
 /** Implies staying, unless the mail also objects to being listed. */
 export const DISPUTE = anyOf(
   `${REPORT}(?: (?:on|for|of|about|you gave) ${OURS})? (?:is|are|seems?|looks?) (?:[a-z]+ly |just )?${WRONG}`,
-  `${WRONG} ${REPORT}|(?:that's|that is|this is|which is) (?:${WRONG}|not true)|false (?:positive|alarm)s?`,
+  `${WRONG} ${REPORT}|${REPORT}(?: (?:on|for|of) §)? (?:has|contains) (?:an error|errors|a mistake)|(?:that's|that is|this is|which is) (?:${WRONG}|not true)|false (?:positive|alarm)s?`,
   `(?:fix|correct|update|review|waive|dispute|appeal|contest|disagree with) (?:the|this|that|your|our) (?:[a-z]+ )?${REPORT}`,
   `${REMOVE} (?:the|this|that) (?:[a-z]+ )?(?:flag|warning)s?|(?:wrongly|incorrectly|falsely) (?:flag|grad|mark|report)[a-z]*`,
   "re-?(?:check|scan|probe|test|grade|evaluate)|(?:check|scan|probe|test) (?:it |us |§ )?again|(?:we|i)(?:'ve| have)? (?:now |just )?(?:fixed|renewed)",
@@ -77,7 +77,7 @@ export const LEAVE = anyOf(
 
 /** Too weak to overrule a wish to stay, but a dispute beside it is no longer clear. */
 export const OBJECTION = anyOf(
-  `stop|cease|go away|no more|alone|(?:not|never|${DO_NOT}) (?:want|wish)|${AT_START}${REMOVE}`,
+  `stop|cease|go away|rather not|never meant|private|internal|no more|alone|(?:not|never|${DO_NOT}) (?:want|wish)|${AT_START}${REMOVE}`,
   "consent|permission|never agreed|unauthori[sz]ed|gdpr|legal|lawyers?|attorneys?",
   "typo|(?:right|correct) (?:url|address|one)",
 );

@@ -1,7 +1,7 @@
 import type { Transport } from "@mcp-trust/core";
-import { sql } from "drizzle-orm";
+import { isNull, max, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
-import { optOuts } from "../db/schema.ts";
+import { endpoints, optOuts } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 import type { EndpointRow } from "./reading.ts";
 
@@ -42,10 +42,18 @@ export async function largestHosts({ orm }: Queries, limit: number): Promise<Hos
   return rows;
 }
 
+export async function lastProbeAt({ orm }: Queries): Promise<Date | null> {
+  const [last] = await orm
+    .select({ at: max(endpoints.checkedAt) })
+    .from(endpoints)
+    .where(isNull(endpoints.leftAt));
+  return last?.at ?? null;
+}
+
 export function optOutCount({ orm }: Queries): Promise<number> {
   return orm.$count(optOuts);
 }
 
-export async function holdsMoreThan({ orm }: Queries, endpoints: number): Promise<boolean> {
-  return (await orm.execute(sql`select 1 from endpoints offset ${endpoints} limit 1`)).rows.length > 0;
+export async function holdsMoreThan({ orm }: Queries, size: number): Promise<boolean> {
+  return (await orm.execute(sql`select 1 from endpoints offset ${size} limit 1`)).rows.length > 0;
 }
