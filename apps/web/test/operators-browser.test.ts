@@ -71,7 +71,10 @@ describe.skipIf(!hasChromium)("an operator in Chromium", () => {
     const waitFor = async (url, words) => {
       while (!(await textAt(url)).includes(words)) await pause(200);
     };
-    for (const [label, outcome] of [["party", "Control is proven"], ["unproven", "We looked"]]) {
+    for (const [label, outcome] of [
+      ["party", "Control is proven"],
+      ["unproven", "We looked"],
+    ]) {
       await waitFor(served + reportOf(label), "Dispute this flag");
       const page = await askForNote(label);
       requestPages[label] = page.url();
@@ -91,21 +94,26 @@ describe.skipIf(!hasChromium)("an operator in Chromium", () => {
   });
 
   describe.each(WIDTHS)("at %i px", (width) => {
-    test.each(["served", "exported"])("%s: a report shows the note, and a way to dispute each flag", async (form) => {
-      const page = await visit({ served, exported }[form] + reportOf("party"), width);
-      expect(await page.locator("#note blockquote").innerText()).toBe(NOTE);
-      const link = new URL(await page.getByRole("link", { name: "Dispute this flag" }).getAttribute("href"));
-      expect(Object.fromEntries(link.searchParams)).toEqual({
-        template: "wrong.yml",
-        report: expect.stringContaining(reportOf("party")),
-        flag: "concealment",
-        hash: await page.locator("#flags .quiet code").last().innerText(),
-      });
-      const ways = await page.locator("#dispute").innerText();
-      expect(ways).not.toContain("stop@index.example");
-      expect(ways.includes("static copy")).toBe(form === "exported");
-      await expectToFit(page, `report-${form}`);
-    });
+    test.each(["served", "exported"])(
+      "%s: a report shows the note, and a way to dispute each flag",
+      async (form) => {
+        const page = await visit({ served, exported }[form] + reportOf("party"), width);
+        expect(await page.locator("#note blockquote").innerText()).toBe(NOTE);
+        const link = new URL(
+          await page.getByRole("link", { name: "Dispute this flag" }).getAttribute("href"),
+        );
+        expect(Object.fromEntries(link.searchParams)).toEqual({
+          template: "wrong.yml",
+          report: expect.stringContaining(reportOf("party")),
+          flag: "concealment",
+          hash: await page.locator("#flags .quiet code").last().innerText(),
+        });
+        const ways = await page.locator("#dispute").innerText();
+        expect(ways).not.toContain("stop@index.example");
+        expect(ways.includes("static copy")).toBe(form === "exported");
+        await expectToFit(page, `report-${form}`);
+      },
+    );
 
     test("a look that failed says what it got, and the token is whole on the screen", async () => {
       const page = await visit(requestPages.unproven, width);

@@ -3,7 +3,7 @@ import { type Content, type Here, html } from "./markup.ts";
 import { siteAddress } from "./site-address.ts";
 
 /** A link to where this index takes disputes, filled in for the page at `path`. Null if it has no such place. */
-export function disputeLink({ settings }: Here, path: string, label: string, flag?: Flag): Content {
+export function disputeLink({ settings }: Here, path: string, flag?: Flag): Content {
   if (!settings.disputeUrl) return null;
   const url = new URL(settings.disputeUrl);
   url.searchParams.set("report", (siteAddress(settings) ?? "") + path);
@@ -11,5 +11,5 @@ export function disputeLink({ settings }: Here, path: string, label: string, fla
     url.searchParams.set("flag", flag.kind);
     url.searchParams.set("hash", flag.toolHash);
   }
-  return html`<a href="${url.href}" rel="nofollow">${label}</a>`;
+  return html`<a href="${url.href}" rel="nofollow">Dispute this ${flag ? "flag" : "report"}</a>`;
 }

@@ -1,6 +1,5 @@
 import { FLAG_KINDS, FLAG_MEANINGS, type Flag } from "@mcp-trust/judge";
-import { disputeLink } from "./disputes.ts";
-import { type Content, type Here, html, line, type Markup, prose } from "./markup.ts";
+import { type Content, html, line, type Markup, prose } from "./markup.ts";
 import { quiet, section, tag } from "./parts.ts";
 
 function match(flag: Flag, dispute: Content): Markup {
@@ -17,11 +16,9 @@ ${quiet(html`In ${place}${disguise && html`, after undoing ${line(disguise)}`} Â
 ${waived !== null && html`<p>${tag({ label: "Waived", tone: "none" })} It costs no points: ${line(waived, 1000)}</p>`}`;
 }
 
-/** `path` is that of the page which shows them. */
-export function flagSection(here: Here, path: string, flags: readonly Flag[]): Content {
+export function flagSection(flags: readonly Flag[], disputeOf?: (flag: Flag) => Content): Content {
   if (flags.length === 0) return null;
-  const shown = (flag: Flag): Markup =>
-    match(flag, flag.waived === null && disputeLink(here, path, "Dispute this flag", flag));
+  const shown = (flag: Flag): Markup => match(flag, flag.waived === null && disputeOf?.(flag));
   const cards = FLAG_KINDS.map((kind) => {
     const { title, meaning, fix } = FLAG_MEANINGS[kind];
     const matches = flags.filter((flag) => flag.kind === kind);

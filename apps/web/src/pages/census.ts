@@ -79,6 +79,8 @@ export const censusRoutes: Route[] = [
     const census = await censusOf(site);
     // Not the time of writing, which would change every export and say nothing of the figures' age.
     const asOf = await site.remember("lastProbeAt", () => lastProbeAt(site.db));
-    return page(site, "census/", { title: "Census", section: "census/" }, (here) => content(here, census, asOf));
+    return page(site, "census/", { title: "Census", section: "census/" }, (here) =>
+      content(here, census, asOf),
+    );
   }),
 ];

@@ -16,7 +16,7 @@ We have not checked it, and it does not affect the grade.`),
 /** The contact address is left out on purpose: mail to it is read as an opt-out. */
 export function whatToDoIfWrong(here: Here, { row }: ReportView): Content {
   const dispute =
-    disputeLink(here, paths.endpoint(row.id), "Dispute this report") ??
+    disputeLink(here, paths.endpoint(row.id)) ??
     "Open a “Wrong verdict” issue in the MCP Trust Index repository";
   const form = here.isExport
     ? "An operator's note needs a form, which this static copy lacks."

@@ -1,11 +1,13 @@
 import { history } from "../html/changes.ts";
+import { disputeLink } from "../html/disputes.ts";
 import { flagSection } from "../html/flags.ts";
 import { page } from "../html/layout.ts";
-import { type Content, type Here, html, sentence } from "../html/markup.ts";
+import { type Content, type Here, html } from "../html/markup.ts";
 import { absolute, badgeToCopy, copyable, quiet, section, shellQuoted } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
 import { connection, listings } from "./details.ts";
+import { operatorNote, whatToDoIfWrong } from "./operator.ts";
 import { blindSpots, deductions, findings, unmeasured } from "./reasons.ts";
 import { serverCard } from "./server-card.ts";
 import { summary } from "./summary.ts";
@@ -24,13 +26,6 @@ ${row.problem === null && copyable("Probe it yourself", `mcp-trust check ${shell
 <p><a href="${here.root}${paths.report(row.id)}" download="${file}">Download the JSON report</a></p>`;
 }
 
-function dispute({ root, settings }: Here): Content {
-  return html`<p>Open a “Wrong verdict” issue in the MCP Trust Index repository, and attach the JSON report.
-${settings.contact && sentence(`Or write to whoever runs this index: \`${settings.contact}\`.`)}
-A flag on honest text can be waived, with a public reason.
-An operator can also <a href="${root}bot/#opt-out">opt out</a>.</p>`;
-}
-
 function changes(here: Here, { row, events }: ReportView): Content {
   const older = here.isExport ? "changes/" : `changes/?endpoint=${row.id}`;
   const more =
@@ -46,9 +41,10 @@ export function reportPage(site: Site, subject: ReportView): Document {
     { title: row.url, feed: paths.endpointFeed(row.id) },
     (here) => html`${summary(here, subject)}
 <div class="columns"><div>
+${operatorNote(here, subject)}
 ${unmeasured(subject)}
 ${deductions(here, subject)}
-${flagSection(report.flagMatches)}
+${flagSection(report.flagMatches, (flag) => disputeLink(here, paths.endpoint(row.id), flag))}
 ${findings(subject)}
 ${blindSpots(subject)}
 ${section("changes", "Changes", changes(here, subject))}
@@ -59,7 +55,7 @@ ${serverCard(here, subject)}
 ${connection(subject)}
 ${listings(here, subject)}
 ${section("reuse", "Use this report", reuse(here, subject))}
-${section("dispute", "Is something wrong?", dispute(here))}
+${whatToDoIfWrong(here, subject)}
 </div></div>`,
   );
 }
