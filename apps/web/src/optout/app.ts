@@ -25,7 +25,7 @@ export interface OptOutOptions {
 const FORM = "/trust/optout/";
 const REQUEST = `${FORM}:key{[0-9a-f]+}`;
 const REPORT = `${FORM}report`;
-const FORM_BYTES = 16 * 1024;
+const FORM_BYTES = 8 * 1024;
 
 // A request's address is its secret, so no cache, search engine or other site may learn it.
 const PRIVATE_HEADERS = {
