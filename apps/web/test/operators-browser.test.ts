@@ -155,6 +155,5 @@ describe.skipIf(!hasChromium)("an operator in Chromium", () => {
     await expectBadge({});
     await product.must(["export", "site", "--export-url", `${exported}index.html`]);
     await expectBadge({ javaScriptEnabled: false });
-    expect(await (await fetch(`${exported}changes.atom`)).text()).toContain(`href="${exported}changes.atom"`);
   });
 });

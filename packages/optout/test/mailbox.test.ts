@@ -81,7 +81,7 @@ describe.skipIf(!hasDovecot)("through real SMTP and IMAP servers", () => {
   });
 
   test("on a shared host only the URL named leaves, and the bare host takes out nothing", async () => {
-    expect((await ask(TENANT)).text).toContain("only the URLs named");
+    expect((await ask(TENANT)).text).toContain("Only the URLs named");
     expect((await ask("shared.test")).text).toContain("Nothing happens without proof");
     for (const wait of [47 * HOUR, 31 * DAY]) {
       await rig.after(wait);

@@ -1,5 +1,6 @@
 import type { Grade, State } from "@mcp-trust/judge";
 import { type Content, count, type Here, html, type Markup } from "./markup.ts";
+import { siteAddress } from "./site-address.ts";
 import { STATE_WORDS, type Tone } from "./vocabulary.ts";
 
 export function intro(title: Content, lead: Content, kicker?: Content): Markup {
@@ -76,10 +77,11 @@ export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/** An address for use on another site. With no public URL set, the script fills in the one being read. */
-export function absolute({ settings }: Here, path: string): Content {
-  if (settings.publicUrl) return `${settings.publicUrl}/trust/${path}`;
-  return html`<span data-site>/trust/</span>${path}`;
+/** An address for use on another site. Unless the settings say for sure, the script fills in the one being read. */
+export function absolute({ settings, isExport }: Here, path: string): Content {
+  const root = siteAddress(settings) ?? "/trust/";
+  const isSure = isExport ? settings.exportUrl : settings.publicUrl;
+  return isSure ? root + path : html`<span data-site>${root}</span>${path}`;
 }
 
 export function badgeToCopy(here: Here, badgePath: string, pagePath: string): Markup {

@@ -74,7 +74,7 @@ ${lookedAt && lookResult && html`<p class="notice">We looked on ${moment(lookedA
 <form method="post">
 <input type="hidden" name="id" value="${id}">
 <p><button name="action" value="look">Look now</button>
-<button name="action" value="withdraw">Withdraw this request</button></p>
+<button class="minor" name="action" value="withdraw">Withdraw this request</button></p>
 </form>`;
 }
 

@@ -41,10 +41,10 @@ export function reportPage(site: Site, subject: ReportView): Document {
     { title: row.url, feed: paths.endpointFeed(row.id) },
     (here) => html`${summary(here, subject)}
 <div class="columns"><div>
-${operatorNote(here, subject)}
 ${unmeasured(subject)}
 ${deductions(here, subject)}
 ${flagSection(report.flagMatches, (flag) => disputeLink(here, paths.endpoint(row.id), flag))}
+${operatorNote(here, subject)}
 ${findings(subject)}
 ${blindSpots(subject)}
 ${section("changes", "Changes", changes(here, subject))}
