@@ -14,7 +14,7 @@ async function printResults(site: string, task: string): Promise<void> {
 
 const { DATABASE_URL } = process.env;
 if (DATABASE_URL) {
-  const { site, stop } = await launch("serve", { DATABASE_URL });
+  const { site, stop } = await launch("serve", { DATABASE_URL, MCP_TRUST_ONLY_NET: "127.0.0.1/32" });
   for (const task of TASKS) await printResults(site, task);
   await stop();
 } else console.log("Set DATABASE_URL to a crawled index, so that there is something to search.");

@@ -101,7 +101,7 @@ describe.skipIf(!hasChromium)("search in Chromium", () => {
     });
 
     // The width changes nothing about what is found.
-    test.runIf(width > 390).each([
+    const queries = [
       { q: "github", is: ["gateway", "stars"] },
       { q: "forecasts", is: ["farm"] },
       { q: "meteo", is: ["ciel"] },
@@ -109,7 +109,8 @@ describe.skipIf(!hasChromium)("search in Chromium", () => {
       { q: "天气", is: ["tian"] },
       { q: "天空", is: [] },
       { q: "com.stranger/slack", is: [] },
-    ])("$q finds $is", async ({ q, is }) => {
+    ];
+    test.each(width > 390 ? queries : [])("$q finds $is", async ({ q, is }) => {
       expect(await found(`q=${q}`)).toEqual(is);
     });
 

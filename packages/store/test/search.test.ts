@@ -1,6 +1,6 @@
 import { emptyIndex } from "@mcp-trust/testkit/empty-index";
 import { tool } from "@mcp-trust/testkit/mcp";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { live } from "../../judge/test/rounds.ts";
 import { migrate } from "../src/db/migrate.ts";
 import { selectEndpoints, titledRows } from "../src/site/index.ts";
@@ -11,7 +11,6 @@ let index = null;
 beforeAll(async () => {
   index = await emptyIndex();
 });
-beforeEach(() => emptyTables(index.db));
 afterAll(() => index.close());
 
 async function search(q, sort = "relevance") {
@@ -25,37 +24,41 @@ function described(name, host, description) {
   return { ...plain, entry: { ...plain.entry, server: { ...plain.entry.server, description } } };
 }
 
-test("sorting and counting cover every match", async () => {
-  const urls = Array.from({ length: 600 }, (_, n) => `https://h${n}.test/mcp`);
-  await list(index.db, listing("x/tides", urls));
-  await rows(index.db, "update endpoints set tool_count = substring(host from '\\d+')::int");
-  expect(await search("tides", "tools")).toEqual({ hosts: ["h599.test", "h598.test"], total: 600 });
-});
+describe("in the database", () => {
+  beforeEach(() => emptyTables(index.db));
 
-test("a description with both words comes before a name with one, however often it is repeated", async () => {
-  await list(
-    index.db,
-    described("x/forecast", "sales.test", "Forecast forecast forecasts"),
-    described("x/sky", "sky.test", "Weather forecasts"),
-    described("x/weather", "now.test", ""),
-  );
-  expect(await search("weather forecast")).toEqual({ hosts: ["sky.test", "sales.test"], total: 3 });
-});
+  test("sorting and counting cover every match", async () => {
+    const urls = Array.from({ length: 600 }, (_, n) => `https://h${n}.test/mcp`);
+    await list(index.db, listing("x/tides", urls));
+    await rows(index.db, "update endpoints set tool_count = substring(host from '\\d+')::int");
+    expect(await search("tides", "tools")).toEqual({ hosts: ["h599.test", "h598.test"], total: 600 });
+  });
 
-test("a migration makes an earlier version's entries again", async () => {
-  await list(index.db, described("x/sky", "sky.test", "Météo"));
-  await round(index.db, "sky.test", live([tool("get_forecasts")]));
-  await rows(
-    index.db,
-    "update search_entries set listing_words = 'sky', tool_words = 'get', is_stale = true",
-  );
-  expect((await search("meteo")).total).toBe(0);
-  await migrate(index.db);
-  expect([(await search("meteo")).total, (await search("forecast")).total]).toEqual([1, 1]);
+  test("a description with both words comes before a name with one, however often it is repeated", async () => {
+    await list(
+      index.db,
+      described("x/forecast", "sales.test", "Forecast forecast forecasts"),
+      described("x/sky", "sky.test", "Weather forecasts"),
+      described("x/weather", "now.test", ""),
+    );
+    expect(await search("weather forecast")).toEqual({ hosts: ["sky.test", "sales.test"], total: 3 });
+  });
+
+  test("a migration makes an earlier version's entries again", async () => {
+    await list(index.db, described("x/sky", "sky.test", "Météo"));
+    await round(index.db, "sky.test", live([tool("get_forecasts")]));
+    await rows(
+      index.db,
+      "update search_entries set listing_words = 'sky', tool_words = 'get', is_stale = true",
+    );
+    expect((await search("meteo")).total).toBe(0);
+    await migrate(index.db);
+    expect([(await search("meteo")).total, (await search("forecast")).total]).toEqual([1, 1]);
+  });
 });
 
 test.each([
-  { q: "Post to SLACK!", is: { Post: ["post"], "SLACK!": ["slack"] } },
+  { q: "How do I post to SLACK!", is: { post: ["post"], "SLACK!": ["slack"] } },
   { q: "io.github.ann/tides tide", is: { "io.github.ann/tides": ["ann", "tide"] } },
   { q: "天气预报", is: { 天气预报: ["天气", "气预", "预报"] } },
   { q: "mcp", is: { mcp: ["mcp"] } },

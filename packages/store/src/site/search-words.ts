@@ -15,7 +15,8 @@ const GITHUB_ACCOUNT = /\bio\.github\.|\.github\.io\b/g;
 
 /** Words of a question that say nothing about the server wanted. */
 const FILLERS = new Set(
-  "a an and for from i in into mcp me my of on or server servers that the to up with".split(" "),
+  `a an and can do for from how i in into is mcp me my need of on or
+  server servers that the to up want what which with`.split(/\s+/),
 );
 
 function runsOf(text: string): string[] {
