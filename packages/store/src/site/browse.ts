@@ -7,7 +7,7 @@ import { endpoints } from "../db/schema.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
-import { type Match, matchCondition, QUOTED, relevanceOf } from "./search-match.ts";
+import { type Match, QUOTED, rankedEntries } from "./search-match.ts";
 import {
   EXACT_FILTERS,
   LIST_FILTERS,
@@ -80,13 +80,14 @@ export async function selectEndpoints(
   { offset, limit }: { offset: number; limit: number | null },
 ): Promise<{ ids: string[]; total: number }> {
   const { terms, sort } = selection;
-  const matching =
-    terms && sql`join search_entries on endpoint_id = id and ${await matchCondition(db, terms)}`;
-  const relevance = terms && sort === "relevance" ? sql`${relevanceOf(terms)} desc,` : undefined;
-  // Counted apart, since a window function would carry every match's words along.
-  const chosen = sql`endpoints ${matching} where ${conditionOf(selection, now)}`;
+  // Each match looks up its endpoint. Left to choose, the planner takes the filters for rare and starts from those.
+  const source = terms
+    ? sql`(${await rankedEntries(db, terms)}) matches,
+        lateral (select * from endpoints where id = endpoint_id offset 0) endpoints`
+    : sql`endpoints`;
+  const relevance = terms && sort === "relevance" ? sql`relevance desc,` : undefined;
   const { rows } = await db.orm.execute<{ id: string; total: number }>(sql`
-    select id, (select count(*)::int from ${chosen}) as total from ${chosen}
+    select id, count(*) over ()::int as total from ${source} where ${conditionOf(selection, now)}
     order by ${relevance} ${orderOf(sort, now)} offset ${offset} limit ${limit}`);
   return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
 }

@@ -37,14 +37,16 @@ function isPurpose({ words }: Term): SQL {
 }
 
 async function countOf({ orm }: Queries, term: Term): Promise<TermCount> {
+  // A limit that the planner sees would make it prefer the table to the index.
   const { rows } = await orm.execute<{ endpoints: number; isPurpose: boolean }>(sql`
+    with found as materialized (select listing_words from search_entries where ${holdsAll(term.words)})
     select count(*)::int as endpoints, count(*) filter (where ${isPurpose(term)}) > 0 as "isPurpose"
-    from (select listing_words from search_entries where ${holdsAll(term.words)} limit ${COMMON_TERM}) found`);
+    from (select * from found limit ${COMMON_TERM}) counted`);
   return { term, endpoints: 0, isPurpose: false, ...rows[0] };
 }
 
 /** The condition that an entry has every term, or a key term in its listing. */
-export async function matchCondition(db: Queries, terms: Term[]): Promise<SQL> {
+async function matchCondition(db: Queries, terms: Term[]): Promise<SQL> {
   const counts: TermCount[] = [];
   if (terms.length > 1) for (const term of terms) counts.push(await countOf(db, term));
   const [keys, all] = [keyTermsOf(counts), holdsAll(wordsOfTerms(terms))];
@@ -53,13 +55,20 @@ export async function matchCondition(db: Queries, terms: Term[]): Promise<SQL> {
   return sql`${anyOf(keys.map(({ words }) => holdsAll(words)))} and ${anyOf([...keys.map(isPurpose), all])}`;
 }
 
-export function relevanceOf(terms: Term[]): SQL {
+function relevanceOf(terms: Term[]): SQL {
   const earned = wordsOfTerms(terms).flatMap((word) =>
     RELEVANCE.map(
       ({ fields, points, isPrefix }) => sql`${holds(fields, word, isPrefix)}::int * ${points}::int`,
     ),
   );
   return sql.join(earned, sql` + `);
+}
+
+/** A query for the `endpoint_id` and `relevance` of each match. */
+export async function rankedEntries(db: Queries, terms: Term[]): Promise<SQL> {
+  // The offset keeps it apart from the outer query, which would carry every match's words through its sort.
+  return sql`select endpoint_id, ${relevanceOf(terms)} as relevance from search_entries
+    where ${await matchCondition(db, terms)} offset 0`;
 }
 
 /** The fields in which an endpoint has a query's words, and the texts that can be quoted for them. */
