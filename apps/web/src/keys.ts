@@ -1,6 +1,6 @@
 import { sha256 } from "@mcp-trust/drift";
 import type { Queries } from "@mcp-trust/store";
-import { namesBeginning } from "@mcp-trust/store/site";
+import { type Named, namesBeginning } from "@mcp-trust/store/site";
 
 // A host or a registry name as one file name, distinct even where a file system ignores case:
 // `/` is `~`, a capital is `_` and its small letter, and any other byte is `__` and two hex digits.
@@ -39,7 +39,7 @@ function decoded(key: string): string {
 }
 
 /** The name that has this key, as a list of one or none. A key that was cut needs the database. */
-export async function namesFor(db: Queries, table: "hosts" | "listings", key: string): Promise<string[]> {
+export async function namesFor(db: Queries, table: Named, key: string): Promise<string[]> {
   const [start = "", hash] = key.split(CUT);
   const name = decoded(start);
   if (name.includes("\0") || (hash !== undefined && start.length < MAX_LENGTH - 50)) return [];

@@ -10,6 +10,10 @@ export const paths = {
   name: (name: string): string => `names/${keyOf(name)}.html`,
   nameBadge: (name: string): string => `badges/names/${keyOf(name)}.svg`,
   agent: (host: string): string => `a2a/${keyOf(host)}/`,
+  agentFeed: (host: string): string => `feeds/agents/${keyOf(host)}.atom`,
+  agentHistory: (host: string): string => `agent-history/${keyOf(host)}/1.html`,
+  operator: (operator: string): string => `operators/${keyOf(operator)}/1.html`,
+  sameTools: (hash: string): string => `tools/${hash}/1.html`,
   event: (id: number, page = 1): string => (page === 1 ? `events/${id}.html` : `events/${id}/${page}.html`),
 };
 

@@ -17,6 +17,8 @@ import { methodRoute } from "./pages/method.ts";
 import { nameRoute } from "./pages/name.ts";
 import { rulesRoute } from "./pages/rules.ts";
 import { REGISTRY_ROUTES } from "./registry/routes.ts";
+import { operatorRoute } from "./related/operator.ts";
+import { sameToolsRoute } from "./related/same-tools.ts";
 import { searchQuery } from "./search/in-database.ts";
 import { json, type Route, single } from "./site.ts";
 
@@ -32,6 +34,8 @@ export const ROUTES: readonly Route[] = [
   ...eventRoutes,
   ...agentRoutes,
   hostRoute,
+  operatorRoute,
+  sameToolsRoute,
   nameRoute,
   ...atomRoutes,
   ...schemaRoutes,

@@ -8,6 +8,7 @@ export * from "./db/state.ts";
 export { Upkeep } from "./db/upkeep.ts";
 export * from "./events/events.ts";
 export { fitFields, jsonBytes } from "./events/fit.ts";
+export { type EventGroup, eventGroups } from "./events/groups.ts";
 export * from "./listings/absences.ts";
 export { announceMove, ripeMoves } from "./listings/listing-events.ts";
 export * from "./listings/listings.ts";

@@ -1,8 +1,9 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import { AGENT_CARD_RULES, cardVersionOf, interfacesOf, remarksOf } from "@mcp-trust/judge";
+import type { AgentRow } from "@mcp-trust/store";
 import type { AgentDossier } from "@mcp-trust/store/site";
-import { history } from "../html/changes.ts";
+import { feedLink, history } from "../html/changes.ts";
 import { flagSection } from "../html/flags.ts";
 import { page } from "../html/layout.ts";
 import {
@@ -14,10 +15,12 @@ import {
   outsideLink,
   prose,
   sentence,
+  utc,
   when,
 } from "../html/markup.ts";
 import { bullets, facts, intro, quiet, section, table, tag } from "../html/parts.ts";
 import { paths } from "../paths.ts";
+import { EVENTS_SHOWN } from "../report/page.ts";
 import type { Document, Site } from "../site.ts";
 
 const MOST_SHOWN = 200;
@@ -63,30 +66,57 @@ function faults(card: JsonObject): Content {
   );
 }
 
-function content(here: Here, { host, current, events }: AgentDossier): Content {
+/** Cards from before version 0.2 list theirs under `authentication`. */
+function authSchemes({ securitySchemes, authentication }: JsonObject): string {
+  const older = [asObject(authentication).schemes].flat().flatMap((scheme) => asString(scheme) ?? []);
+  return (
+    line([...new Set([...Object.keys(asObject(securitySchemes)), ...older])].join(", ")) || "None declared"
+  );
+}
+
+function staleness({ unreadableSince, checkedAt }: AgentRow): Content {
+  if (!unreadableSince) return null;
+  return html`<p class="notice">We have not been able to read this card since ${utc(unreadableSince)}.
+What follows is the card as it was on ${utc(checkedAt)}, and may be out of date.</p>`;
+}
+
+function recentChanges(here: Here, { host, events }: AgentDossier): Content {
+  const older = html`<p class="more"><a href="${here.root}${paths.agentHistory(host)}">The whole history</a></p>`;
+  return [history(here, events.slice(0, EVENTS_SHOWN)), events.length > EVENTS_SHOWN && older];
+}
+
+function content(here: Here, agent: AgentDossier): Content {
+  const { host, current } = agent;
   const kicker = html`A2A agent on <a href="${here.root}${paths.host(host)}">${line(host)}</a>`;
-  const changes = section("changes", "History", history(here, events));
-  if (!current) return [intro(line(host), "This host no longer publishes an agent card.", kicker), changes];
+  const changes = section("changes", "History", recentChanges(here, agent));
+  const follow = html`<p>${feedLink(here, paths.agentFeed(host), "agent")}</p>`;
+  if (!current)
+    return [intro(line(host), "This host no longer publishes an agent card.", kicker), follow, changes];
   const { card, cardUrl, digest, checkedAt, flags, name } = current;
   const about = facts({
     "Card version": cardVersionOf(card) ?? "Not recognised",
     "Agent version": field(card.version),
     Provider: field(asObject(card.provider).organization),
-    "Auth schemes": line(Object.keys(asObject(card.securitySchemes)).join(", ")) || "None declared",
+    "Auth schemes": authSchemes(card),
     Hash: html`<code>${shortHash(digest)}</code>`,
-    Checked: when(here, checkedAt),
+    "Last read": when(here, checkedAt),
     "Found at": outsideLink(cardUrl),
   });
   const caution = quiet(
     "All of this is the card's own claim. We read the card, and never contact the agent.",
   );
   return html`${intro(line(name || host, 100), field(card.description, 600), kicker)}
+${staleness(current)}${follow}
 <div class="columns"><div>${flagSection(flags)}${faults(card)}${interfaces(card)}${skills(card)}${changes}</div>
 <div class="side">${section("card", "The card", [about, caution])}</div></div>`;
 }
 
 export function agentPage(site: Site, path: string, agent: AgentDossier): Document {
-  return page(site, path, { title: `The agent on ${agent.host}`, section: "a2a/" }, (here) =>
-    content(here, agent),
+  const { host } = agent;
+  return page(
+    site,
+    path,
+    { title: `The agent on ${host}`, section: "a2a/", feed: paths.agentFeed(host) },
+    (here) => content(here, agent),
   );
 }

@@ -1,29 +1,38 @@
 import { plural } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
-import { type AgentRow, listedAgents } from "@mcp-trust/store";
-import { agentCount, agentDossiers, agentsFrom, nameBatches } from "@mcp-trust/store/site";
+import { type AgentRow, agentOwner, listedAgents } from "@mcp-trust/store";
+import { type AgentDossier, agentCount, agentDossiers, agentsFrom, nameBatches } from "@mcp-trust/store/site";
+import { ATOM_TYPE, feedOf } from "../feeds/atom.ts";
 import { agentOf, listHead } from "../feeds/endpoints.ts";
 import { SHAPES } from "../feeds/shapes.ts";
 import { groupList } from "../html/changes.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line, when } from "../html/markup.ts";
 import { intro, PAGE_ROWS, pager, quiet, section, table, tag } from "../html/parts.ts";
-import { KEY, namesFor } from "../keys.ts";
+import { KEY, keyOf, namesFor } from "../keys.ts";
 import { paths } from "../paths.ts";
-import { newestGroups } from "../queries/groups.ts";
+import { alone, newestGroups } from "../queries/groups.ts";
 import { EVENTS_SHOWN } from "../report/page.ts";
-import { type Document, jsonList, type Route, type Site, single } from "../site.ts";
+import { type Document, family, jsonList, type Route, type Site, single } from "../site.ts";
+import { historyRoute } from "./history.ts";
 import { agentPage } from "./report.ts";
+
+/** One more than a page shows, to tell whether there are older ones. */
+const EVENTS_READ = EVENTS_SHOWN + 1;
 
 function listPath(number: number): string {
   return number === 1 ? "a2a/" : `agents/${number}.html`;
 }
 
-function agentRow(here: Here, { host, name, digest, checkedAt, flags }: AgentRow): Content[] {
+function agentRow(
+  here: Here,
+  { host, name, digest, checkedAt, unreadableSince, flags }: AgentRow,
+): Content[] {
+  const unreadable = unreadableSince && tag({ label: "Cannot be read", tone: "warn" });
   const flagged = flags.some(({ waived }) => waived === null) && tag({ label: "Flagged", tone: "bad" });
   return [
     html`<a href="${here.root}${paths.agent(host)}">${line(host, 100)}</a>
-<small>${line(name, 100)} · <code>${shortHash(digest)}</code></small>${flagged}`,
+<small>${line(name, 100)} · <code>${shortHash(digest)}</code></small>${flagged} ${unreadable}`,
     when(here, checkedAt),
   ];
 }
@@ -41,7 +50,7 @@ async function listPage(site: Site, number: number, agents: AgentRow[]): Promise
 also in <a href="${here.root}api/a2a-drift.json">a2a-drift.json</a>.`;
     const rows = agents.map((agent) => agentRow(here, agent));
     const list = section("agents", plural(total, "agent"), [
-      total > 0 ? table(["Host, agent and hash", "Checked"], rows) : quiet("No card has been found yet."),
+      total > 0 ? table(["Host, agent and hash", "Last read"], rows) : quiet("No card has been found yet."),
       pager(number, total, (other) => here.root + listPath(other)),
     ]);
     const changes =
@@ -75,25 +84,49 @@ const lists: Route = {
   },
 };
 
+async function findAgent({ db }: Site, key: string): Promise<AgentDossier | undefined> {
+  return (await agentDossiers(db, await namesFor(db, "hosts", key), EVENTS_READ))[0];
+}
+
+async function* allAgents({ db }: Site): AsyncGenerator<AgentDossier> {
+  for await (const hosts of nameBatches(db, "hosts")) yield* await agentDossiers(db, hosts, EVENTS_READ);
+}
+
+const feeds = family<AgentDossier>(
+  { key: KEY, keyOf: ({ host }) => keyOf(host), find: findAgent, all: allAgents },
+  [
+    {
+      path: "feeds/agents/{key}.atom",
+      render: (site, { host, events }) =>
+        feedOf(
+          site,
+          { path: paths.agentFeed(host), key: agentOwner(host), title: `the agent on ${host}` },
+          events.map(alone),
+        ),
+      api: { summary: "The latest changes to a host's agent card", answer: ATOM_TYPE },
+    },
+  ],
+);
+
 /** Served with or without a final slash, and exported as a folder, which file hosts give for both. */
 const reports: Route = {
   pattern: new RegExp(`^a2a/(${KEY.source})(/(?:index\\.html)?)?$`),
   async render(site, [key = "", tail = ""]) {
-    const [agent] = await agentDossiers(site.db, await namesFor(site.db, "hosts", key), EVENTS_SHOWN);
+    const agent = await findAgent(site, key);
     return agent ? agentPage(site, `a2a/${key}${tail}`, agent) : null;
   },
   async *files(site) {
-    for await (const hosts of nameBatches(site.db, "hosts")) {
-      for (const agent of await agentDossiers(site.db, hosts, EVENTS_SHOWN)) {
-        const path = `${paths.agent(agent.host)}index.html`;
-        yield [path, agentPage(site, path, agent)];
-      }
+    for await (const agent of allAgents(site)) {
+      const path = `${paths.agent(agent.host)}index.html`;
+      yield [path, agentPage(site, path, agent)];
     }
   },
 };
 
 export const agentRoutes: Route[] = [
   lists,
+  feeds,
+  historyRoute,
   reports,
   single("api/a2a.json", async (site) => jsonList(listHead(site), "agents", listedAgents(site.db), agentOf), {
     summary: "Every host that has an A2A agent card",

@@ -68,6 +68,7 @@ export async function feedOf(site: Site, { path, key, title }: Heading, groups: 
   const epoch = (await site.remember("epoch", () => readState(db, "epoch"))) ?? "";
   const root = rootFrom(path.replace(/\?.*/s, ""));
   const base = text(settings.publicUrl ? `${settings.publicUrl}/trust/` : root.replace(/^\.\/$/, ""));
+  const updated = new Date(Math.max(0, ...groups.map(({ newestAt }) => newestAt.getTime())));
   const body = `<?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
 <id>urn:mcp-trust:${epoch}:feed:${sha256(key).slice(0, 16)}</id>
@@ -75,7 +76,7 @@ export async function feedOf(site: Site, { path, key, title }: Heading, groups: 
 <author><name>MCP Trust Index</name></author>
 <link rel="self" href="${base}${text(path)}"/>
 <link href="${base || "./"}"/>
-<updated>${(groups[0]?.newestAt ?? new Date(0)).toISOString()}</updated>
+<updated>${updated.toISOString()}</updated>
 ${groups.map((group) => entry(group, epoch, base)).join("")}</feed>
 `;
   return { type: `${ATOM_TYPE}; charset=utf-8`, body };

@@ -1,7 +1,7 @@
 import { normaliseUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { type Dossier, dossierBatches, dossiers, listedEndpoints } from "@mcp-trust/store";
-import { latestEvents } from "@mcp-trust/store/site";
+import { latestEvents, sharedHashesAmong, sharedOperators } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { paths } from "../paths.ts";
 import { alone } from "../queries/groups.ts";
@@ -26,10 +26,16 @@ import { SHAPES } from "./shapes.ts";
 async function subjectsOf({ db, now }: Site, batch: Dossier[]): Promise<ReportView[]> {
   const ids = batch.map(({ row }) => row.id);
   const events = await latestEvents(db, ids, EVENTS_SHOWN);
+  const hosts = batch.map(({ row }) => row.host);
+  const operators = await sharedOperators(db, hosts);
+  const hashes = batch.flatMap(({ row }) => row.toolsHash ?? []);
+  const shared = await sharedHashesAmong(db, hashes);
   return batch.map((dossier) => ({
     ...dossier,
     report: reportOf(dossier, now),
     events: events.get(dossier.row.id) ?? [],
+    operator: operators.get(dossier.row.host) ?? null,
+    sharesTools: shared.includes(dossier.row.toolsHash ?? ""),
   }));
 }
 

@@ -154,7 +154,8 @@ const agent = z.object({
   cardUrl: z.string(),
   name: z.string(),
   hash,
-  checkedAt: time,
+  checkedAt: time.describe("When the card was last read"),
+  unreadableSince: time.nullable().describe("The first try since then that gave no card"),
   flags: z.array(oneOf(FLAG_KINDS)),
   flagMatches: z.array(flag),
 });

@@ -1,3 +1,4 @@
+import { plural } from "@mcp-trust/core";
 import { SEVERITIES } from "@mcp-trust/judge";
 import type { EventGroup } from "@mcp-trust/store";
 import { dayOf, groupsOfDay, lastDay } from "@mcp-trust/store/site";
@@ -30,12 +31,17 @@ function filterForm({ root }: Here, filters: URLSearchParams): Content {
   const others = [...filters]
     .filter(([name]) => !["severity", "kind", "capability"].includes(name))
     .slice(0, 20);
+  const named = others.map(([name, value]) =>
+    name === "endpoint" && !value.includes("://")
+      ? plural(value.split(",").length, "endpoint")
+      : `${name} ${value}`,
+  );
   return html`<form class="filters" action="${root}changes/">
 ${others.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}
 ${choose("severity", "Severity", severities)}${choose("kind", "Kind", Object.entries(KIND_WORDS))}
 ${choose("capability", "New capability", CAPABILITY_OPTIONS)}
 <button class="minor">Apply</button></form>
-${others.length > 0 && quiet(`Only for ${line(others.map((pair) => pair.join(" ")).join(", "))}.`)}`;
+${others.length > 0 && quiet(html`Only for ${line(named.join(", "))}. <a href="${root}changes/">Show all changes</a>`)}`;
 }
 
 function changesPage(

@@ -3,7 +3,7 @@ import type { Change } from "@mcp-trust/judge";
 import { jsonBytes, type StoredEvent } from "@mcp-trust/store";
 import { type Sibling, siblingsOf } from "@mcp-trust/store/site";
 import { capabilityTags } from "../html/capabilities.ts";
-import { changeCard } from "../html/changes.ts";
+import { changeCard, feedLink } from "../html/changes.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line, sentence, utc } from "../html/markup.ts";
 import { bullets, facts, pageLinks, quiet, section, tag } from "../html/parts.ts";
@@ -16,7 +16,12 @@ const PAGE_CHANGES = 100;
 const PAGE_BYTES = 100_000;
 const SIBLINGS_SHOWN = 20;
 
-function about({ root }: Here, event: StoredEvent): Content {
+function feedPath({ kind, host, owner }: StoredEvent): string {
+  return kind === "a2a" ? paths.agentFeed(host) : paths.endpointFeed(owner);
+}
+
+function about(here: Here, event: StoredEvent): Content {
+  const { root } = here;
   const { id, kind, severity, owner, otherOwner, host, url, names } = event;
   const [oldHash, newHash] = [asString(event.facts.oldHash), asString(event.facts.newHash)];
   const subject = html`<a href="${root}${kind === "a2a" ? paths.agent(host) : paths.endpoint(owner)}">${line(url ?? host)}</a>`;
@@ -29,6 +34,7 @@ function about({ root }: Here, event: StoredEvent): Content {
     Severity: html`${tag(SEVERITY_WORDS[severity])} <span class="quiet">${SEVERITY_WORDS[severity].meaning}</span>`,
     "New capabilities": capabilityTags(event.capabilities),
     Hash: (oldHash ?? newHash) && html`<code>${oldHash ?? "none"}</code> → <code>${newHash ?? "none"}</code>`,
+    Follow: feedLink(here, feedPath(event), kind === "a2a" ? "agent" : "endpoint"),
     Data: html`<a href="${root}api/events/${id}.json">This event as JSON</a>`,
   });
 }
@@ -75,11 +81,11 @@ export async function eventPage(
   pages: Change[][],
   number: number,
 ): Promise<Document> {
-  const others = (await siblingsOf(site.db, event, SIBLINGS_SHOWN + 2)).filter(({ id }) => id !== event.id);
+  const others = await siblingsOf(site.db, event, SIBLINGS_SHOWN + 1);
   return page(
     site,
     paths.event(event.id, number),
-    { title: `A change on ${event.host}`, section: "changes/" },
+    { title: `A change on ${event.host}`, section: "changes/", feed: feedPath(event) },
     (here) => html`<div class="intro"><p class="kicker">Change · ${KIND_WORDS[event.kind]}</p>
 <h1 class="long">${sentence(event.sentence, 400)}</h1></div>
 ${about(here, event)}${diff(here, event, pages, number)}${elsewhere(here, others)}`,

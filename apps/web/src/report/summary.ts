@@ -76,6 +76,13 @@ function lastChange(here: Here, { events, report }: ReportView): Content {
 <a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}${more}`;
 }
 
+function related({ root }: Here, { row, operator, sharesTools }: ReportView): Content {
+  const hash = sharesTools && row.toolsHash;
+  if (!hash && !operator) return null;
+  return html`${hash && html`<div><a href="${root}${paths.sameTools(hash)}">Endpoints with the same tools</a></div>`}
+${operator && html`<div><a href="${root}${paths.operator(operator)}">All hosts of ${line(operator, 80)}</a></div>`}`;
+}
+
 /** What grade, why, how fresh, and what changed. */
 export function summary(here: Here, subject: ReportView): Markup {
   const { host, url, grade, score, gradedAt, checkedAt, state, reason, listings } = subject.report;
@@ -95,6 +102,7 @@ ${facts({
   "Last change": lastChange(here, subject),
   Checked: checkedAt && when(here, checkedAt),
   "Next probe": nextProbe(here, subject),
+  Related: related(here, subject),
   Follow: feedLink(here, paths.endpointFeed(subject.row.id), "endpoint"),
 })}</div></div>
 ${cautions(here, subject).map((caution) => caution && html`<p class="notice">${caution}</p>`)}`;

@@ -6,4 +6,8 @@ export interface ReportView extends Dossier {
   report: Report;
   /** The newest first. */
   events: StoredEvent[];
+  /** Null unless it has several hosts. */
+  operator: string | null;
+  /** Whether several endpoints show its tools. */
+  sharesTools: boolean;
 }

@@ -1,4 +1,4 @@
-import { DAY, type JsonObject } from "@mcp-trust/core";
+import type { JsonObject } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
 import {
   abridge,
@@ -13,12 +13,10 @@ import {
   and,
   arrayOverlaps,
   asc,
-  countDistinct,
   desc,
   eq,
   getTableColumns,
   gt,
-  gte,
   inArray,
   lte,
   or,
@@ -121,47 +119,6 @@ export async function eventIds(
   const query = orm.select({ id: events.id }).from(events).where(matching(filter));
   const rows = await query.orderBy(order === "oldest" ? asc(events.id) : desc(events.id)).limit(limit);
   return rows.map(({ id }) => id);
-}
-
-export interface EventGroup {
-  /** Its first event, which gives the group an id that later members do not change. */
-  firstId: number;
-  newestAt: Date;
-  /** How many endpoints or agents had the edit. */
-  count: number;
-}
-
-export function groupsWhere({ orm }: Queries, condition: SQL | undefined) {
-  return orm
-    .select({
-      firstId: sql`min(${events.id})`.mapWith(Number),
-      newestAt: sql`max(${events.at})`.mapWith(events.at),
-      count: countDistinct(events.owner),
-    })
-    .from(events)
-    .where(condition)
-    .groupBy(events.groupKey)
-    .orderBy(desc(sql`max(${events.id})`));
-}
-
-/** The newest groups: events with one key on one UTC day. A day is read whole, so its counts are right. */
-export async function eventGroups(db: Queries, filter: EventFilter, limit: number): Promise<EventGroup[]> {
-  const groups: EventGroup[] = [];
-  for (let upTo = filter.upTo; groups.length < limit; ) {
-    const [newest] = await db.orm
-      .select({ id: events.id, at: events.at })
-      .from(events)
-      .where(matching({ ...filter, upTo }))
-      .orderBy(desc(events.id))
-      .limit(1);
-    if (!newest) break;
-    const dayStart = new Date(Math.floor(newest.at.getTime() / DAY) * DAY);
-    const ofDay = and(matching({ ...filter, upTo }), gte(events.at, dayStart));
-    const rows = await groupsWhere(db, ofDay).limit(limit - groups.length);
-    groups.push(...rows);
-    upTo = Math.min(...rows.map(({ firstId }) => firstId)) - 1;
-  }
-  return groups;
 }
 
 const BATCH = 50;

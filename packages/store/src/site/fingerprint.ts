@@ -28,6 +28,7 @@ export async function fingerprint(db: Queries, cutoffs: Date[]): Promise<unknown
   const tables = (await tableNames(db)).filter((table) => !IGNORED.includes(table));
   const queries: SQL[] = [
     ...tables.map((table) => sql`select count(*), sum(xmin::text::bigint) from ${sql.identifier(table)}`),
+    sql`select sum(hashtext(operator)) from hosts`,
     ...cutoffs.map((cutoff) => sql`select count(*) from endpoints where graded_at > ${cutoff}`),
   ];
   const answers: unknown[] = [];

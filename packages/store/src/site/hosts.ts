@@ -37,7 +37,7 @@ export async function hostSummaries(
   }));
 }
 
-type Named = "hosts" | "listings";
+export type Named = "hosts" | "listings" | "operators";
 
 /** Every host, or every registry name, a batch at a time. */
 export function nameBatches({ orm }: Queries, table: Named): AsyncGenerator<string[]> {

@@ -5,4 +5,5 @@ export * from "./fingerprint.ts";
 export * from "./hosts.ts";
 export * from "./listings.ts";
 export { type Match, matchesOf } from "./search-match.ts";
+export * from "./related.ts";
 export * from "./timeline.ts";
