@@ -52,16 +52,29 @@ test("an edit that one endpoint repeats is a new entry, and groups only with oth
   const paying = (...payees) => payees.map((payee) => charging(payee, payee));
   await play("b.till.example", ...paying("0xgood", "0xevil"));
   await play("a.till.example", ...paying("0xgood", "0xevil", "0xgood", "0xevil"));
-  const feed = await text("review.atom?kind=payment");
-  expect([...feed.matchAll(/\[review\] (.*?): .* to `(\w+)`<\/title>/g)].map((found) => found.slice(1))).toEqual([
+  const entries = async () =>
+    [...(await text("review.atom?kind=payment")).matchAll(/\[review\] (.*?): .* to `(\w+)`<\/title>/g)].map(
+      (found) => found.slice(1),
+    );
+  expect(await entries()).toEqual([
     ["a.till.example", "0xevil"],
     ["a.till.example", "0xgood"],
     ["b.till.example and 1 more endpoint", "0xevil"],
   ]);
   expect((await words("changes/?kind=payment")).match(/to 0x(?:evil|good)/g)).toHaveLength(3);
   const [again, , first] = await eventsOn("a.till.example");
-  expect(await words(`events/${again.id}.html`)).not.toContain("The same edit");
-  expect(await words(`events/${first.id}.html`)).toMatch(/on the same day ?https:\/\/b\.till\.example\/ /);
+  const siblingsOf = async ({ id }) =>
+    (await words(`events/${id}.html`)).split("on the same day")[1].match(/\w\.till\.example/g);
+  expect(await siblingsOf(again)).toEqual(["b.till.example"]);
+  expect(await siblingsOf(first)).toEqual(["b.till.example"]);
+  expect(await siblingsOf((await eventsOn("b.till.example"))[0])).toEqual(["a.till.example"]);
+
+  await play("b.till.example", ...paying("0xgood"));
+  expect(await entries()).toEqual([
+    ["a.till.example", "0xevil"],
+    ["a.till.example and 1 more endpoint", "0xgood"],
+    ["b.till.example and 1 more endpoint", "0xevil"],
+  ]);
 });
 
 test("a round that measured nothing says what would let it, and points are whole", async () => {
@@ -73,7 +86,10 @@ test("a round that measured nothing says what would let it, and points are whole
 });
 
 test("operators and shared tools have pages only for several, and an opt-out leaves them", async () => {
-  const [fleet, tenants] = [["a", "b", "c"].map((n) => `${n}.fleet.example`), ["a.paas.example", "b.paas.example"]];
+  const [fleet, tenants] = [
+    ["a", "b", "c"].map((n) => `${n}.fleet.example`),
+    ["a.paas.example", "b.paas.example"],
+  ];
   await groupHosts(index.db, ["paas.example"]);
   await add(...fleet, ...tenants);
   for (const host of fleet) await play(host, live([tool("same")]));
@@ -112,11 +128,16 @@ test("a card that cannot be read says since when, until it is read again", async
   await add(host);
   await cardRound(host, found(host, { authentication: { schemes: ["Bearer", "ApiKey"] } }));
   await cardRound(host, { outcome: "unknown" });
-  await rows(index.db, "update agents set unreadable_since = '2026-01-02 03:04Z' where unreadable_since > 'epoch'");
+  await rows(
+    index.db,
+    "update agents set unreadable_since = '2026-01-02 03:04Z' where unreadable_since > 'epoch'",
+  );
   await cardRound(host, { outcome: "unknown" });
   expect(await words(`a2a/${host}/`)).toMatch(/read this card since 2026-01-02 03:04 UTC.*Bearer, ApiKey/);
   expect(await words("a2a/")).toContain("Cannot be read");
-  expect((await (await get("api/a2a.json")).json()).agents[0].unreadableSince).toBe("2026-01-02T03:04:00.000Z");
+  expect((await (await get("api/a2a.json")).json()).agents[0].unreadableSince).toBe(
+    "2026-01-02T03:04:00.000Z",
+  );
   await cardRound(host, found(host));
   expect(await words(`a2a/${host}/`)).not.toContain("not been able");
 });
@@ -125,7 +146,8 @@ test("a card that returns is compared with the last, and its long history is pag
   const host = "agent.example";
   await add(host);
   const [gone, at] = [{ outcome: "absent" }, (version) => found(host, { version })];
-  for (const card of [at("1"), at("2"), at("1"), gone, gone, at("1"), gone, at("3")]) await cardRound(host, card);
+  for (const card of [at("1"), at("2"), at("1"), gone, gone, at("1"), gone, at("3")])
+    await cardRound(host, card);
   const events = (await eventsOn(host)).reverse();
   expect(events.map(({ type }) => type)).toEqual(["changed", "changed", "removed", "removed", "changed"]);
   expect(events[4].oldHash).toBe(events[0].oldHash);
@@ -134,7 +156,8 @@ test("a card that returns is compared with the last, and its long history is pag
 
   const pageOf = (number) => `agent-history/${host}/${number}.html`;
   expect((await get(pageOf(1))).status).toBe(404);
-  const columns = "at, kind, severity, owner, host, names, group_key, sentence, facts, is_abridged, diff_bytes";
+  const columns =
+    "at, kind, severity, owner, host, names, group_key, sentence, facts, is_abridged, diff_bytes";
   await rows(
     index.db,
     `insert into events (${columns}) select ${columns} from events, generate_series(1, 11) where host = '${host}'`,

@@ -66,8 +66,12 @@ export function reportOf(
   };
 }
 
-export function agentOf({ host, cardUrl, name, digest, checkedAt, flags }: AgentRow): Agent {
-  const seen = { hash: shortHash(digest), checkedAt: checkedAt.toISOString() };
+export function agentOf({ host, cardUrl, name, digest, checkedAt, unreadableSince, flags }: AgentRow): Agent {
+  const seen = {
+    hash: shortHash(digest),
+    checkedAt: checkedAt.toISOString(),
+    unreadableSince: unreadableSince?.toISOString() ?? null,
+  };
   return { host, cardUrl, name, ...seen, flags: raisedKinds(flags), flagMatches: flags };
 }
 

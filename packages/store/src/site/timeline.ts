@@ -1,15 +1,9 @@
 import { DAY } from "@mcp-trust/core";
-import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { events } from "../db/schema.ts";
-import {
-  type EventFilter,
-  type EventGroup,
-  eventsById,
-  groupsWhere,
-  matching,
-  type StoredEvent,
-} from "../events/events.ts";
+import { type EventFilter, eventsById, matching, type StoredEvent } from "../events/events.ts";
+import { type EventGroup, groupsWhere } from "../events/groups.ts";
 
 /** The newest events of each owner, those that moved a name away from it too. */
 export async function latestEvents(
@@ -63,16 +57,20 @@ export async function lastDay(
 
 export type Sibling = Pick<StoredEvent, "id" | "host" | "url">;
 
-/** The first of the events that share its edit and its day, itself among them. */
+/** The first other endpoints or agents that made its edit on its day, each once. */
 export function siblingsOf(
   { orm }: Queries,
-  { groupKey, at }: StoredEvent,
+  { groupKey, at, owner }: StoredEvent,
   limit: number,
 ): Promise<Sibling[]> {
+  const day = dayOf(at);
+  const isRepeat = sql`(select true from events earlier
+    where earlier.owner = events.owner and earlier.id < events.id
+      and earlier.group_key = events.group_key and earlier.at >= ${new Date(day)} limit 1)`;
   return orm
     .select({ id: events.id, host: events.host, url: events.url })
     .from(events)
-    .where(and(eq(events.groupKey, groupKey), onDay(dayOf(at))))
+    .where(and(eq(events.groupKey, groupKey), onDay(day), ne(events.owner, owner), sql`${isRepeat} is null`))
     .orderBy(events.at, events.id)
     .limit(limit);
 }
