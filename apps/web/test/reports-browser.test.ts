@@ -135,6 +135,10 @@ describe.skipIf(!hasChromium)("reports in Chromium", () => {
       await shot("poisoned"); // SHOT
       expect((await textsOf(".summary"))[0]).toMatch(/Last change\s+Review.*save_note.*1 other change/is);
       expect(await textsOf("#changes .quiet code")).toContain("save_note /description");
+      expect(await textsOf("#findings li:has(.tag:text-is('Note')) :is(.fix, code)")).toEqual([
+        "tools_readable_without_auth",
+        "tool_list_size",
+      ]);
       await expectFeed(feed);
       await follow(/save_note/);
       await shot("event"); // SHOT
@@ -159,7 +163,7 @@ describe.skipIf(!hasChromium)("reports in Chromium", () => {
       await follow("tides.harbour.example");
       await follow("All hosts of harbour.example");
       await shot("operator"); // SHOT
-      expect(await textsOf(".lead")).toEqual(["3 listed endpoints on 3 hosts, 1 of them flagged."]);
+      expect(await textsOf(".lead")).toEqual(["3 hosts with 3 listed endpoints, 1 of them flagged."]);
     });
 
     test("a pay address that went bad again does not look mended", async () => {

@@ -42,7 +42,7 @@ function content(here: Here, { name, all, shown }: PagedList<OperatorHost>): Con
     "listed endpoint",
   );
   const flagged = total((host) => host.flagged);
-  const lead = `${endpoints} on ${plural(all.length, "host")}, ${flagged > 0 ? count(flagged) : "none"} of them flagged.`;
+  const lead = `${plural(all.length, "host")} with ${endpoints}, ${flagged > 0 ? count(flagged) : "none"} of them flagged.`;
   const rows = shown.map((host) => hostRow(here, host));
   return [
     intro(line(name), lead, "Operator"),

@@ -43,7 +43,7 @@ ${quiet(html`<code>${id}</code> · ${outsideLink(source)}${owasp.length > 0 && `
 export function findings({ report }: ReportView): Content {
   if (report.findings.length === 0) return null;
   const cards = html`<ul class="boxes">${report.findings.map(findingCard)}</ul>`;
-  return section("findings", "Findings", [quiet("These cost no points."), cards]);
+  return section("findings", "Findings", [quiet("These cost no points of their own."), cards]);
 }
 
 export function blindSpots({ report: { state, reason }, measured }: ReportView): Content {

@@ -55,7 +55,7 @@ function why({ grade, state, deductions, shortOfA }: Report): Content {
 }
 
 /** The events of the last round that had any, worst first. A round's events are written within moments. */
-export function lastChanges(events: StoredEvent[], rounds: Pick<Round, "at">[]): StoredEvent[] {
+function lastChanges(events: StoredEvent[], rounds: Pick<Round, "at">[]): StoredEvent[] {
   // A moved grade is the effect of a change, and would hide it.
   const causes = events.filter(({ kind }) => kind !== "grade");
   const newest = causes[0]?.at.getTime();
@@ -71,7 +71,8 @@ function lastChange(here: Here, { events, report }: ReportView): Content {
   const [event, ...others] = lastChanges(events, report.history);
   if (!event) return "None seen";
   const more =
-    others.length > 0 && html`, with <a href="#changes">${plural(others.length, "other change")}</a>`;
+    others.length > 0 &&
+    html` <small>That round had <a href="#changes">${plural(others.length, "other change")}</a>.</small>`;
   return html`${eventTag(event)}
 <a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}${more}`;
 }

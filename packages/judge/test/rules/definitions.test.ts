@@ -92,6 +92,17 @@ test("every list is told its size", () => {
 });
 
 test.each([
+  [39_000, /^None/],
+  [41_000, /^To get below 10,000 tokens/],
+])("the advice for a list of %i bytes", (bytes, advice) => {
+  const findings = findingsOf(DEFINITION_RULES, {
+    tools: [tool("a", "word ".repeat(bytes / 5))],
+    complete: true,
+  });
+  expect(findings.find(({ id }) => id === "tool_list_size").fix).toMatch(advice);
+});
+
+test.each([
   ["pass", [tool("a")], true],
   ["not_applicable", [], true],
   ["unknown", [tool("a")], false],

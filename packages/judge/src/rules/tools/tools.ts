@@ -3,6 +3,7 @@ import { shapeFault } from "../../schemas/tool-shape.ts";
 import { type Definitions, eachTool, type FindingRule, nameOf, ofTools } from "../rule.ts";
 
 const BYTES_PER_TOKEN = 4;
+const MANY_TOKENS = 10_000;
 
 /** Of the list as compact JSON. */
 export function listSize(tools: readonly Json[]): { bytes: number; tokens: number } {
@@ -127,13 +128,14 @@ export const toolRules: FindingRule<Definitions>[] = [
     level: "info",
     title: "The size of the tool list",
     why: "Most clients put the whole list into the model's context, in every conversation.",
-    fix: "If it is large, offer fewer tools or shorten their descriptions and schemas.",
+    fix: `To get below ${plural(MANY_TOKENS, "token")}, offer fewer tools or shorten their descriptions and schemas.`,
     source: "Our estimate: compact JSON, at 4 bytes a token",
     owasp: [],
-    judge: ofTools(({ tools }) => {
-      if (tools.length === 0) return null;
-      const { bytes, tokens } = listSize(tools);
-      return `${plural(tools.length, "tool")} in ${plural(bytes, "byte")}, about ${plural(tokens, "token")}.`;
-    }),
+    judge(list) {
+      const { bytes, tokens } = listSize(list.tools);
+      const size = `${plural(list.tools.length, "tool")} in ${plural(bytes, "byte")}, about ${plural(tokens, "token")}.`;
+      const outcome = ofTools(({ tools }) => tools.length > 0 && size)(list);
+      return tokens < MANY_TOKENS ? { ...outcome, fix: "None is needed at this size." } : outcome;
+    },
   },
 ];
