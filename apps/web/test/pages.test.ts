@@ -152,6 +152,7 @@ test("every path in the OpenAPI document answers", async () => {
   for (const path of Object.keys(paths)) {
     const filled = path
       .replace("events/{id}", "events/1")
+      .replace("agents/{key}", "agents/tides.site.localhost")
       .replace(/\{(\w+)\}/g, (_, name) => values[name] ?? "");
     const { status } = await site.get(`${filled}?url=${site.urlOf("tides")}`, paths[path].post && question);
     expect(status, path).toBe(200);
