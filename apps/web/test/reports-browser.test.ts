@@ -97,9 +97,6 @@ describe.skipIf(!hasChromium)("reports in Chromium", () => {
 
     const idOf = (host) => endpointIdOf(`https://${host}/`);
     const textsOf = (selector) => page.locator(selector).allInnerTexts();
-    const shot = (n) =>
-      process.env.SHOTS &&
-      page.screenshot({ path: `${process.env.SHOTS}/${n}-${form}-${width}.png`, fullPage: true }); // SHOT
 
     /** Every page fits the screen, and keeps timestamps, ids and fractions of points out of its prose. */
     async function expectReadable(): Promise<void> {
@@ -132,7 +129,6 @@ describe.skipIf(!hasChromium)("reports in Chromium", () => {
     test("a poisoning leads the report, and its event has the endpoint's own feed", async () => {
       const feed = `feeds/${idOf("notes.harbour.example")}.atom`;
       await openReport("notes.harbour.example");
-      await shot("poisoned"); // SHOT
       expect((await textsOf(".summary"))[0]).toMatch(/Last change\s+Review.*save_note.*1 other change/is);
       expect(await textsOf("#changes .quiet code")).toContain("save_note /description");
       expect(await textsOf("#findings li:has(.tag:text-is('Note')) :is(.fix, code)")).toEqual([
@@ -141,13 +137,11 @@ describe.skipIf(!hasChromium)("reports in Chromium", () => {
       ]);
       await expectFeed(feed);
       await follow(/save_note/);
-      await shot("event"); // SHOT
       await expectFeed(feed);
     });
 
     test("an expired certificate is told to renew, and nothing about its handshake", async () => {
       await openReport("old.harbour.example");
-      await shot("expired"); // SHOT
       expect(await textsOf("#why .fix")).toEqual([
         expect.stringMatching(/^Renew the certificate/),
         expect.stringMatching(/^Mend the fault above/),
@@ -158,24 +152,20 @@ describe.skipIf(!hasChromium)("reports in Chromium", () => {
     test("a report leads to the same tools, and to its operator", async () => {
       await openReport("mirror.example");
       await follow("Endpoints with the same tools");
-      await shot("tools"); // SHOT
       expect(await page.locator("table.endpoints tbody tr").count()).toBe(2);
       await follow("tides.harbour.example");
       await follow("All hosts of harbour.example");
-      await shot("operator"); // SHOT
       expect(await textsOf(".lead")).toEqual(["3 hosts with 3 listed endpoints, 1 of them flagged."]);
     });
 
     test("a pay address that went bad again does not look mended", async () => {
       await open("changes/");
-      await shot("changes"); // SHOT
       const moves = (await textsOf(".events li")).flatMap((entry) => /to (0x\w+)/.exec(entry)?.[1] ?? []);
       expect(moves).toEqual(["0xevil", "0xgood", "0xevil"]);
     });
 
     test("an agent card says since when it cannot be read, and leads to its whole history", async () => {
       await open(`a2a/${AGENT}/`);
-      await shot("agent"); // SHOT
       expect(await textsOf(".notice")).toEqual([expect.stringContaining("read this card since")]);
       expect((await textsOf("#card"))[0]).toMatch(/Auth schemes\s+Bearer/i);
       await expectFeed(`feeds/agents/${AGENT}.atom`);
