@@ -54,6 +54,8 @@ describe.for(["embedded", "Postgres"])("%s", (name) => {
       const tables = {};
       for (const one of names)
         tables[one] = await rows(db, `select to_jsonb(t) as row from ${one} t order by 1`);
+      // An operator that comes back has lost its place in the queue.
+      for (const { row } of tables.operators) row.queued_at = null;
       tables.listings = tables.listings.map(({ row }) => {
         const { server, endpointIds } = JSON.parse(row.entry);
         const remotes = Object.fromEntries(endpointIds.map((id, at) => [id, server.remotes[at]]));
