@@ -5,7 +5,7 @@ export {
   CAPABILITY_PHRASES,
   type Capability,
 } from "./capabilities/capability.ts";
-export type { ToolCapabilities } from "./capabilities/tool.ts";
+export { capabilitiesOf, type ToolCapabilities } from "./capabilities/tool.ts";
 export * from "./changes/index.ts";
 export { type CardUpdate, followCard } from "./events/agent-card.ts";
 export * from "./events/event.ts";

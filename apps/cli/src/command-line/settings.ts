@@ -183,6 +183,7 @@ export const SETTINGS = {
     folderUrl,
     "where an export's folder is published (PUBLIC_URL/trust)",
   ),
+  dataLicence: setting("data-licence", null, text, "of our measurements in the data set, such as CC-BY-4.0"),
   disputeUrl: setting("dispute-url", null, webUrl, "a form or tracker for disputes, linked from each flag"),
   contact: setting("contact", null, contact, "how operators reach you; lifts the limit of 200 endpoints"),
   imapUrl: setting("imap-url", null, mailServerUrl("imap"), "read opt-out requests from this mailbox"),

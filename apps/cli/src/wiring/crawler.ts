@@ -31,9 +31,9 @@ export async function withDatabase<Result>(
 }
 
 function operationOf(settings: Settings): Operation {
-  const { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, disputeUrl } = settings;
+  const { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, disputeUrl, dataLicence } = settings;
   const sampleOnly = contact === null && !holdsNoPublicAddress(settings.onlyNet);
-  return { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, disputeUrl, sampleOnly };
+  return { intervalMs, hostSpacingMs, concurrency, publicUrl, contact, disputeUrl, dataLicence, sampleOnly };
 }
 
 /** For commands that only read: what they were not told, they take from the index's last scheduler. */
@@ -51,6 +51,7 @@ export async function currentOperation(db: Database, settings: Settings): Promis
     publicUrl: pick("publicUrl"),
     contact: pick("contact"),
     disputeUrl: pick("disputeUrl"),
+    dataLicence: pick("dataLicence"),
     sampleOnly: stored.sampleOnly && ours.sampleOnly,
   };
 }

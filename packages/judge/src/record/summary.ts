@@ -1,5 +1,5 @@
 import { transportOf } from "@mcp-trust/core";
-import { shortHash } from "@mcp-trust/drift";
+import { sha256, shortHash } from "@mcp-trust/drift";
 import { raisedKinds } from "../flags/flagging.ts";
 import type { EndpointRecord } from "./endpoint-record.ts";
 
@@ -24,4 +24,19 @@ export function summaryOf({ verdict, latest, toolsRead, serverCard }: EndpointRe
     protocolVersion: handshake?.protocolVersion ?? undefined,
     serverCard: serverCard?.status ?? null,
   };
+}
+
+/** The same for two rounds that found the same. It leaves out messages, which may quote a time or a latency. */
+export function verdictDigestOf(record: EndpointRecord): string {
+  const { checkedAt: _checked, gradedAt: _graded, ...summary } = summaryOf(record);
+  const { grading, findings, flags, metadata, instructions } = record.verdict;
+  const found = [
+    summary,
+    grading?.deductions.map(({ id, points }) => [id, points]),
+    findings.map(({ id }) => id).sort(),
+    flags.map(({ kind, toolHash, waived }) => [kind, toolHash, waived]),
+    metadata?.digest,
+    instructions?.digest,
+  ];
+  return shortHash(sha256(JSON.stringify(found)));
 }

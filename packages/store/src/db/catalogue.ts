@@ -3,7 +3,15 @@ import type { Queries } from "./database.ts";
 import { migrations } from "./migration-files.ts";
 
 /** These serve running processes, and are no part of the index. */
-export const TRANSIENT_TABLES = ["slots", "outages", "documents", "preflight_counts", "walked_pages"];
+export const TRANSIENT_TABLES = [
+  "slots",
+  "outages",
+  "documents",
+  "preflight_counts",
+  "walked_pages",
+  "snapshots",
+  "snapshot_chunks",
+];
 
 /** Our tables, with those that refer to others last. The database may hold other people's too. */
 export async function tableNames({ orm }: Queries): Promise<string[]> {

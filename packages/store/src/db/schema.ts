@@ -133,6 +133,10 @@ export const endpoints = pgTable(
     serverCard: text().$type<ServerCardStatus>(),
     /** What its tools can do. Null until a probe has read some. */
     capabilities: text().array().$type<Capability[]>(),
+    /** When its listings or `verdictDigest` last changed. */
+    changedAt: time().notNull().defaultNow(),
+    /** Of what the last round found, less its times. */
+    verdictDigest: text(),
   },
   (table) => [
     index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { eq } from "drizzle-orm";
 import type { Pace } from "../schedule/schedule.ts";
+import { snapshots } from "../snapshot/schema.ts";
 import type { Queries } from "./database.ts";
 import { indexState } from "./schema.ts";
 
@@ -28,6 +29,7 @@ export interface Operation extends Omit<Pace, "asOf"> {
   publicUrl: string | null;
   contact: string | null;
   disputeUrl?: string | null;
+  dataLicence?: string | null;
   /** Where the folder of an export is published, with no slash at its end. */
   exportUrl?: string | null;
 }
@@ -57,6 +59,8 @@ interface Values {
   epoch: string;
   /** Changes when something published must no longer be served from a cache. */
   erasure: string;
+  /** Counts the times that rows came or went in a way that `changedAt` does not show. */
+  reloadCount: number;
   import: ImportState;
   /** Of the walk whose pages are in `walked_pages`. */
   walk: WalkStart;
@@ -99,6 +103,13 @@ export function newEpoch(tx: Queries): Promise<void> {
   return writeState(tx, "epoch", randomUUID());
 }
 
-export function noteErasure(tx: Queries): Promise<void> {
-  return writeState(tx, "erasure", randomUUID());
+export async function noteErasure(tx: Queries): Promise<void> {
+  await writeState(tx, "erasure", randomUUID());
+  // Those that are still being written go too.
+  await tx.orm.delete(snapshots);
+}
+
+/** Tells mirrors to read the whole index again, without naming what left it. */
+export async function askMirrorsToReload(tx: Queries): Promise<void> {
+  await writeState(tx, "reloadCount", ((await readState(tx, "reloadCount")) ?? 0) + 1);
 }

@@ -31,7 +31,8 @@ async function refreshEndpoints(tx: Queries, links: Link[]): Promise<void> {
       listed_transport = coalesce(l.transport, e.listed_transport),
       left_at = case when l.listings = 0 then coalesce(e.left_at, now()) end,
       probeable = l.listings > 0 and e.problem is null,
-      sampled = e.sampled and l.listings > 0
+      sampled = e.sampled and l.listings > 0,
+      changed_at = statement_timestamp()
     from unnest(${sql.param([...new Set(ids)])}::text[]) as touched (id), lateral (
       select count(*) as listings, min(u.transport) as transport,
         coalesce(array_agg(u.name order by u.name collate "C") filter (where not is_bare_url), '{}') as names

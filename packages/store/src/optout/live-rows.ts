@@ -2,7 +2,7 @@ import { asArray } from "@mcp-trust/core";
 import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { documents, endpoints, events, hosts, listedUrls, listings, type StoredEntry } from "../db/schema.ts";
-import { noteErasure } from "../db/state.ts";
+import { askMirrorsToReload, noteErasure } from "../db/state.ts";
 import { agentOwner } from "../events/events.ts";
 import { releaseTexts } from "../rounds/texts.ts";
 import { refreshHosts, refreshOperators } from "../schedule/operators.ts";
@@ -92,4 +92,5 @@ export async function deleteLiveRows(tx: Queries, live: LiveRows): Promise<void>
     await refreshOperators(tx, [deleted?.operator ?? null]);
   }
   await noteErasure(tx);
+  if (ids.length > 0) await askMirrorsToReload(tx);
 }

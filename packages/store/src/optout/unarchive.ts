@@ -3,7 +3,7 @@ import { eq, sql } from "drizzle-orm";
 import { type ForeignKey, foreignKeys, writableColumns } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
 import { listings, type StoredEntry } from "../db/schema.ts";
-import { noteErasure, writeState } from "../db/state.ts";
+import { askMirrorsToReload, noteErasure, writeState } from "../db/state.ts";
 import { refreshHosts } from "../schedule/operators.ts";
 import { databaseNow } from "../schedule/schedule.ts";
 import { rebuildStaleEntries } from "../site/search-entries.ts";
@@ -78,4 +78,5 @@ export async function bringBack(tx: Queries, host: string): Promise<void> {
   // Only a whole import finds what the registry changed meanwhile.
   await writeState(tx, "relistedAt", await databaseNow(tx));
   await noteErasure(tx);
+  if (rows.length > 0) await askMirrorsToReload(tx);
 }

@@ -1,9 +1,10 @@
-import { type EndpointRecord, summaryOf } from "@mcp-trust/judge/record";
+import { type EndpointRecord, summaryOf, verdictDigestOf } from "@mcp-trust/judge/record";
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { QueryResultRow } from "pg";
 import type { Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
+import { WITHDRAWN_AT } from "./grade-expiry.ts";
 
 /** What a round adds to the same statement, so that it costs no further round trip. */
 export interface Additions {
@@ -23,9 +24,15 @@ export function saveRecord<Row extends QueryResultRow>(
   const saved = sql`saved as (
     insert into records values (${endpointId}, ${JSON.stringify(record)})
     on conflict (endpoint_id) do update set record = excluded.record)`;
+  const summary = summaryOf(record);
+  const verdictDigest = verdictDigestOf(record);
+  // A grade that was withdrawn for age is a change when it comes back, even as the same letter.
+  const changedAt = sql`case when verdict_digest = ${verdictDigest}
+      and (${WITHDRAWN_AT} <= statement_timestamp() and graded_at <> ${summary.gradedAt}) is not true
+    then changed_at else statement_timestamp() end`;
   const summarised = tx.orm
     .update(endpoints)
-    .set({ ...summaryOf(record), ...columns })
+    .set({ ...summary, verdictDigest, changedAt, ...columns })
     .where(eq(endpoints.id, endpointId));
   return tx.prepared<Row>(
     sql`with ${sql.join([saved, ...writes], sql`, `)} ${summarised.getSQL()} returning ${returning}`,
