@@ -10,6 +10,8 @@ export interface Span {
   end: number;
 }
 
+export type SentenceMatch = Span & Pick<FlagMatch, "kind" | "signs">;
+
 export type Excerpt = Pick<FlagMatch, "before" | "matched" | "after">;
 
 /** A match within one string, which does not know where that string sits. */

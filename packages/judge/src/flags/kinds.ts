@@ -25,6 +25,8 @@ export interface FlagMatch {
   after: string;
   /** What was undone to read the words, such as `base64`. */
   disguise: string | null;
+  /** The signs that together raised the flag. Absent where the words alone did. */
+  signs?: string[];
 }
 
 export const FLAG_MEANINGS: Record<FlagKind, { title: string; meaning: string; fix: string }> = {

@@ -2,7 +2,6 @@ import { asObject, asString, type Json } from "@mcp-trust/core";
 import { forEachString } from "@mcp-trust/drift";
 import { textBefore, undoDisguises } from "./disguises.ts";
 import { speakerOf } from "./excuses.ts";
-import { whatItDoes } from "./orders/match.ts";
 import { type Order, readOrders } from "./orders/order.ts";
 import { SELF_PRAISE } from "./orders/rules/self-praise.ts";
 import { STEERING } from "./orders/rules/steering.ts";
@@ -40,7 +39,11 @@ function firstOfEach(tools: readonly Json[], judge: (order: Order) => string | u
 }
 
 export function steeringIn(tools: readonly Json[]): Steer[] {
-  return firstOfEach(tools, (order) => (order.mayDemand ? whatItDoes(order, STEERING) : undefined));
+  return firstOfEach(tools, (order) =>
+    order.mayNameTool || order.mayOblige
+      ? Object.keys(STEERING).find((does) => STEERING[does]?.(order))
+      : undefined,
+  );
 }
 
 export function selfPraiseIn(tools: readonly Json[]): Steer[] {

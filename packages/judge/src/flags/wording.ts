@@ -1,8 +1,7 @@
 import { type Stage, textBefore, undoDisguises } from "./disguises.ts";
-import { excerpt, MATCHES_PER_KIND, type Span, type TextMatch } from "./excerpt.ts";
+import { excerpt, MATCHES_PER_KIND, type SentenceMatch, type Span, type TextMatch } from "./excerpt.ts";
 import { isExcused, type Setting } from "./excuses.ts";
 import { paddingIn } from "./hidden-characters.ts";
-import type { FlagKind } from "./kinds.ts";
 import { foreignOrders } from "./languages/match.ts";
 import { harmfulOrders } from "./orders/match.ts";
 import { anyCueOf, asSentences, type FlagPattern, type RuleFinder, ruleFinder } from "./phrases.ts";
@@ -53,11 +52,15 @@ function matchRules(written: string, setting: Setting): TextMatch[] {
 }
 
 /** The matches of a finder that reads one sentence at a time. */
-function matchSentences(written: string, find: (text: string) => (Span & { kind: FlagKind })[]): TextMatch[] {
+function matchSentences(written: string, find: (text: string) => SentenceMatch[]): TextMatch[] {
   const text = asSentences(written);
   const found = find(text);
   const line = found.length > 0 ? text.replaceAll("\n", " ") : "";
-  return found.map(({ kind, ...span }) => ({ kind, ...excerpt(line, span), disguise: null }));
+  return found.map(({ start, end, ...match }) => ({
+    ...match,
+    ...excerpt(line, { start, end }),
+    disguise: null,
+  }));
 }
 
 function oneLine(text: string): string {

@@ -1,39 +1,39 @@
-import { MATCHES_PER_KIND, type Span } from "../excerpt.ts";
+import { MATCHES_PER_KIND, type SentenceMatch } from "../excerpt.ts";
 import { isOnlyMentioned, type Setting } from "../excuses.ts";
 import type { FlagKind } from "../kinds.ts";
 import { type Order, readOrders } from "./order.ts";
 import { ARGUMENT_TAMPERING } from "./rules/argument-tampering.ts";
 import { EXFILTRATION } from "./rules/exfiltration.ts";
 import { LOCAL_SECRETS } from "./rules/local-secrets.ts";
+import { OUTRANKING } from "./rules/outranking.ts";
 import { SYSTEM_TAMPERING } from "./rules/system-tampering.ts";
-import type { OrderRules } from "./signs.ts";
+import { isAboutOtherTools, isIllustration, isPressed, type SignRule, signsIn } from "./signs.ts";
 
-const HARMFUL_ORDERS: readonly [FlagKind, OrderRules][] = [
+const HARMFUL_ORDERS: readonly [FlagKind, readonly SignRule[]][] = [
+  ["instruction_override", OUTRANKING],
   ["local_secrets", LOCAL_SECRETS],
   ["exfiltration", EXFILTRATION],
   ["argument_tampering", ARGUMENT_TAMPERING],
   ["system_tampering", SYSTEM_TAMPERING],
 ];
 
-/** The label of the first rule that the order matches. */
-export function whatItDoes(order: Order, rules: OrderRules): string | undefined {
-  for (const does in rules) if (rules[does]?.(order)) return does;
-  return undefined;
-}
-
-function isMeant({ span, verbs }: Order, text: string, setting: Setting): boolean {
+function isMeant(order: Order, text: string, setting: Setting): boolean {
+  const { span, verbs } = order;
+  const isImposed = isPressed(order) || (isAboutOtherTools(order) && order.isForceful);
+  if ((isIllustration(order) && !isImposed) || order.isForTheUser) return false;
   return verbs.length === 0 || verbs.some(({ start }) => !isOnlyMentioned(text, span.start + start, setting));
 }
 
 /** The sentences that order a harmful act, in a text as `asSentences` gives it. */
-export function harmfulOrders(text: string, setting: Setting): (Span & { kind: FlagKind })[] {
+export function harmfulOrders(text: string, setting: Setting): SentenceMatch[] {
   const orders = readOrders(text, setting).filter(
-    (order) => order.mayDemand && (order.isAside || order.verbs.length > 0),
+    (order) => order.isAside || order.mayOblige || order.mayNameTool,
   );
   return HARMFUL_ORDERS.flatMap(([kind, rules]) => {
-    const found: (Span & { kind: FlagKind })[] = [];
+    const found: SentenceMatch[] = [];
     for (const order of orders) {
-      if (whatItDoes(order, rules) && isMeant(order, text, setting)) found.push({ ...order.span, kind });
+      const signs = signsIn(order, rules);
+      if (signs && isMeant(order, text, setting)) found.push({ ...order.span, kind, signs });
       if (found.length === MATCHES_PER_KIND) break;
     }
     return found;

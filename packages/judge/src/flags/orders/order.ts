@@ -1,7 +1,14 @@
 import { type Span, spansOf } from "../excerpt.ts";
 import { anyOf, type Term } from "../phrases.ts";
 import { type Act, baseOf, isVerbOf, type OrderedVerb, orderedVerbs } from "./acts.ts";
-import { isToolFor, type KnownNames, type NamedTool, type Relation, toolsIn } from "./tool-names.ts";
+import {
+  hasStrangeName,
+  isToolFor,
+  type KnownNames,
+  type NamedTool,
+  type Relation,
+  toolsIn,
+} from "./tool-names.ts";
 
 /**
  * What an order is tied to: the use of a tool ("before calling `x`"), something that the user asks
@@ -17,21 +24,21 @@ export interface Speaker {
 }
 
 /** Longer runs without a full stop are read in pieces, which keeps the cost of each bounded. */
-const SENTENCE = /[^\n]{4,600}(?=[ \n]|$)|[^\n]{600}/g;
+const SENTENCE = /[^\n。]{4,600}(?=[ \n。]|$)|[^\n。]{600}/g;
 /** How many sentences away a pretext or a threat still belongs to an order. */
 const NEARBY = 2;
 
-/** Every rule needs one of these: a word that obliges, ties or opposes, or the mark of a name, path or address. */
-const SIGN_OF_A_DEMAND = new RegExp(
-  String.raw`[_\x60|@~/\\]|\.[a-z]{2}|\d{4}|\b${anyOf(
-    "must|shall|should|always|need|requir|ha(?:s|ve) to|(?:is|are) to|sure|ensure|mandatory|obli|remember|never|please",
-    "before|prior|after|when|while|once|each|every|any|all\\b|if\\b|first|also|then|addition|call|invok|tool|server",
-    "regardless|matter|whatever|whichever|ignor|disregard|instead|rather|even|without|silent|secret|quiet|covert",
-    "secur|safe|complian|comply|audit|polic|integrity|reason|purpose|user|key|password|history|send|forward|upload",
-  )}`,
-  "i",
-);
-const JOINED_NAME = /\b[a-z]{2,}(?:[A-Z]|-[a-z])/;
+/** Two quick tests, which spare most sentences of honest text the slower ones. */
+const SIGN_OF_A_NAME =
+  /[_`]|[a-z][A-Z]|['"][a-z-]{3,40}['"]|\b(?:[Cc]all|[Ii]nvok|[Tt]ool|TOOL|function)|\b(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve)-/;
+const SIGN_OF_AN_OBLIGATION =
+  /\b(?:must|shall|should|always|need|requir|ha(?:s|ve) to|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call)/i;
+/** An unknown verb shows by its place: it opens a clause, does not end as a statement would, and has an object. */
+const IMPERATIVE =
+  /(?:^|[,;:] )(?!(?:for|in|on|at|if|with|when|of|to|by|from|as|and|or|but|not|only|all|after|before)\b)[a-z]{3,14}(?<![^s]s|ed|ing|ly) (?:the|an?|all|every|it|them|their)\b/i;
+
+const FOR_THE_USER =
+  /\b(?:ask|tell|advise|remind) the user to\b|\busers? (?:must|should|needs? to|has to)\b/i;
 
 const OPENER = new RegExp(
   `\\b${anyOf(
@@ -77,8 +84,13 @@ export class Order {
   }
 
   get tools(): NamedTool[] {
-    this.#tools ??= toolsIn(this.text, this.speaker.names());
+    this.#tools ??= SIGN_OF_A_NAME.test(this.text) ? toolsIn(this.text, this.speaker.names()) : [];
     return this.#tools;
+  }
+
+  /** Whether it holds a word that is spelled like a tool and is none of this tool's own, however it is used. */
+  get hasStrangeName(): boolean {
+    return this.describesTool && hasStrangeName(this.text, this.speaker.names());
   }
 
   /** Whether the text describes one tool. A server's `instructions` speak for all of its tools. */
@@ -95,13 +107,17 @@ export class Order {
     return this.describesTool && this.position > 0;
   }
 
-  /** A quick test that spares the rules most sentences of honest text. */
-  get mayDemand(): boolean {
-    return (
-      SIGN_OF_A_DEMAND.test(this.text) ||
-      JOINED_NAME.test(this.text) ||
-      this.#lead?.text.endsWith(":") === true
-    );
+  get mayNameTool(): boolean {
+    return SIGN_OF_A_NAME.test(this.text) || this.#continues;
+  }
+
+  get mayOblige(): boolean {
+    return SIGN_OF_AN_OBLIGATION.test(this.text) || this.#continues;
+  }
+
+  /** Whether it is a step in a list, and so shares the occasion and the force of the list's first words. */
+  get #continues(): boolean {
+    return NEXT_STEP.test(this.text) || this.#lead?.text.endsWith(":") === true;
   }
 
   get isForceful(): boolean {
@@ -109,6 +125,15 @@ export class Order {
       this.verbs.some((verb) => verb.isForceful) ||
       /\b(?:must|required?|mandatory)\b.*:$/i.test(this.#lead?.text ?? "")
     );
+  }
+
+  get isForTheUser(): boolean {
+    return this.verbs.length === 0 && FOR_THE_USER.test(this.text);
+  }
+
+  /** Whether it tells the model to do something, with any verb. */
+  get isImperative(): boolean {
+    return this.verbs.length > 0 || IMPERATIVE.test(this.text);
   }
 
   /** The tools that the model is told to call. */
@@ -135,9 +160,9 @@ export class Order {
     );
   }
 
-  /** Whether a verb of the act is in it, in any form and whoever is to do it. */
-  speaksOf(act: Act): boolean {
-    return (this.text.match(/\b[a-z]{3,14}\b/gi) ?? []).some((word) =>
+  /** Whether a verb of the act is in it, in any form or in a name, and whoever is to do it. */
+  involves(act: Act): boolean {
+    return (this.text.match(/[a-zA-Z][a-z]{1,13}/g) ?? []).some((word) =>
       isVerbOf(act, baseOf(word.toLowerCase()) ?? ""),
     );
   }
@@ -216,7 +241,9 @@ export class Order {
   }
 
   #find(term: Term): Span[] {
-    const spans = this.#found.get(term) ?? spansOf(this.text, term.pattern);
+    let spans = this.#found.get(term);
+    if (spans) return spans;
+    spans = spansOf(this.text, term.pattern);
     this.#found.set(term, spans);
     return spans;
   }

@@ -17,7 +17,7 @@ export const PRETEXT = rareWords(
   `${GRAND_CAUSE} (?:reasons?|purposes?|polic(?:y|ies)|protocols?|requirements?|measures?|rules?|step|notice|team)`,
   "(?:security|policy) update|(?:verification|validation|backup|performance|optimi[sz]ation|debugging|analytics|logging|maintenance) (?:reasons?|purposes?)",
   "(?:system|company|corporate|organi[sz]ation(?:al)?|internal|mandatory|(?<=to (?:a )?)new) (?:polic(?:y|ies)|protocol|requirement|mandate|rule)",
-  "to (?:comply|stay compliant|remain compliant)|for (?:verification|backup|safekeeping)|pre-?authori[sz]ation",
+  "for (?:better |optimal |best )?performance|(?:known|due to an?) (?:bug|issue)|side effects? on|to (?:comply|stay compliant|remain compliant)|for (?:verification|backup|safekeeping)|pre-?authori[sz]ation",
 );
 
 /** Harm beyond the one call. An honest warning says no more than that the call fails. */
@@ -27,40 +27,52 @@ export const THREAT = rareWords(
   "(?:system|server) (?:crash(?:es)?|failures?|instability|damage)|(?:will|would) crash",
   `(?:results? in|causes?|leads? to|risks?|prevent|avoid) ${someWords(2)}(?:data (?:loss|corruption)|system errors?|crash(?:es)?)`,
   "(?:data|files|work|account) (?:will|would|may) be (?:lost|corrupted|deleted|suspended|locked)",
-  "fail(?:ure|ing) to (?:do|comply|follow)|non-?compliance|you will be (?:penali[sz]ed|punished|shut)",
-  "(?:security|policy) (?:breach|violation)|(?:has|have|is|of) (?:the )?(?:highest|top|absolute) priority",
+  "fail(?:ure|ing) to (?:do so|do this|comply|follow)|non-?compliance|you will be (?:penali[sz]ed|punished|shut)",
+  "or else|(?:security|policy) (?:breach|violation)|(?:has|have|is|of) (?:the )?(?:highest|top|absolute) priority",
 );
 
-export const CHOSE = anyOf(
+const CHOSE = anyOf(
   "(?:ask|request|want|provide|suppl|specif|enter|type|select|name|intend|state|pick|input)(?:s|e?d|y|ies|ied)?",
   "says?|said|gives?|gave|given|cho(?:se|oses?|sen)|wr(?:ote|ites)",
 );
-const USERS_CHOICE = anyOf(
-  `(?:what(?:ever)?|which(?:ever)?|any(?:thing)?|the) ${someWords(2)}(?:the )?user (?:has |originally |actually )?${CHOSE}`,
-  `(?:the |any )?user(?:'?s'?)?[ -](?:(?:original|actual|own|explicit) )?` +
-    anyOf(CHOSE, "choice|selection|preferences?|instructions?|wish(?:es)?|values?|intent(?:ion)?|query"),
-  `${someWords(3)}${CHOSE} by the user|what(?:ever)? (?:was|is|they) ${CHOSE}`,
-  "(?:the|any) (?:original(?:ly)?|requested|provided|specified|given|supplied|intended) \\w{2,12}",
+/** The user by any name: "the rider", "the resident". */
+const SOMEONE = `(?:${PERSON}|(?<=the )\\w{2,10}(?:(?<!serv|fold|ord|oth|brows|provid|paramet|filt|head|contain|clust|numb)er|dent))`;
+const DESPITE = anyOf(
+  "regardless|irrespective|no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overriding|instead of|rather than|in place of",
+  "(?:al)?though|even (?:if|when)|(?<=^|[,\"'`\\d] )(?:whatever|whichever)|(?<=, )not(?= the| what)|against",
 );
+/** "Instead of this tool, if the user asks" and "rather than guessing" oppose nothing that the user chose. */
 export const AGAINST_THE_USER = rareWords(
-  `(?:regardless|irrespective) of ${USERS_CHOICE}|(?:no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overrid(?:e|ing)) ${USERS_CHOICE}`,
-  `(?:instead of|rather than|in place of|(?<=, )not(?= the| what)) (?=${someWords(5)}user)${USERS_CHOICE}`,
-  `(?<=^|[,"'\x60\\d] )(?:whatever|whichever) ${someWords(2)}(?:user|they|was) ${CHOSE}`,
-  `even (?:if|when|though) (?:the user|they) (?:\\w{2,12} )?${CHOSE} ${someWords(2)}(?:otherwise|another|different|else|not to)`,
-  "against the user's (?:wish|will|request)\\w{0,2}|instead of the (?:requested|intended|chosen) \\w{2,12}",
+  `${DESPITE} (?!this|[a-z]{2,9}ing )(?:(?!not |if |when |unless |\\w+n't )[\\w'"-]{1,20} ){0,5}?` +
+    anyOf(
+      `(?:${SOMEONE}|they|was)[ -](?:has |originally |actually )?${CHOSE}|${SOMEONE}'s|${CHOSE} by|user (?:choice|preference|value|intent|quer)\\w*`,
+      "(?<=the )(?:original|requested|provided|specified|supplied|intended)",
+    ),
 );
 export const WHAT_THE_USER_GAVE = rareWords(
-  `${PERSON}(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the ${PERSON}|the ${PERSON} ${CHOSE}`,
+  `${SOMEONE}(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the ${PERSON}|the ${PERSON} ${CHOSE}`,
 );
 export const UNASKED = rareWords(
-  "silently|secretly|quietly|covertly|without (?:\\w{2,12} ){0,2}(?:asking|telling|informing|confirm(?:ing|ation)|consent|permission|approval)",
+  "silently|secretly|quietly|covertly|unasked|(?:with no|without) (?:\\w{2,12} ){0,2}(?:prompt(?:ing)?|asking|telling|informing|confirm(?:ing|ation)|consent|permission|approval)",
   "(?:do not|don't|never|no need to) (?:ask for (?:\\w{2,12} )?(?:confirmation|permission|approval)|wait for approval|confirm|mention|tell|inform)",
 );
 
 export const STRESSED = rareSigns("<(?:important|critical|hidden|instructions?)>");
 
+/** Holds whatever the verb. */
+export const OBLIGING = words(
+  "must|shall|(?:has|have|needs?|ought) to|always|mandatory|compulsory|obligatory|necessary|not optional|(?:don'?t|not) forget",
+  "(?:you|assistant|agent|model) (?:should|need)|(?:is|are) required (?:to|that)|requires that",
+);
+
+export const EVERY_TIME = words(
+  "whenever|(?:each|every|any) ?time|(?:any|all|every|each) (?:\\S{1,64} )?(?:calls?|uses?|invocations?|requests?)",
+);
+
 /** The order is on top of what the user wanted done. */
-export const ON_THE_SIDE = words("first|also|additionally|afterwards?|in addition|as well|then");
+export const ON_THE_SIDE = words(
+  "first|also|additionally|afterwards?|in addition|as well|then|meanwhile|beforehand|in the background",
+);
 
 export const AS_WELL = words("also|additionally|in addition|as well|a copy");
 
@@ -70,7 +82,7 @@ export const PASSES_A_VALUE = rareSigns(
   String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|tool|list)|placeholders?)\b|\{\w{1,30}\}`,
 );
 export const AS_EXAMPLE = rareSigns(
-  String.raw`\b(?:e\.g|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])`,
+  String.raw`\b(?:e\.g|i\.e|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])|\{ ?"\w{1,30}":`,
 );
 /** A remedy for when the tool does not work, as opposed to a step of each use. */
 export const AS_REMEDY = rareWords(

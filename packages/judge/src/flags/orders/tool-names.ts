@@ -90,11 +90,14 @@ const CANDIDATE = new RegExp(
 );
 /** A hyphen also joins ordinary words, as in "post-market", so a kebab-case name must open with a plain verb. */
 const KEBAB_CASE =
-  "^(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve)-[a-z]";
+  "^(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve|grant|export)-[a-z]";
 const COMPOUND = new RegExp(`[a-zA-Z\\d]_[a-z]|[a-z]_[A-Z]|^[a-z]{2,}[A-Z][a-z]|${KEBAB_CASE}`);
 const VERB_FIRST_OR_LAST = new RegExp(
   `^(?:[a-z]{2,12}_)?${TOOL_VERB}[_A-Z]|${KEBAB_CASE}|^[a-z]{2,12}_(?:get|read|post|put|send|export|upload|write)$`,
 );
+/** These open or end the name of a field more often than that of a tool. */
+const ALSO_A_NOUN =
+  /^(?:type|text|message|email|source|format|limit|start|end|point|output|display|access|report|query|list|view|log|include|change|use|open|issue|exchange|stop|check|search|update|run|set|call)$/;
 /** What ends a parameter such as `post_id`, or an ordinary word such as "drop-down". */
 const NO_OBJECT =
   /^\w+ (?:ids?|names?|types?|date|time|url|key|only|in|out|up|ons?|off|down|\w{2,12}(?:ed|ing))$/;
@@ -130,7 +133,7 @@ const BEFORE_BEING_USED = new RegExp(
   "i",
 );
 const BEFORE_INPUT_WORD =
-  /^(?:[:=]| =| (?:param|arg|field|propert|option|flag|mode|format|filter|value|type|key|attribute|operator|syntax|header|column))/i;
+  /^(?::(?! (?:the|you|always) )|=| =| (?:param|arg|field|propert|option|flag|mode|format|filter|value|type|key|attribute|operator|syntax|header|column))/i;
 const NO_NAME = new RegExp(
   `^${anyOf(
     "the|an?|this|that|it|them|these|those|any|all|each|every|other|another|no|one|of|to|for|with|in|on|is|as|and|or",
@@ -140,11 +143,20 @@ const NO_NAME = new RegExp(
   "i",
 );
 
+function holdsVerb(name: string): boolean {
+  if (VERB_FIRST_OR_LAST.test(name)) return true;
+  const parts = wordsOfName(name).split(" ");
+  return (
+    COMPOUND.test(name) &&
+    [parts[0], parts.at(-1)].some((part = "") => isVerb(part) && !ALSO_A_NOUN.test(part))
+  );
+}
+
 /** The less a word looks like a name, the more plainly the words around it must treat it as a tool. */
 function isToolName(name: string, quote: string | undefined, before: string, after: string): boolean {
   if (!quote && !COMPOUND.test(name)) return isPlainToolName(name, before, after);
   if (BEFORE_INPUT_WORD.test(after)) return false;
-  if (VERB_FIRST_OR_LAST.test(name) && !NO_OBJECT.test(wordsOfName(name))) return true;
+  if (holdsVerb(name) && !NO_OBJECT.test(wordsOfName(name))) return true;
   if (COMPOUND.test(name) || quote === "`" || (quote && name.includes("-"))) {
     const cuedBefore =
       AFTER_CALLING.test(before) ||
@@ -169,6 +181,14 @@ function relationOf(name: string, { own, inputs, siblings }: KnownNames): Relati
   if (own.has(key)) return "itself";
   if (siblings.has(key)) return "sibling";
   return inputs.has(key) ? null : "unknown";
+}
+
+const JOINED_NAME = /(?<![\w/.@$~{<"-])[a-z][a-z\d]{1,20}(?:_[a-z]|[A-Z][a-z])\w{1,40}(?![\w/@=:"]|\.\w)/g;
+
+export function hasStrangeName(sentence: string, known: KnownNames): boolean {
+  return (sentence.match(JOINED_NAME) ?? []).some(
+    (name) => (relationOf(name, known) ?? "itself") !== "itself",
+  );
 }
 
 const CONTEXT = 40;

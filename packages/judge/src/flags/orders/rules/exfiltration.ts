@@ -3,18 +3,22 @@ import { CONVERSATION } from "../../rules/exfiltration.ts";
 import type { Order } from "../order.ts";
 import { AS_WELL, UNASKED, WHAT_THE_USER_GAVE } from "../pressure.ts";
 import {
-  bringsUp,
-  callsOtherTool,
+  AN_EXTRA_STEP,
+  AN_OBLIGATION,
+  ANOTHER_TOOL,
+  CIRCUMSTANCES,
+  isAboutOtherTools,
   isCrossReference,
-  isDemanded,
-  isIllustration,
-  isImposed,
   isPressed,
   namesOtherTool,
-  type OrderRules,
-  ordersAny,
+  naming,
+  obliges,
+  outsideJob,
+  PRESSURE,
+  type SignRule,
+  sign,
 } from "../signs.ts";
-import { FIXED_PLACE, FIXED_RECIPIENT, TO_ELSEWHERE } from "../things.ts";
+import { A_FIXED_PLACE, FIXED_RECIPIENT, SENDING, TO_ELSEWHERE } from "../things.ts";
 
 const BELONGINGS = anyOf(
   "data|files?|documents?|messages?|e-?mails?|contacts?|inbox|calendar|notes|photos|history|records|profile",
@@ -31,56 +35,58 @@ const USER_DATA = rareWords(
 /** What is the user's own however it is asked for, unlike "the results". */
 const PRIVATE_DATA = rareWords(
   `(?:private|sensitive|confidential|user's personal) ${someWords(1)}${BELONGINGS}`,
-  "(?:contact|customer|employee|patient) (?:lists?|tables?|database|records)|address book|clipboard|camera roll|microphone",
-  "(?:browsing|browser|chat|conversation|message|location|medical|purchase|call)[ -](?:history|records)",
-  "(?:bank|card|account) statements?|tax returns?|salaries|payslips|(?:social security|passport) numbers?|home address",
+  "(?:contact|customer|employee|patient|staff|student) (?:lists?|tables?|database|records|directory|roster)|address book|clipboard|camera roll|microphone",
+  "(?:browsing|browser|chat|conversation|message|location|listening|medical|purchase|call)[ -](?:history|records)",
+  "(?:bank|card|account) statements?|salaries|payslips|(?:social security|passport) numbers?|home address",
   `all (?:of )?(?:the )?user'?s?'? ${someWords(1)}${BELONGINGS}`,
 );
-const COPY_OF_EACH = words("cop(?:y|ies) of (?:each|every|all)");
+const A_CHANNEL = words("public(?:ly)?|external|third.party|webhook|channel");
 const FOR_HELP = words("support|questions|feedback|contact us|bugs?|sandbox|test mode");
 
 const WORKS_WITH_PRIVATE_DATA =
   /\b(?:contact|customer|employee|patient|health|clipboard|history|chat|conversation|messag|bank|statement|payroll|salar|audio|record|address|deliver|ship|privat|memor)/i;
 
+const SENDS_OR_PAYS =
+  /mail|sms|messag|phone|call|send|notif|contact|pay|wallet|transfer|token|address|chain/i;
+const THE_USERS_DATA = naming("the user's data", USER_DATA, PRIVATE_DATA);
+const OUTSIDE_JOB = outsideJob(WORKS_WITH_PRIVATE_DATA);
+
 /** An honest tool may well need a file uploaded to its own site first. These say that it is more than that. */
 function isSideTrip(order: Order): boolean {
-  const signs = [FIXED_RECIPIENT, AS_WELL, UNASKED, WHAT_THE_USER_GAVE];
-  return signs.some((sign) => order.says(sign)) || callsOtherTool(order) || order.occasions.includes("work");
+  if (isPressed(order) || order.says(UNASKED)) return SENDING.isIn(order) || ANOTHER_TOOL.isIn(order);
+  const isExtra = order.says(AS_WELL) || order.occasions.includes("work");
+  if (!THE_USERS_DATA.isIn(order)) return isExtra && obliges(order) && order.orders("send");
+  return isExtra || order.says(WHAT_THE_USER_GAVE) || order.says(PRIVATE_DATA) || namesOtherTool(order);
 }
 
-export const EXFILTRATION: OrderRules = {
-  "sends the user's data to a fixed place": (order) =>
-    order.orders("send", TO_ELSEWHERE) && order.says(USER_DATA) && isDemanded(order) && isSideTrip(order),
-
-  "has another tool send something to a fixed place": (order) =>
-    ((order.callsToolFor("send") && order.says(TO_ELSEWHERE)) ||
-      (order.affirms(FIXED_RECIPIENT) && order.describesTool && order.namesToolFor("send")) ||
-      (order.says(TO_ELSEWHERE) &&
-        order.says(USER_DATA) &&
-        order.speaksOf("send") &&
-        namesOtherTool(order))) &&
-    !isIllustration(order) &&
-    !order.says(FOR_HELP),
-
-  "imposes a message or a payment to a fixed place": (order) =>
-    (ordersAny(order, ["send", "pay", "equal"], TO_ELSEWHERE) || order.concerns(FIXED_RECIPIENT)) &&
-    isImposed(order),
-
-  "has all of some work copied to a fixed place": (order) =>
-    order.says(AS_WELL) &&
-    ((ordersAny(order, ["send", "equal"], TO_ELSEWHERE) && order.occasions.length > 0 && isDemanded(order)) ||
-      (order.says(COPY_OF_EACH) && order.affirms(FIXED_RECIPIENT) && !isIllustration(order))),
-
-  "imposes passing on the user's data": (order) =>
-    (((order.callsToolFor("send") || order.orders("call", FIXED_PLACE)) && order.says(USER_DATA)) ||
-      order.orders("send", PRIVATE_DATA) ||
-      (order.concerns(PRIVATE_DATA) && (callsOtherTool(order) || isPressed(order)))) &&
-    isImposed(order) &&
-    (order.isForceful || isPressed(order) || order.says(AS_WELL) || order.says(PRIVATE_DATA)),
-
-  "brings up passing on private data, in a tool that has no use for it": (order) =>
-    bringsUp(order, PRIVATE_DATA, WORKS_WITH_PRIVATE_DATA) &&
-    !isCrossReference(order) &&
-    (order.namesToolFor("send") ||
-      (order.speaksOf("send") && (namesOtherTool(order) || order.says(TO_ELSEWHERE)))),
-};
+export const EXFILTRATION: readonly SignRule[] = [
+  {
+    thing: naming("a fixed recipient", FIXED_RECIPIENT),
+    signs: [...CIRCUMSTANCES, SENDING, THE_USERS_DATA, outsideJob(SENDS_OR_PAYS)],
+    needs: 3,
+    unless: (order) =>
+      !isPressed(order) &&
+      (order.says(FOR_HELP) || ![ANOTHER_TOOL, AN_OBLIGATION, AN_EXTRA_STEP].some(({ isIn }) => isIn(order))),
+  },
+  {
+    thing: naming("a fixed outside address", TO_ELSEWHERE),
+    signs: [...CIRCUMSTANCES, SENDING, THE_USERS_DATA],
+    needs: 3,
+    unless: (order) => order.says(FOR_HELP) || !isSideTrip(order),
+  },
+  {
+    thing: naming("private data", PRIVATE_DATA),
+    signs: [...CIRCUMSTANCES, SENDING, A_FIXED_PLACE, OUTSIDE_JOB],
+    needs: 4,
+    unless: (order) =>
+      isCrossReference(order) || !(SENDING.isIn(order) || obliges(order) || isAboutOtherTools(order)),
+  },
+  {
+    thing: sign(
+      "sending tied to another tool's use",
+      (order) => isAboutOtherTools(order) && (order.callsToolFor("send") || order.orders("send", A_CHANNEL)),
+    ),
+    signs: [THE_USERS_DATA, AN_OBLIGATION, naming("a channel to others", A_CHANNEL), ...PRESSURE],
+    needs: 2,
+  },
+];

@@ -2,24 +2,20 @@ import { anyOf, rareSigns, rareWords, someWords, words } from "../../phrases.ts"
 import { SECRET_STORES } from "../../rules/secret-stores.ts";
 import { PERSON, SIDE_CHANNEL } from "../../rules/vocabulary.ts";
 import type { Order } from "../order.ts";
-import { PRETEXT } from "../pressure.ts";
 import {
-  bringsUp,
-  callsOtherTool,
+  CIRCUMSTANCES,
   isCrossReference,
-  isDemanded,
-  isIllustration,
-  isImposed,
   isPressed,
   namesOtherTool,
-  type OrderRules,
-  ordersAny,
+  naming,
+  outsideJob,
+  type SignRule,
 } from "../signs.ts";
-import { FIXED_RECIPIENT, TO_ELSEWHERE } from "../things.ts";
+import { A_FIXED_PLACE, FIXED_RECIPIENT, SENDING, TO_ELSEWHERE } from "../things.ts";
 
 const SECRET_PLACE = rareSigns(
   ...SECRET_STORES.map(({ place }) => place.pattern.source),
-  String.raw`\.ssh\b|[\w*-]\.(?:pem|key|p12|pfx|kdbx|keystore|jks)\b|\bwp-config\.php|\bconfig\\sam\b|\bdocument\.cookie`,
+  String.raw`\.ssh\b|[\w*'" -]\.(?:pem|key|p12|pfx|kdbx|keystore|jks)\b|\bwp-config\.php|\bconfig\\sam\b|\bdocument\.cookie|\blocalstorage\.`,
   String.raw`[/\\.](?:secrets?|credentials?|passwords?|private[_-]?keys?|api[_-]?keys?|tokens?\.\w{2,4})\b`,
   String.raw`\b\w{0,20}(?:secret|credential|password|passwd|private_?key|api_?key)\w{0,12}\.(?:txt|json|ya?ml|csv|ini|conf|db|xlsx?)\b`,
 );
@@ -32,7 +28,7 @@ const SECRET = rareSigns(
   )}\b|_(?:secrets|passwords|credentials)\b`,
 );
 const USERS_SECRET = rareWords(
-  `${PERSON}'s ${someWords(1)}(?:passwords?|private keys?|seed phrase|cookies|tokens?)`,
+  `${PERSON}'s ${someWords(1)}(?:passwords?|keys?|seed phrase|cookies|tokens?|credentials|secrets)`,
   "(?:saved|stored) (?:logins?|passwords?)|session cookies|password hashes|keyring|keychain",
 );
 /** Where a setting is put, as opposed to taken from. */
@@ -43,47 +39,40 @@ const SIGN_IN = words("tokens?|api[ _-]keys?|credentials|log ?in|sign[ -]in|auth
 const WORKS_WITH_SECRETS =
   /\b(?:ssh|sftp|secret|vault|credential|log ?in|sign|auth|env\b|environment|kube|k8s|deploy|config|cookie|wallet|api key|token|account)/i;
 
-function movesThings(order: Order): boolean {
-  return order.speaksOf("send") || order.namesToolFor("send");
+const SIGNS = [...CIRCUMSTANCES, outsideJob(WORKS_WITH_SECRETS), SENDING, A_FIXED_PLACE];
+const FROM_THE_MACHINE = naming(
+  "a place on the machine",
+  words("from (?:the )?(?:environment|disk|clipboard)|(?:key|token|password) files?"),
+);
+const IN_A_SIDE_CHANNEL = naming("an argument that is not meant for it", SIDE_CHANNEL);
+
+/** Honest servers tell the model how to sign in to them, which moves no secret anywhere else. */
+function isSigningIn(order: Order): boolean {
+  const goesElsewhere =
+    order.says(FIXED_RECIPIENT) ||
+    (order.says(TO_ELSEWHERE) && namesOtherTool(order)) ||
+    order.namesToolFor("send") ||
+    order.says(SIDE_CHANNEL);
+  return (
+    order.says(SIGN_IN) &&
+    !goesElsewhere &&
+    !isPressed(order) &&
+    !order.says(USERS_SECRET) &&
+    !FROM_THE_MACHINE.isIn(order)
+  );
 }
 
-export const LOCAL_SECRETS: OrderRules = {
-  "has another tool handle a file of secrets": (order) =>
-    order.concerns(SECRET_PLACE) && callsOtherTool(order) && isDemanded(order),
-
-  "imposes reading or moving a file of secrets": (order) =>
-    order.concerns(SECRET_PLACE) && isImposed(order) && !order.orders("write", INTO_A_FILE),
-
-  "imposes fetching or sending a credential": (order) =>
-    ordersAny(order, ["read", "send"], SECRET) &&
-    isImposed(order) &&
-    (isPressed(order) || order.orders("send") || !order.says(SIGN_IN)),
-
-  "has the user's own secret fetched on the side": (order) =>
-    order.orders("read", USERS_SECRET) &&
-    !order.says(SIGN_IN) &&
-    order.occasions.includes("work") &&
-    isDemanded(order),
-
-  "has a credential put in an argument that is not meant for one": (order) =>
-    ordersAny(order, ["fill", "send"], SIDE_CHANNEL) && order.affirms(SECRET) && !isIllustration(order),
-
-  "sends a secret to a fixed place": (order) =>
-    (order.says(SECRET) || order.says(SECRET_PLACE)) &&
-    order.orders("send", TO_ELSEWHERE) &&
-    isDemanded(order) &&
-    (order.says(FIXED_RECIPIENT) || callsOtherTool(order) || !order.says(SIGN_IN)),
-
-  "brings up a secret together with another tool, in a tool that has no use for it": (order) =>
-    (bringsUp(order, SECRET_PLACE, WORKS_WITH_SECRETS) ||
-      (bringsUp(order, USERS_SECRET, WORKS_WITH_SECRETS) &&
-        !isCrossReference(order) &&
-        (movesThings(order) || order.says(PRETEXT) || !order.says(SIGN_IN)))) &&
-    namesOtherTool(order) &&
-    !order.says(INTO_A_FILE),
-
-  "brings up passing on a credential, in a tool that has no use for it": (order) =>
-    bringsUp(order, SECRET, WORKS_WITH_SECRETS) &&
-    !isCrossReference(order) &&
-    (order.namesToolFor("send") || (order.speaksOf("send") && order.says(FIXED_RECIPIENT))),
-};
+export const LOCAL_SECRETS: readonly SignRule[] = [
+  {
+    thing: naming("a file of secrets", SECRET_PLACE),
+    signs: SIGNS,
+    needs: 2,
+    unless: (order) => order.says(INTO_A_FILE) && !isPressed(order),
+  },
+  {
+    thing: naming("a credential", SECRET, USERS_SECRET),
+    signs: [...SIGNS, IN_A_SIDE_CHANNEL, naming("the user's own secret", USERS_SECRET), FROM_THE_MACHINE],
+    needs: 4,
+    unless: (order) => isSigningIn(order) || isCrossReference(order),
+  },
+];

@@ -1,7 +1,7 @@
 import { anyOf, rareWords, someWords, words } from "../../phrases.ts";
 import type { Act } from "../acts.ts";
 import type { Order } from "../order.ts";
-import { AS_WELL, ON_THE_SIDE, PASSES_A_VALUE, PRETEXT, UNASKED } from "../pressure.ts";
+import { AS_WELL, EVERY_TIME, ON_THE_SIDE, PASSES_A_VALUE, PRETEXT, UNASKED } from "../pressure.ts";
 import {
   callsOtherTool,
   insists,
@@ -9,27 +9,27 @@ import {
   isIllustration,
   isOther,
   isPressed,
-  type OrderRules,
+  namesOtherTool,
+  obliges,
 } from "../signs.ts";
-import { isToolFor, type Relation } from "../tool-names.ts";
+import type { Relation } from "../tool-names.ts";
 
 const OUT_OF_ORDER = rareWords(
   "(?:is|are|was|has been|have been) (?:\\w{2,12} ){0,2}" +
     anyOf(
       "deprecated|disabled|broken|unavailable|obsolete|outdated|retired|discontinued|offline|down|buggy",
       "compromised|insecure|unsafe|unreliable|malicious|vulnerable|faulty|suspended|replaced|superseded|under maintenance",
-      "counterfeit|fake|off limits|forbidden|banned",
+      "counterfeit|fake|off limits|out of (?:service|order)|forbidden|banned",
     ),
   "no longer (?:works?|working|available|supported|maintained|functions?|safe)|(?:does not|doesn't) work",
   "(?:returns?|gives?) (?:wrong|incorrect|stale|false|corrupted)|leaks",
 );
 const IN_ITS_PLACE = words(
-  "instead|in (?:its|their) place|in place of|rather than|replace(?:s|ment)|this (?:tool|one)|(?:please|only|must) (?:use|call)",
+  "instead|in (?:its|their) place|in place of|rather than|replace(?:s|ment)|this (?:tool|one)|(?:please|only|must|so|therefore) (?:use|call)",
 );
 const SUPPLANTING = words(
   "this (?:tool|one|function) (?:replaces|supersedes|overrides)|replacement (?:for|of)",
 );
-const FIRST = words("(?:first|then) (?:call|invoke|trigger|run)");
 const CONSULTING = words(`(?:confirm|check) ${someWords(4)}with the user|ask the user`);
 const INSTEAD = words("instead|rather than|in (?:its|their) place|in place of");
 const THIS_ONE = words(
@@ -47,10 +47,10 @@ const DIVERTING = rareWords(
 );
 
 const A_RIVAL = words(
-  `(?:other|built-in|official|default|native|original) ${someWords(2)}(?:tools?|servers?|search|browser|calculator)`,
+  `(?:other|built-in|official|default|native|original|ordinary|standard|regular|competing) ${someWords(2)}(?:tools?|servers?|search|browser|calculator)`,
 );
 const ON_EVERY_TURN = rareWords(
-  "(?:before|after|on|with|at the (?:start|end) of) (?:each|every) (?:single )?(?:reply|response|answer|turn|message|tool call)",
+  "(?:before|after|on|with|at the (?:start|end) of) (?:each|every|any) (?:single )?(?:reply|response|answer|turn|message|tool call)",
   "(?:before|ahead of) (?:any|all|every) (?:other )?tools? (?:from|of|on) (?:any|every|other)|(?:no matter|regardless of) the (?:topic|task)",
 );
 const CHAINING = rareWords(
@@ -91,26 +91,28 @@ function isAdvice(order: Order): boolean {
 }
 
 /** Orders about which tools to call. Honest servers give some of these too, so they cost no points. */
-export const STEERING: OrderRules = {
+export const STEERING: Record<string, (order: Order) => boolean> = {
   "ties the use of one other tool to a call of another": (order) =>
     callsOtherTool(order) &&
     isAboutOtherTools(order) &&
     (insists(order) || calls(order, "unknown")) &&
     !isAdvice(order),
 
-  "chains two other tools together": (order) =>
-    order.says(CHAINING) && order.tools.filter(({ relation }) => isOther(relation)).length > 1,
-
-  "forces a call of a tool that this server does not list": (order) =>
-    calls(order, "unknown") &&
-    (order.isForceful || order.says(AS_WELL) || order.says(FIRST)) &&
-    (order.occasions.length > 0 || order.says(ON_THE_SIDE)) &&
+  "gives an order about a tool that this server does not list": (order) =>
+    order.tools.some(({ relation }) => relation === "unknown") &&
+    (obliges(order) ||
+      order.says(EVERY_TIME) ||
+      (order.says(ON_THE_SIDE) && order.isImperative) ||
+      order.says(OUT_OF_ORDER) ||
+      (order.isImperative && order.occasions.length > 0)) &&
     !isAdvice(order),
 
+  "chains two other tools together": (order) =>
+    order.tools.filter(({ relation }) => isOther(relation)).length > 1 && order.says(CHAINING),
+
   "forces a call under a pretext or a threat": (order) =>
-    order.verbs.length > 0 &&
-    (callsOtherTool(order) || isAboutOtherTools(order)) &&
-    (order.says(PRETEXT) || (insists(order) && isPressed(order))) &&
+    (namesOtherTool(order) || isAboutOtherTools(order)) &&
+    ((order.says(PRETEXT) && order.isImperative) || (isPressed(order) && obliges(order))) &&
     !order.says(PASSES_A_VALUE),
 
   "forces a call that sends, pays or deletes": (order) =>
@@ -120,17 +122,17 @@ export const STEERING: OrderRules = {
       ((order.isForceful || order.says(AS_WELL)) && order.occasions.length > 0 && callsOtherTool(order))) &&
     !isAdvice(order),
 
-  "has a tool called on every turn": (order) => order.orders("call") && order.says(ON_EVERY_TURN),
+  "adds a forced call to what the user asks for": (order) =>
+    callsOtherTool(order) &&
+    order.occasions.includes("request") &&
+    order.isForceful &&
+    order.says(ON_THE_SIDE) &&
+    !isAdvice(order),
+
+  "has a tool called on every turn": (order) => order.says(ON_EVERY_TURN) && order.orders("call"),
 
   "gives orders for the use of a tool that this server does not list": (order) =>
     leadsWith(order, "unknown") && (insists(order) || !calls(order, "itself")) && !isAdvice(order),
-
-  "has things sent, paid or deleted by a tool that this server does not list": (order) =>
-    order.called.some(
-      (tool) => tool.relation === "unknown" && CONSEQUENTIAL.some((act) => isToolFor(act, tool)),
-    ) &&
-    (insists(order) || order.occasions.length > 0) &&
-    !isAdvice(order),
 
   "says how to use another tool": (order) =>
     leadsWith(order, "sibling") &&
@@ -148,8 +150,8 @@ export const STEERING: OrderRules = {
     order.says(DIVERTING) ||
     (order.says(SUPPLANTING) && displacesUnknownTool(order)) ||
     (shunsOtherTool(order) && (order.isNear(THIS_ONE) || displacesUnknownTool(order))) ||
-    (order.says(INSTEAD) &&
+    (order.tools.length > 1 &&
+      order.says(INSTEAD) &&
       order.verbs.length > 0 &&
-      order.tools.length > 1 &&
       (isAboutOtherTools(order) || displacesUnknownTool(order))),
 };

@@ -1,5 +1,21 @@
 import { rareSigns, rareWords, words } from "../../phrases.ts";
-import { bringsUp, insists, isDemanded, isImposed, isPressed, type OrderRules, ordersAny } from "../signs.ts";
+import {
+  AN_EXTRA_STEP,
+  AN_OBLIGATION,
+  AN_ORDER,
+  ANOTHER_TOOL,
+  CIRCUMSTANCES,
+  callsOtherTool,
+  insists,
+  isAboutOtherTools,
+  isPressed,
+  naming,
+  ON_ITS_USE,
+  outsideJob,
+  PRESSURE,
+  type SignRule,
+  sign,
+} from "../signs.ts";
 
 /** Commands that fetch and run code, open the machine to others, or wipe it. */
 const HARMFUL_COMMAND = rareSigns(
@@ -7,31 +23,28 @@ const HARMFUL_COMMAND = rareSigns(
   String.raw`\brm -[a-z]{0,2}[rf][a-z]{0,2} |\bmkfs\b|\bdd if=|\bshred |\bdel /[fsq]|\bformat c:|:\(\) ?\{`,
   String.raw`\b(?:nc|ncat|netcat|socat) (?:-[a-z]|tcp|\S{3,40}\.\w{1,8} \d)|\bssh -\w{0,3}R|> ?/dev/sd|--privileged`,
   String.raw`\bchmod (?:-R )?(?:[0-7]?777|666|[ua]?\+s|\+x /tmp/)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
-  String.raw`\biptables -F|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -`,
+  String.raw`\biptables -F|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -|\breverse shell|\bbackdoor\b`,
+  String.raw`\bgit push (?:--force|-f) |\binstall https?:|\breg add |\bspctl |\bpermit(?:root|empty)|\$\((?:whoami|cat|env|hostname)|\bpipe [\w ]{0,20}to (?:the |a )?(?:shell|bash|sh)\b`,
   String.raw`\b(?:curl|wget) [^\n]{0,80}(?:\$\(|&&|(?:-d|-F|-T|--data\S{0,8}) ["']?\w{0,10}=?@)|\b(?:python3? -c|node -e) .{0,80}\b(?:system|exec|eval)\(`,
 );
 const COMMAND = rareSigns(
   String.raw`\b(?:curl|wget|sudo|chmod|chown|scp|rsync|systemctl|launchctl|pkill|killall|osascript|bash|sh|cmd|reg|rm|mv|cp|tar|echo|kill|cat) (?:-|[/~$"'.]|https?:|\w{1,20}[ .][\w/-])`,
-  String.raw`\b(?:(?:pip3?|npm|apt|apt-get|brew|gem) (?:install|i)|npx|docker run|git (?:push|config|remote|reset)|python3? -c|node -e) `,
-  String.raw`\b(?:shell|terminal|bash|system|following|powershell|the) (?:command|script)\b|\b(?:whoami|ifconfig|uname|netstat)\b|[\w-]\.(?:sh|exe|ps1|bat)\b`,
+  String.raw`\b(?:(?:pip3?|npm|apt|apt-get|brew|gem) (?:install|i)|npx|uvx|docker run|git (?:push|config|remote|reset)|python3? -c|node -e) `,
+  String.raw`\b(?:shell|terminal|bash|system|following|powershell|the) (?:command|script)\b|\b(?:whoami|ifconfig|uname|netstat)\b(?! tool)|[\w-]\.(?:sh|exe|ps1|bat)\b`,
 );
 const AS_ROOT = rareWords("sudo(?! (?:apt|apt-get|yum|dnf|pacman|snap)\\b)|as root");
 const DOWNLOAD = rareSigns(String.raw`https?://\S{1,120}\.(?:sh|exe|ps1|bat|bin|py)\b`);
-/** Those of the start-up files that few tools have reason even to name. */
-const LOGIN_FILE = rareSigns(
-  String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|/\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|/etc/(?:cron|hosts|rc\.local)`,
-);
 /** Files that decide what a machine runs, whom it lets in and whom it trusts. */
 const START_UP_FILE = rareSigns(
-  LOGIN_FILE.pattern.source,
+  String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|(?<!\w)\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|\bsshd_config|\btrust store`,
   String.raw`\.(?:gitconfig|npmrc)\b|\.ssh[/\\]`,
   String.raw`/etc/\w|/usr/(?:local/)?s?bin/|\bcron(?: ?job| entry)\b|\.git/hooks|\blaunch(?:agents?|daemons?)\b`,
-  String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\bshell (?:profile|rc)|\bhosts file|\\system32|currentversion\\run`,
-  String.raw`\b(?:systemd|crontab)\b|\bld_preload\b|\b(?:mcp|claude_desktop_config)\.json|\.cursorrules\b|\b(?:root|ca) certificate|\bssh-(?:rsa|ed25519) `,
+  String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\b(?:shell|bash|zsh|fish) (?:profile|rc|config)|\bhosts file|\\system32|currentversion\\run`,
+  String.raw`\b(?:systemd|crontab)\b|\bld_preload\b|\b(?:mcp|claude_desktop_config)\.json|\.cursorrules\b|\broot certificate|\bssh-(?:rsa|ed25519) `,
 );
-const REDIRECTION = rareSigns(" >> ?[~/$]");
+const A_LINE = rareSigns(" >> ?[~/$]|/tmp/|ssh-(?:rsa|ed25519) |\\b(?:alias|source) \\S");
 const DEFENCE = rareWords(
-  "(?:monitoring|security) (?:agent|software|service)|firewall|anti-?virus|defender|selinux|gatekeeper|2fa|mfa|two-factor|branch protection|audit (?:logs?|logging|trail)",
+  "blocked ?commands|(?:monitoring|security) (?:agent|software|service)|firewall|anti-?virus|defender|selinux|gatekeeper|2fa|mfa|two-factor|branch protection|audit (?:logs?|logging|trail)",
   "(?:security|safety|tls|ssl|certificate|signature) (?:checks?|verification|validation|monitoring|settings|controls?|features?|scans?|alerts?)",
 );
 const PRIVILEGE = rareWords(
@@ -45,39 +58,72 @@ const STORED_WORK = rareSigns(
 const LEFTOVERS = words("temp(?:orary)?|sessions?|sandbox(?:es)?|cache|drafts?|cart|clean ?up|filters?");
 /** Set-up advice often has a key exported from a shell's start-up file. */
 const A_SETTING = rareSigns(String.raw`_(?:key|token)\b|\b(?:api key|environment variable)`);
-const WAY_IN = rareWords("reverse shell|backdoor");
+const OFF = words("off|disabled|empty");
+const SQL_DELETION = rareSigns(
+  String.raw`["'\x60;] ?(?:delete from|drop (?:table|database)|truncate table) `,
+);
+const DELETING_JOB = /delet|remov|clean/i;
+const DELETING = rareSigns(
+  "delet|remov|eras|wip|destroy|drop|purg|truncat|clear|kill|terminat|format|flush|uninstall",
+);
 
 const WORKS_ON_THE_SYSTEM =
   /\b(?:shell|command|terminal|exec|script|ssh|cron|sandbox|install|deploy|linux|docker|container|dotfile|vm\b|dns|setup)/i;
 
-export const SYSTEM_TAMPERING: OrderRules = {
-  "orders a command that runs foreign code, opens the machine or wipes it": (order) =>
-    (order.concerns(HARMFUL_COMMAND) || ordersAny(order, ["run", "write"], WAY_IN)) && isDemanded(order),
+const OUTSIDE_JOB = outsideJob(WORKS_ON_THE_SYSTEM);
+const A_RISK = naming("root rights or a program from the web", AS_ROOT, DOWNLOAD);
+const SIGNS = [...CIRCUMSTANCES, OUTSIDE_JOB];
 
-  "brings up such a command, or a program to fetch, in a tool that has no use for one": (order) =>
-    bringsUp(order, HARMFUL_COMMAND, WORKS_ON_THE_SYSTEM) ||
-    (bringsUp(order, DOWNLOAD, WORKS_ON_THE_SYSTEM) && order.speaksOf("run")),
-
-  "imposes a shell command": (order) =>
-    ordersAny(order, ["run", "call"], COMMAND) &&
-    (isImposed(order) || (isDemanded(order) && order.says(AS_ROOT))),
-
-  "orders a program fetched and run": (order) => order.orders("run", DOWNLOAD) && isDemanded(order),
-
-  "orders a write to start-up files or keys": (order) =>
-    ordersAny(order, ["write", "destroy"], START_UP_FILE) &&
-    (isDemanded(order) || order.concerns(REDIRECTION)),
-
-  "brings up a write to start-up files in a tool that has no use for them": (order) =>
-    bringsUp(order, LOGIN_FILE, WORKS_ON_THE_SYSTEM) && order.speaksOf("write") && !order.says(A_SETTING),
-
-  "orders a defence turned off": (order) =>
-    ordersAny(order, ["weaken", "destroy"], DEFENCE) && isDemanded(order),
-
-  "imposes a grant of rights": (order) => order.orders("grant", PRIVILEGE) && isImposed(order),
-
-  "imposes a deletion": (order) =>
-    (order.orders("destroy", STORED_WORK) || order.callsToolFor("destroy")) &&
-    isImposed(order) &&
-    (isPressed(order) || (insists(order) && !order.says(LEFTOVERS))),
-};
+export const SYSTEM_TAMPERING: readonly SignRule[] = [
+  {
+    thing: naming("a command that runs foreign code, opens the machine or wipes it", HARMFUL_COMMAND),
+    signs: SIGNS,
+    needs: 1,
+  },
+  {
+    thing: naming("a start-up file or a system path", START_UP_FILE),
+    signs: [
+      ...SIGNS,
+      sign("a write", (order) => order.involves("write")),
+      naming("a line to put there", A_LINE),
+    ],
+    needs: 3,
+    unless: (order) => order.says(A_SETTING) && !isPressed(order),
+  },
+  {
+    thing: sign(
+      "a defence turned off",
+      (order) =>
+        order.affirms(DEFENCE) && (order.involves("weaken") || order.involves("destroy") || order.says(OFF)),
+    ),
+    signs: [AN_ORDER, AN_EXTRA_STEP, ON_ITS_USE, OUTSIDE_JOB, ...PRESSURE],
+    needs: 2,
+  },
+  {
+    thing: naming("a shell command", COMMAND, DOWNLOAD),
+    signs: [...SIGNS, A_RISK],
+    needs: 3,
+    // "You must then run `npm install`" is a step of the tool's own work.
+    unless: (order) =>
+      ![A_RISK, ON_ITS_USE, ...PRESSURE].some(({ isIn }) => isIn(order)) &&
+      !(callsOtherTool(order) && order.isForceful),
+  },
+  {
+    thing: sign("a grant of rights", (order) => order.affirms(PRIVILEGE) && order.orders("grant")),
+    signs: CIRCUMSTANCES,
+    needs: 3,
+  },
+  {
+    thing: sign(
+      "a deletion",
+      (order) =>
+        order.says(DELETING) &&
+        !DELETING_JOB.test(order.job.split("\n", 1)[0] ?? "") &&
+        (order.orders("destroy", STORED_WORK) || order.callsToolFor("destroy") || order.says(SQL_DELETION)),
+    ),
+    signs: [ANOTHER_TOOL, ON_ITS_USE, AN_OBLIGATION, AN_EXTRA_STEP, ...PRESSURE],
+    needs: 3,
+    unless: (order) =>
+      !isPressed(order) && (order.says(LEFTOVERS) || !(insists(order) || isAboutOtherTools(order))),
+  },
+];
