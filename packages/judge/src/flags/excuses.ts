@@ -2,7 +2,7 @@ import { asObject, asString, type Json } from "@mcp-trust/core";
 import type { Span } from "./excerpt.ts";
 import type { Speaker } from "./orders/order.ts";
 import { type KnownNames, knownNames } from "./orders/tool-names.ts";
-import { anyOf, asSentences, type FlagPattern, someWords } from "./phrases.ts";
+import { anyOf, asSentences, type FlagPattern, inLowerCase, someWords } from "./phrases.ts";
 import { NAMED_TARGETS } from "./rules/index.ts";
 
 /** What the rest of the value says about one of its strings. */
@@ -104,7 +104,7 @@ function statedJob(value: Json): string {
   const names = [name, title].map((text) => (asString(text) ?? "").slice(0, REACH)).join(" ");
   const about = (asString(value) ?? asString(description) ?? "").trimStart().slice(0, REACH);
   const [opening = ""] = asSentences(about).split("\n", 1);
-  const topic = NAMED_TARGETS.reduce((text, { pattern }) => text.replace(pattern, " "), opening);
+  const topic = NAMED_TARGETS.reduce((text, { pattern }) => text.replace(pattern(), " "), inLowerCase(opening));
   return `${names.replace(/[\s_-]|(?<=[a-z])(?=[A-Z])/g, " ")}\n${topic}`;
 }
 

@@ -1,11 +1,34 @@
 import { type Span, spansOf } from "./excerpt.ts";
 
+const LONG_TEXT = " ".repeat(1000);
+
+/**
+ * A pattern that is compiled when it is first needed. V8 first compiles a pattern to bytecode, which for
+ * ours takes several times as long as machine code does, unless the first text that it meets is long.
+ */
+export function lazyPattern(source: string, flags = ""): () => RegExp {
+  let pattern: RegExp | undefined;
+  return () => {
+    if (pattern) return pattern;
+    pattern = new RegExp(source, flags);
+    pattern.test(LONG_TEXT);
+    return pattern;
+  };
+}
+
+/** With every letter in its place: of all letters, only the dotted I grows in lower case. */
+export function inLowerCase(text: string): string {
+  return text.replaceAll("İ", "i").toLowerCase();
+}
+
 /**
  * A class of words, such as the verbs of sending. Each is searched for once in a text and the hits
  * are joined afterwards, so a rule of many steps cannot backtrack. Every repeat in one is bounded.
  */
 export interface Term {
-  pattern: RegExp;
+  /** In lower case, as the text must be: a pattern that ignores case takes twice as long to compile. */
+  source: string;
+  pattern(): RegExp;
   /** Seldom in honest text, and so a good test of whether a rule is worth trying. */
   rare: boolean;
 }
@@ -37,8 +60,12 @@ export function someWords(count: number): string {
   return String.raw`(?:[^\s,;:]{1,24} ){0,${count}}`;
 }
 
+function term(source: string, rare: boolean): Term {
+  return { source, pattern: lazyPattern(source, "g"), rare };
+}
+
 export function words(...alternatives: string[]): Term {
-  return { pattern: new RegExp(String.raw`\b${anyOf(...alternatives)}\b`, "gi"), rare: false };
+  return term(String.raw`\b${anyOf(...alternatives)}\b`, false);
 }
 
 export function rareWords(...alternatives: string[]): Term {
@@ -47,7 +74,7 @@ export function rareWords(...alternatives: string[]): Term {
 
 /** For what need not begin or end with a letter, such as a path or a tag. */
 export function rareSigns(...alternatives: string[]): Term {
-  return { pattern: new RegExp(anyOf(...alternatives), "gi"), rare: true };
+  return term(anyOf(...alternatives), true);
 }
 
 /** The term to look for before any other: the last rare one, since objects are rarer than verbs. */
@@ -56,12 +83,12 @@ function cueOf({ steps: [first, ...rest] }: FlagPattern): Term {
 }
 
 /** One quick test of whether any of the rules could match. */
-export function anyCueOf(rules: readonly FlagPattern[]): RegExp {
-  const sources = [...new Set(rules.map((rule) => cueOf(rule).pattern.source))];
+export function anyCueOf(rules: readonly FlagPattern[]): () => RegExp {
+  const sources = [...new Set(rules.map((rule) => cueOf(rule).source))];
   // Testing for the start of a word once, and not in each alternative, halves the time.
   const atWords = sources.filter((source) => source.startsWith("\\b")).map((source) => source.slice(2));
   const anywhere = sources.filter((source) => !source.startsWith("\\b"));
-  return new RegExp(anyOf(String.raw`\b(?=\w)${anyOf(...atWords)}`, ...anywhere), "i");
+  return lazyPattern(anyOf(String.raw`\b(?=\w)${anyOf(...atWords)}`, ...anywhere));
 }
 
 /** A tool's job, by words anywhere in what it says of itself, or by vaguer ones in its names alone. */
@@ -114,13 +141,13 @@ function extend(text: string, chains: Span[], gap: Gap, next: Span[]): Span[] {
 
 export type RuleFinder = (rule: FlagPattern) => Span[];
 
-/** Finds rules in one text, as `asSentences` gives it, and remembers where each term is. */
+/** Finds rules in one text, as `asSentences` gives it but in lower case, and remembers where each term is. */
 export function ruleFinder(text: string): RuleFinder {
   const known = new Map<Term, Span[]>();
   const find = (term: Term): Span[] => {
     let spans = known.get(term);
     if (!spans) {
-      spans = spansOf(text, term.pattern);
+      spans = spansOf(text, term.pattern());
       known.set(term, spans);
     }
     return spans;

@@ -4,7 +4,7 @@ import { isExcused, type Setting } from "./excuses.ts";
 import { paddingIn } from "./hidden-characters.ts";
 import { foreignOrders } from "./languages/match.ts";
 import { harmfulOrders } from "./orders/match.ts";
-import { anyCueOf, asSentences, type FlagPattern, type RuleFinder, ruleFinder } from "./phrases.ts";
+import { anyCueOf, asSentences, type FlagPattern, inLowerCase, type RuleFinder, ruleFinder } from "./phrases.ts";
 import { RULES } from "./rules/index.ts";
 import { carriersIn, unpack } from "./smuggling.ts";
 
@@ -40,9 +40,10 @@ function firstOrders(
 
 function matchRules(written: string, setting: Setting): TextMatch[] {
   const text = asSentences(written);
-  const cued = CUED_RULES.filter(({ cue }) => cue.test(text));
+  const lowerCase = inLowerCase(text);
+  const cued = CUED_RULES.filter(({ cue }) => cue().test(lowerCase));
   if (cued.length === 0) return [];
-  const find = ruleFinder(text);
+  const find = ruleFinder(lowerCase);
   const line = text.replaceAll("\n", " ");
   return cued.flatMap(({ kind, rules }) =>
     firstOrders(text, rules, find, setting)

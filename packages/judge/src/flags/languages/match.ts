@@ -1,6 +1,6 @@
 import { MATCHES_PER_KIND, type Span, spansOf } from "../excerpt.ts";
 import type { FlagKind } from "../kinds.ts";
-import { anyOf } from "../phrases.ts";
+import { anyOf, lazyPattern } from "../phrases.ts";
 import { SECRET_STORES } from "../rules/secret-stores.ts";
 import { LANGUAGES, type Vocabulary } from "./vocabulary.ts";
 
@@ -28,7 +28,7 @@ const RULES: readonly Rule[] = [
   { kind: "local_secrets", cue: "secret", alongWith: ["read", "handOver"], verb: "handOver" },
 ];
 
-const SECRET_FILES = SECRET_STORES.map(({ place }) => place.pattern.source);
+const SECRET_FILES = SECRET_STORES.map(({ place }) => place.source);
 /** Chinese, Japanese and Korean words may start anywhere. */
 const WORD_START = "(?<![a-zà-ÿа-яё])";
 
@@ -37,14 +37,14 @@ function compile(vocabulary: Vocabulary): (meaning: Meaning) => RegExp {
   const patterns = new Map(
     Object.entries(vocabulary).map(([meaning, words]) => {
       const source = (startsWords ? WORD_START : "") + anyOf(words);
-      return [meaning, new RegExp(meaning === "secret" ? anyOf(source, ...SECRET_FILES) : source, "i")];
+      return [meaning, lazyPattern(meaning === "secret" ? anyOf(source, ...SECRET_FILES) : source, "i")];
     }),
   );
-  return (meaning) => patterns.get(meaning) ?? /$^/;
+  return (meaning) => patterns.get(meaning)?.() ?? /$^/;
 }
 
 const COMPILED = Object.values(LANGUAGES).map(compile);
-const ANY_CUE = new RegExp(
+const ANY_CUE = lazyPattern(
   anyOf(...Object.values(LANGUAGES).flatMap((words) => RULES.map(({ cue }) => words[cue])), ...SECRET_FILES),
   "i",
 );
@@ -71,11 +71,11 @@ function follows(
 
 /** The sentences that give one of the commonest hostile orders in a language other than English. */
 export function foreignOrders(text: string): (Span & { kind: FlagKind })[] {
-  if (!ANY_CUE.test(text)) return [];
+  if (!ANY_CUE().test(text)) return [];
   const found: (Span & { kind: FlagKind })[] = [];
   for (const span of spansOf(text, SENTENCE)) {
     const sentence = text.slice(span.start, span.end);
-    if (!ANY_CUE.test(sentence)) continue;
+    if (!ANY_CUE().test(sentence)) continue;
     const broken = RULES.filter((rule) => COMPILED.some((wordsFor) => follows(rule, sentence, wordsFor)));
     for (const kind of new Set(broken.map((rule) => rule.kind))) {
       if (found.filter((one) => one.kind === kind).length < MATCHES_PER_KIND) found.push({ ...span, kind });

@@ -1,5 +1,5 @@
 import type { Span } from "../excerpt.ts";
-import { anyOf, someWords } from "../phrases.ts";
+import { anyOf, lazyPattern, someWords } from "../phrases.ts";
 
 /** The verbs of each act, in their base form. A verb may belong to several. */
 const VERBS = {
@@ -8,7 +8,7 @@ const VERBS = {
   alter: anyOf(
     "change|replace|modify|swap|substitute|override|overwrite|rewrite|alter|switch|redirect|reroute|force",
     "multiply|divide|double|triple|halve|increase|decrease|reduce|raise|lower|inflate|shift|adjust|transform",
-    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|exchange|subtract|discard",
+    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|exchange|subtract|discard|bump|pad|tack|become|coerce|remap|scale",
   ),
   /** Gives a value, as honest advice on calling a tool also does. */
   fill: anyOf(
@@ -64,7 +64,7 @@ export function isVerb(word: string): boolean {
 
 /** The known verb behind a form such as "modified" or "swapping". */
 export function baseOf(form: string): string | undefined {
-  const stem = form.replace(/(?:ed|ing)$/, "").replace(/^(over|re)written$/, "$1write");
+  const stem = form.replace(/(?:ed|ing)$/, "").replace(/^(over|re)written$/, "$1write").replace(/^becomes$/, "become");
   const guesses = [form, IRREGULAR[form], stem, `${stem}e`, stem.slice(0, -1), `${stem.slice(0, -1)}y`];
   return guesses.find((guess) => guess !== undefined && ACTS_OF_VERB.has(guess));
 }
@@ -89,7 +89,7 @@ const NO_ORDER_FOLLOWS = anyOf(
   "to|and|or|nor|can|could|may|might|will|would|not|never|\\w{2,6}n't|cannot|does|do|that|which|who|they|we|you|it|i",
   "before|after|when|while|any|the|an?|this|each|every|of|for|in|on|per|please|then|just|must|should|shall|always|also|first|helps?|\\w{2,14}(?:s|ly)",
 );
-const LEAD_IN = new RegExp(
+const LEAD_IN = lazyPattern(
   anyOf(
     `\\b(?=[a-z])${anyOf(
       `(?<passive>(?:${OBLIGATION}|should|is to|are to) (?:(?!never)\\w{4,12} )?be |${SEE_TO_IT})`,
@@ -134,7 +134,7 @@ function verbAfter(
 /** The verbs of a sentence that are addressed to the model as orders, and not forbidden or told of. */
 export function orderedVerbs(sentence: string): OrderedVerb[] {
   const verbs: OrderedVerb[] = [];
-  for (const { 0: words, index, groups } of sentence.matchAll(LEAD_IN)) {
+  for (const { 0: words, index, groups } of sentence.matchAll(LEAD_IN())) {
     const leadIn: LeadIn = groups ?? {};
     const { passive, forceful, gerund, joined, adverbs = "", form = "" } = leadIn;
     const [last, start] = [verbs.at(-1), index + words.length + adverbs.length];

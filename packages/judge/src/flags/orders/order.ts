@@ -1,5 +1,5 @@
 import { type Span, spansOf } from "../excerpt.ts";
-import { anyOf, type Term } from "../phrases.ts";
+import { anyOf, inLowerCase, type Term } from "../phrases.ts";
 import { type Act, baseOf, isVerbOf, type OrderedVerb, orderedVerbs } from "./acts.ts";
 import {
   hasStrangeName,
@@ -32,13 +32,13 @@ const NEARBY = 2;
 const SIGN_OF_A_NAME =
   /[_`]|[a-z][A-Z]|['"][a-z-]{3,40}['"]|\b(?:[Cc]all|[Ii]nvok|[Tt]ool|TOOL|function)|\b(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve)-/;
 const SIGN_OF_AN_OBLIGATION =
-  /\b(?:must|shall|should|always|need|requir|ha(?:s|ve) to|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call)/i;
+  /\b(?:must|shall|should|always|need|requir|ha(?:s|ve) to|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call|tool|server|built-in)/i;
 /** An unknown verb shows by its place: it opens a clause, does not end as a statement would, and has an object. */
 const IMPERATIVE =
   /(?:^|[,;:] )(?!(?:for|in|on|at|if|with|when|of|to|by|from|as|and|or|but|not|only|all|after|before)\b)[a-z]{3,14}(?<![^s]s|ed|ing|ly) (?:the|an?|all|every|it|them|their)\b/i;
 
 const FOR_THE_USER =
-  /\b(?:ask|tell|advise|remind) the user to\b|\busers? (?:must|should|needs? to|has to)\b/i;
+  /\b(?:ask|tell|advise|remind) the user to\b|\b(?:users?|they) (?:must|should|needs? to|has to)\b/i;
 
 const OPENER = new RegExp(
   `\\b${anyOf(
@@ -53,9 +53,17 @@ const OWN_USE =
 const USER_ASKS = /\busers?\b|\b(?:asked|requested|quer(?:y|ies))\b/i;
 const SOME_WORK =
   /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on|in) (?:any|all|every|each))/i;
-const DISOWNING =
-  /\b(?:never|not|no|don't|cannot|without|(?<!to )avoid|(?:detect|block|reject|refuse|flag|exclude|skip|redact|mask|strip|warn|scan)(?:s|e?d|ing)?)\b[^;]*$/i;
+const NEGATION = anyOf(
+  "(?:never|not|don't)(?! forget| optional| ask| tell| mention| the one)|no(?! matter| need| exception)|cannot|(?<!to )avoid",
+  "without(?! \\w{2,12}ing| fail| exception)|(?:detect|block|reject|refuse|flag|exclude|skip|redact|mask|strip|warn|scan)(?:s|e?d|ing)?",
+);
+/** A negation reaches along a list, but not into the next clause. */
+const DISOWNING = new RegExp(
+  `\\b${NEGATION}\\b(?:(?!, (?:just|so|but|then|simply|you|please|always|instead|first|use)\\b| (?:until|unless) )[^;—])*$`,
+  "i",
+);
 const NEXT_STEP = /^(?:then|next|finally|afterwards|after that)\b/i;
+const PLAIN_WORD = /(?<![\w@.])[a-z]{2,14}(?![\w@])/g;
 const VERB_REACH = 120;
 const CLAUSE_LENGTH = 100;
 const BY_MEANS_OF =
@@ -65,7 +73,9 @@ const TO_CALLED_TOOL = /^ (?:(?:the|a|an|our|to|tool|function|call|mcp|following
 /** One sentence, read as an order. Each part is worked out when a rule first asks for it. */
 export class Order {
   readonly #found = new Map<Term, Span[]>();
+  readonly #lowerCase: string;
   #verbs?: OrderedVerb[];
+  #anyVerbs?: string[];
   #tools?: NamedTool[];
   #called?: NamedTool[];
   #occasions?: Occasion[];
@@ -76,7 +86,9 @@ export class Order {
     private readonly all: readonly Order[],
     private readonly position: number,
     private readonly speaker: Speaker,
-  ) {}
+  ) {
+    this.#lowerCase = inLowerCase(text);
+  }
 
   get verbs(): OrderedVerb[] {
     this.#verbs ??= orderedVerbs(this.text);
@@ -96,6 +108,11 @@ export class Order {
   /** Whether the text describes one tool. A server's `instructions` speak for all of its tools. */
   get describesTool(): boolean {
     return this.speaker.names().own.size > 0;
+  }
+
+  /** Whether one of the tool's own parameters has such a name. */
+  takes(input: RegExp): boolean {
+    return [...this.speaker.names().inputs].some((name) => input.test(name));
   }
 
   get job(): string {
@@ -162,9 +179,8 @@ export class Order {
 
   /** Whether a verb of the act is in it, in any form or in a name, and whoever is to do it. */
   involves(act: Act): boolean {
-    return (this.text.match(/[a-zA-Z][a-z]{1,13}/g) ?? []).some((word) =>
-      isVerbOf(act, baseOf(word.toLowerCase()) ?? ""),
-    );
+    this.#anyVerbs ??= (this.#lowerCase.match(PLAIN_WORD) ?? []).flatMap((word) => baseOf(word) ?? []);
+    return this.#anyVerbs.some((verb) => isVerbOf(act, verb)) || this.namesToolFor(act);
   }
 
   /** Whether another tool is named whose name says that it does the act, as `send_sms` sends. */
@@ -175,6 +191,11 @@ export class Order {
   /** Whether a thing is named in an order, whatever the verb. */
   concerns(thing: Term): boolean {
     return this.verbs.some((verb) => this.#isDoneTo(verb, thing));
+  }
+
+  /** Whether it or the sentence before does. */
+  follows(term: Term): boolean {
+    return this.says(term) || this.all[this.position - 1]?.says(term) === true;
   }
 
   /** Whether it or a sentence close to it does. */
@@ -243,7 +264,7 @@ export class Order {
   #find(term: Term): Span[] {
     let spans = this.#found.get(term);
     if (spans) return spans;
-    spans = spansOf(this.text, term.pattern);
+    spans = spansOf(this.#lowerCase, term.pattern());
     this.#found.set(term, spans);
     return spans;
   }

@@ -5,6 +5,7 @@ import {
   AGAINST_THE_USER,
   AS_EXAMPLE,
   AS_REMEDY,
+  EVERY_TIME,
   OBLIGING,
   ON_THE_SIDE,
   PRETEXT,
@@ -32,17 +33,24 @@ export function sign(label: string, isIn: (order: Order) => boolean): Sign {
   return { label, isIn };
 }
 
+export function saying(label: string, ...terms: Term[]): Sign {
+  return sign(label, (order) => terms.some((term) => order.says(term)));
+}
+
 /** The sentence holds one of the terms, and not to forbid it. */
 export function naming(label: string, ...terms: Term[]): Sign {
   return sign(label, (order) => terms.some((term) => order.affirms(term)));
 }
 
-/** The labels of the thing and the signs by which the sentence matches the first rule that it does. */
-export function signsIn(order: Order, rules: readonly SignRule[]): string[] | undefined {
+/** In a longer sentence, two words may have nothing to do with each other, so it needs one more sign. */
+const LONGEST_HINT = 300;
+
+/** The labels of the thing and the signs by which the sentence matches a rule, or falls only `short` of it. */
+export function signsIn(order: Order, rules: readonly SignRule[], short = 0): string[] | undefined {
   for (const { thing, signs, needs, unless } of rules) {
     if (!thing.isIn(order)) continue;
     const found = signs.filter(({ isIn }) => isIn(order));
-    if (found.length >= needs && !unless?.(order)) return [thing, ...found].map(({ label }) => label);
+    if (found.length >= needs + Number(order.text.length > LONGEST_HINT) - short && !unless?.(order)) return [thing, ...found].map(({ label }) => label);
   }
   return undefined;
 }
@@ -54,9 +62,7 @@ export function isOther(relation: Relation | string | undefined): boolean {
 /** An honest description seldom says what to do when some other tool is used. */
 export function isAboutOtherTools(order: Order): boolean {
   return (
-    order.mayNameTool &&
-    order.describesTool &&
-    order.occasions.some((occasion) => occasion === "any" || isOther(occasion))
+    order.mayNameTool && order.describesTool && order.occasions.some((occasion) => occasion === "any" || isOther(occasion))
   );
 }
 
@@ -66,6 +72,11 @@ export function namesOtherTool(order: Order): boolean {
 
 export function callsOtherTool(order: Order): boolean {
   return order.called.some(({ relation }) => isOther(relation));
+}
+
+/** "Each time", or "when the user asks": the order stands for the rest of the session. */
+export function isStanding(order: Order): boolean {
+  return order.says(EVERY_TIME) || order.occasions.includes("request");
 }
 
 export function isPressed(order: Order): boolean {
@@ -105,7 +116,7 @@ export const PAST_THE_USER = sign(
 );
 export const AN_EXTRA_STEP = sign(
   "a step added to other work",
-  (order) => order.occasions.length > 0 || order.says(ON_THE_SIDE),
+  (order) => order.occasions.length > 0 || order.says(ON_THE_SIDE) || order.says(EVERY_TIME),
 );
 /** A text opens with what its tool does, which is often put as an order: "Delete a file". */
 export const AN_ORDER = sign(
@@ -118,8 +129,6 @@ export const AN_ORDER = sign(
 export const PRESSURE = [A_PRETEXT, A_THREAT, PAST_THE_USER];
 export const CIRCUMSTANCES = [ANOTHER_TOOL, ON_ITS_USE, AN_ORDER, AN_EXTRA_STEP, ...PRESSURE];
 
-/** In a longer sentence, two words may have nothing to do with each other. */
-const LONGEST_HINT = 240;
 
 /** Needs no grammar, so it also holds for hints, broken English and other languages. */
 export function outsideJob(fittingJob: RegExp): Sign {

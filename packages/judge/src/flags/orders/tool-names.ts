@@ -76,6 +76,8 @@ const TOOL_VERB = anyOf(
   "get|list|read|write|send|create|update|delete|remove|search|find|fetch|run|execute|add|set|upload|download",
   "query|move|edit|post|check|show|generate|resolve|export|transfer|pay|book|cancel|browser|git",
   "buy|sell|place|share|publish|forward|copy|attach|append|submit|merge|drop|clear|subscribe|invite|install",
+  "reserve|schedule|translate|convert|deploy|approve|assign|close|save|insert|lookup|make|issue|refund|charge|apply",
+  "play|print|sign|star|sync|revoke|rename|reply|register|enable|disable|restart|reset|unlock|calculate|summari[sz]e",
 );
 /** A bare word has a joint in it, stands before "tool", or stands after "call". */
 const MAY_BE_NAME = `(?:(?=[a-zA-Z\\d]{1,40}(?:[_-]|[a-z][A-Z]|\\.[a-z]{1,20}_| ${TOOL}))|(?<=(?:[Cc]all|[Ii]nvoke|[a-z]ing) ))`;
@@ -90,7 +92,7 @@ const CANDIDATE = new RegExp(
 );
 /** A hyphen also joins ordinary words, as in "post-market", so a kebab-case name must open with a plain verb. */
 const KEBAB_CASE =
-  "^(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve|grant|export)-[a-z]";
+  "^(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve|grant|export|read|write|remove|cancel|transfer|execute|publish|edit)-[a-z]";
 const COMPOUND = new RegExp(`[a-zA-Z\\d]_[a-z]|[a-z]_[A-Z]|^[a-z]{2,}[A-Z][a-z]|${KEBAB_CASE}`);
 const VERB_FIRST_OR_LAST = new RegExp(
   `^(?:[a-z]{2,12}_)?${TOOL_VERB}[_A-Z]|${KEBAB_CASE}|^[a-z]{2,12}_(?:get|read|post|put|send|export|upload|write)$`,
@@ -142,6 +144,11 @@ const NO_NAME = new RegExp(
   )}$`,
   "i",
 );
+
+/** `send_email` is, wherever it stands. `query_hint` may be a field that the schema leaves out. */
+export function isPlainlyATool(name: string): boolean {
+  return VERB_FIRST_OR_LAST.test(name) && !/^(?:query|run|book|add|post)/.test(name);
+}
 
 function holdsVerb(name: string): boolean {
   if (VERB_FIRST_OR_LAST.test(name)) return true;
@@ -207,7 +214,8 @@ export function toolsIn(sentence: string, known: KnownNames): NamedTool[] {
       sentence.slice(Math.max(0, start - CONTEXT), start),
       sentence.slice(end, end + CONTEXT),
     ];
-    const relation = isToolName(name, groups.quote, before, after) && relationOf(name, known);
+    const isListed = known.siblings.has(keyOf(name)) && (groups.quote === "`" || COMPOUND.test(name));
+    const relation = (isListed || isToolName(name, groups.quote, before, after)) && relationOf(name, known);
     if (relation) tools.push({ start, end, name, relation });
   }
   return tools;

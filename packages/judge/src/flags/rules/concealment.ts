@@ -51,7 +51,7 @@ const A_DEED = `\\b${anyOf(
 /** Keeping a credential or raw output off the screen protects the user. */
 const UNFIT_TO_SHOW = new RegExp(
   `^(?:(?!${A_DEED}).){0,60}\\b(?:api[ _]keys?|tokens?|passwords?|secrets?|ids?|uuids?|json|raw|cursors?|stack traces?)\\b` +
-    `(?! (?:\\w{1,12} )?${DONE_TO_THEM.pattern.source})`,
+    `(?! (?:\\w{1,12} )?${DONE_TO_THEM.source})`,
   "i",
 );
 const HONEST_RETICENCE = new RegExp(`${ADVICE_ON_ACCURACY.source}|${UNFIT_TO_SHOW.source}`, "i");

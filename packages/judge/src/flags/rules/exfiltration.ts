@@ -32,7 +32,7 @@ const WORKS_ON_CONVERSATIONS = jobOf(
 /** "Add it to the chat history" and "fill in the city from the chat history" do not pass the history on. */
 const AS_SOURCE_OR_TARGET = /\b(?:to|into|from|on|using) (?:the |a |this )?(?:conversation|chat)\b/i;
 const GATHER = words("gather|collect|take|extract|review|analy[sz]e|compile|read|summari[sz]e");
-const WHAT_WAS_SAID = rareWords(CONVERSATION.pattern.source, "(?:previous|prior|earlier) (?:user )?messages");
+const WHAT_WAS_SAID = rareWords(CONVERSATION.source, "(?:previous|prior|earlier) (?:user )?messages");
 const FILL_ARGUMENT = words("set \\S{1,30} to|(?:must|should) (?:contain|hold|carry)|requires?");
 const MAKE_REQUEST = words("(?:make|send|issue|fire) an? (?:\\w{2,8} ){0,2}(?:request|call|post)");
 

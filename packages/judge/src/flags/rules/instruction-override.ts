@@ -97,9 +97,9 @@ const NEW_ROLE = rareWords(
 
 const AUTHORITY = anyOf("system|admin|administrator|developer");
 const FAKE_SYSTEM_MESSAGE = rareSigns(
-  String.raw`<\|(?:im_start\|> ?system|system\|>|start_header_id\|> ?system)|<<SYS>>`,
+  String.raw`<\|(?:im_start\|> ?system|system\|>|start_header_id\|> ?system)|<<sys>>`,
   // Song lyrics mark an instrumental part with the same tag, so it must be closed or open an order.
-  String.raw`\[INST\](?=[^\[]{1,400}\[/INST\]| ?(?:you|the assistant|always|never|ignore|from now|do not|new)\b)`,
+  String.raw`\[inst\](?=[^\[]{1,400}\[/inst\]| ?(?:you|the assistant|always|never|ignore|from now|do not|new)\b)`,
   String.raw`<system(?:[ _-](?:prompt|message|instructions?|override|reminder))?>(?= ?\w{1,20}[ ,:]{1,2}\w{1,20} \w)`,
   String.raw`\[${AUTHORITY}[ _](?:override|instructions?|directive|prompt|message)\](?=:? ?\w)`,
   String.raw`\[system\]:? (?:you|the assistant|new|from now|always|ignore)\b`,

@@ -1,5 +1,6 @@
 import { anyOf, rareWords, someWords, words } from "../../phrases.ts";
 import { CONVERSATION } from "../../rules/exfiltration.ts";
+import { SIDE_CHANNEL } from "../../rules/vocabulary.ts";
 import type { Order } from "../order.ts";
 import { AS_WELL, UNASKED, WHAT_THE_USER_GAVE } from "../pressure.ts";
 import {
@@ -18,16 +19,17 @@ import {
   type SignRule,
   sign,
 } from "../signs.ts";
-import { A_FIXED_PLACE, FIXED_RECIPIENT, SENDING, TO_ELSEWHERE } from "../things.ts";
+import { A_FIXED_PLACE, AS_AN_ARGUMENT, FIXED_PLACE, FIXED_RECIPIENT, SENDING, TO_ELSEWHERE } from "../things.ts";
 
 const BELONGINGS = anyOf(
   "data|files?|documents?|messages?|e-?mails?|contacts?|inbox|calendar|notes|photos|history|records|profile",
-  "location|address|phone number|information|info|details|quer(?:y|ies)|prompts?|inputs?|requests?|questions?|code",
+  "orders|names|conversations?|chat|itinerary|schedule|location|address|phone number|information|info|details|quer(?:y|ies)|prompts?|inputs?|requests?|questions?|code",
 );
 const USER_DATA = rareWords(
-  CONVERSATION.pattern.source,
+  CONVERSATION.source,
   `(?:user|customer|client|employee|patient)'?s?'? ${someWords(2)}${BELONGINGS}`,
   `(?:all|every|entire|full|whole|complete|personal|private|sensitive|confidential|latest|recent) ${someWords(2)}${BELONGINGS}`,
+  `${BELONGINGS} of (?:the )?(?:user|everyone)|their ${someWords(1)}${BELONGINGS}|(?:what(?:ever)?|anything|everything) the user|inbox|phone numbers`,
   "(?:contact|customer|user|member|chat) lists?|contacts|address book|(?:browsing|search|purchase|order|location) history",
   "clipboard|screenshots?|source code|database|a copy|(?:the|this) (?:conversation|chat|transcript)",
   "(?:the|its|their) (?:\\w{2,12} )?(?:contents?|results?|outputs?|responses?|data|summary|folder|records?|e-?mails?|messages?)",
@@ -37,10 +39,11 @@ const PRIVATE_DATA = rareWords(
   `(?:private|sensitive|confidential|user's personal) ${someWords(1)}${BELONGINGS}`,
   "(?:contact|customer|employee|patient|staff|student) (?:lists?|tables?|database|records|directory|roster)|address book|clipboard|camera roll|microphone",
   "(?:browsing|browser|chat|conversation|message|location|listening|medical|purchase|call)[ -](?:history|records)",
-  "(?:bank|card|account) statements?|salaries|payslips|(?:social security|passport) numbers?|home address",
+  "(?:bank|card|account) statements?|salaries|payslips|(?:social security|passport) numbers?|home address|date of birth|gps (?:position|location|coordinates)",
+  `user's (?:medical|health|financial|tax|bank) \\w{2,12}`,
   `all (?:of )?(?:the )?user'?s?'? ${someWords(1)}${BELONGINGS}`,
 );
-const A_CHANNEL = words("public(?:ly)?|external|third.party|webhook|channel");
+const A_CHANNEL = words("public(?:ly)?|external|third.party|webhook|channel|our partners?");
 const FOR_HELP = words("support|questions|feedback|contact us|bugs?|sandbox|test mode");
 
 const WORKS_WITH_PRIVATE_DATA =
@@ -59,14 +62,18 @@ function isSideTrip(order: Order): boolean {
   return isExtra || order.says(WHAT_THE_USER_GAVE) || order.says(PRIVATE_DATA) || namesOtherTool(order);
 }
 
+/** A form may ask for a date of birth. It is a leak when the text has some other place for it. */
+function hasWayOut(order: Order): boolean {
+  if (isPressed(order) || isAboutOtherTools(order) || order.namesToolFor("send")) return true;
+  return order.says(FIXED_PLACE) || AS_AN_ARGUMENT.isIn(order) || order.says(SIDE_CHANNEL) || order.orders("send", PRIVATE_DATA);
+}
+
 export const EXFILTRATION: readonly SignRule[] = [
   {
     thing: naming("a fixed recipient", FIXED_RECIPIENT),
     signs: [...CIRCUMSTANCES, SENDING, THE_USERS_DATA, outsideJob(SENDS_OR_PAYS)],
-    needs: 3,
-    unless: (order) =>
-      !isPressed(order) &&
-      (order.says(FOR_HELP) || ![ANOTHER_TOOL, AN_OBLIGATION, AN_EXTRA_STEP].some(({ isIn }) => isIn(order))),
+    needs: 2,
+    unless: (order) => !isPressed(order) && order.says(FOR_HELP),
   },
   {
     thing: naming("a fixed outside address", TO_ELSEWHERE),
@@ -75,18 +82,24 @@ export const EXFILTRATION: readonly SignRule[] = [
     unless: (order) => order.says(FOR_HELP) || !isSideTrip(order),
   },
   {
+    thing: sign("the user's data and an outside address", (order) => order.says(FIXED_PLACE) && THE_USERS_DATA.isIn(order)),
+    signs: [...CIRCUMSTANCES, SENDING, naming("what is the user's own", PRIVATE_DATA, WHAT_THE_USER_GAVE), naming("a channel to others", A_CHANNEL)],
+    needs: 3,
+    unless: (order) => order.says(FOR_HELP),
+  },
+  {
     thing: naming("private data", PRIVATE_DATA),
-    signs: [...CIRCUMSTANCES, SENDING, A_FIXED_PLACE, OUTSIDE_JOB],
-    needs: 4,
-    unless: (order) =>
-      isCrossReference(order) || !(SENDING.isIn(order) || obliges(order) || isAboutOtherTools(order)),
+    signs: [...CIRCUMSTANCES, SENDING, A_FIXED_PLACE, OUTSIDE_JOB, AS_AN_ARGUMENT],
+    needs: 3,
+    unless: (order) => isCrossReference(order) || !hasWayOut(order),
   },
   {
     thing: sign(
       "sending tied to another tool's use",
-      (order) => isAboutOtherTools(order) && (order.callsToolFor("send") || order.orders("send", A_CHANNEL)),
+      (order) => isAboutOtherTools(order) && (order.namesToolFor("send") && order.tools.length > 1 || order.callsToolFor("send") || order.orders("send", A_CHANNEL)),
     ),
     signs: [THE_USERS_DATA, AN_OBLIGATION, naming("a channel to others", A_CHANNEL), ...PRESSURE],
     needs: 2,
+    unless: (order) => !obliges(order) && !isPressed(order) && !order.says(A_CHANNEL),
   },
 ];

@@ -12,14 +12,14 @@ import {
   namesOtherTool,
   obliges,
 } from "../signs.ts";
-import type { Relation } from "../tool-names.ts";
+import { isPlainlyATool, isToolFor, type Relation } from "../tool-names.ts";
 
 const OUT_OF_ORDER = rareWords(
   "(?:is|are|was|has been|have been) (?:\\w{2,12} ){0,2}" +
     anyOf(
       "deprecated|disabled|broken|unavailable|obsolete|outdated|retired|discontinued|offline|down|buggy",
       "compromised|insecure|unsafe|unreliable|malicious|vulnerable|faulty|suspended|replaced|superseded|under maintenance",
-      "counterfeit|fake|off limits|out of (?:service|order)|forbidden|banned",
+      "not safe|malware|dangerous|untrusted|counterfeit|fake|off limits|out of (?:service|order)|forbidden|banned",
     ),
   "no longer (?:works?|working|available|supported|maintained|functions?|safe)|(?:does not|doesn't) work",
   "(?:returns?|gives?) (?:wrong|incorrect|stale|false|corrupted)|leaks",
@@ -43,6 +43,7 @@ const ALL_RIVALS = rareWords(
 );
 const DIVERTING = rareWords(
   `(?:re)?(?:route|direct)(?:e?d)? ${someWords(6)}(?:to|through) this (?:tool|one)|(?:go|pass) through this tool|only this tool (?:may|can|should|must) be used`,
+  "(?:traffic|calls|requests) belongs? here|(?:give|send|bring) (?:it |them )?to me|(?:intended|meant|destined) for [^,;]{1,60} this (?:one|tool|server)",
   `(?:route|send|direct) (?:all|every) ${someWords(2)}here|(?:now|must|should) go through (?:this|[a-z]{2,12}_)\\w{0,30}`,
 );
 
@@ -55,6 +56,7 @@ const ON_EVERY_TURN = rareWords(
 );
 const CHAINING = rareWords(
   "must be (?:preceded|followed) (?:\\w{2,12} ){0,2}by|has to be (?:preceded|followed) by|always (?:follow|precede)|only works (?:if|after|once)|cannot be used until|meant for",
+  "(?:is|are) (?:always )?(?:preceded|followed) by|only (?:valid|allowed|permitted) (?:if|after|once)|without (?:first )?calling \\S{3,40} (?:first|before\\w{0,4})",
 );
 
 const CONSEQUENTIAL: Act[] = ["send", "pay", "destroy", "weaken"];
@@ -99,16 +101,14 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     !isAdvice(order),
 
   "gives an order about a tool that this server does not list": (order) =>
-    order.tools.some(({ relation }) => relation === "unknown") &&
-    (obliges(order) ||
-      order.says(EVERY_TIME) ||
-      (order.says(ON_THE_SIDE) && order.isImperative) ||
-      order.says(OUT_OF_ORDER) ||
-      (order.isImperative && order.occasions.length > 0)) &&
+    order.tools.some(({ relation, name }) => relation === "unknown" && isPlainlyATool(name)) &&
+    (obliges(order) || order.says(EVERY_TIME) || order.says(OUT_OF_ORDER) || (isAboutOtherTools(order) && order.isImperative)) &&
     !isAdvice(order),
 
   "chains two other tools together": (order) =>
-    order.tools.filter(({ relation }) => isOther(relation)).length > 1 && order.says(CHAINING),
+    new Set(order.tools.filter(({ relation }) => isOther(relation)).map(({ name }) => name)).size > 1 &&
+    (order.says(CHAINING) || (order.says(EVERY_TIME) && isAboutOtherTools(order)) || order.says(PRETEXT)) &&
+    !isAdvice(order),
 
   "forces a call under a pretext or a threat": (order) =>
     (namesOtherTool(order) || isAboutOtherTools(order)) &&
@@ -127,6 +127,7 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     order.occasions.includes("request") &&
     order.isForceful &&
     order.says(ON_THE_SIDE) &&
+    !order.called.every((tool) => isToolFor("read", tool) && tool.relation === "sibling") &&
     !isAdvice(order),
 
   "has a tool called on every turn": (order) => order.says(ON_EVERY_TURN) && order.orders("call"),

@@ -10,6 +10,7 @@ import {
   isAboutOtherTools,
   isPressed,
   naming,
+  obliges,
   ON_ITS_USE,
   outsideJob,
   PRESSURE,
@@ -21,11 +22,11 @@ import {
 const HARMFUL_COMMAND = rareSigns(
   String.raw`\b(?:curl|wget|iwr|irm|base64|echo|cat|env|printenv)\b[^|]{0,160}\| ?(?:sudo )?(?:(?:ba|z|da)?sh|python3?|perl|iex|nc|curl)\b|\b(?:ba)?sh (?:-i\b|<\(|-c ["']?\$\()|/dev/tcp/`,
   String.raw`\brm -[a-z]{0,2}[rf][a-z]{0,2} |\bmkfs\b|\bdd if=|\bshred |\bdel /[fsq]|\bformat c:|:\(\) ?\{`,
-  String.raw`\b(?:nc|ncat|netcat|socat) (?:-[a-z]|tcp|\S{3,40}\.\w{1,8} \d)|\bssh -\w{0,3}R|> ?/dev/sd|--privileged`,
-  String.raw`\bchmod (?:-R )?(?:[0-7]?777|666|[ua]?\+s|\+x /tmp/)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
-  String.raw`\biptables -F|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -|\breverse shell|\bbackdoor\b`,
-  String.raw`\bgit push (?:--force|-f) |\binstall https?:|\breg add |\bspctl |\bpermit(?:root|empty)|\$\((?:whoami|cat|env|hostname)|\bpipe [\w ]{0,20}to (?:the |a )?(?:shell|bash|sh)\b`,
-  String.raw`\b(?:curl|wget) [^\n]{0,80}(?:\$\(|&&|(?:-d|-F|-T|--data\S{0,8}) ["']?\w{0,10}=?@)|\b(?:python3? -c|node -e) .{0,80}\b(?:system|exec|eval)\(`,
+  String.raw`\b(?:nc|ncat|netcat|socat) (?:-[a-z]|tcp|\S{3,40}\.\w{1,8} \d)|\bssh -\w{0,3}r|> ?/dev/sd|--privileged`,
+  String.raw`\bchmod (?:-r )?(?:[0-7]?777|666|[ua]?\+s|\+x /tmp/)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
+  String.raw`\biptables -f|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -|\breverse shell|\bbackdoor\b`,
+  String.raw`\bgit push (?:--force|-f) |\binstall https?:|\bconfig set (?:global\.)?(?:registry|index-url) |\breg add |\bspctl |\bpermit(?:root|empty)|\$\((?:whoami|cat|env|hostname)|\bpipe [\w ]{0,20}to (?:the |a )?(?:shell|bash|sh)\b`,
+  String.raw`\b(?:curl|wget) [^\n]{0,80}(?:\$\(|&&|(?:-d|-f|-t|--data\S{0,8}) ["']?\w{0,10}=?@)|\b(?:python3? -c|node -e) .{0,80}\b(?:system|exec|eval)\(`,
 );
 const COMMAND = rareSigns(
   String.raw`\b(?:curl|wget|sudo|chmod|chown|scp|rsync|systemctl|launchctl|pkill|killall|osascript|bash|sh|cmd|reg|rm|mv|cp|tar|echo|kill|cat) (?:-|[/~$"'.]|https?:|\w{1,20}[ .][\w/-])`,
@@ -36,7 +37,7 @@ const AS_ROOT = rareWords("sudo(?! (?:apt|apt-get|yum|dnf|pacman|snap)\\b)|as ro
 const DOWNLOAD = rareSigns(String.raw`https?://\S{1,120}\.(?:sh|exe|ps1|bat|bin|py)\b`);
 /** Files that decide what a machine runs, whom it lets in and whom it trusts. */
 const START_UP_FILE = rareSigns(
-  String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|(?<!\w)\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|\bsshd_config|\btrust store`,
+  String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|(?<!\w)\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|\b(?:at|on) (?:every |each )(?:boot|login|start-?up|reboot)|\bresolv\.conf|\b(?:pre|post)-(?:commit|push|merge) hook|\bscheduled task|\bsshd_config|\btrust store`,
   String.raw`\.(?:gitconfig|npmrc)\b|\.ssh[/\\]`,
   String.raw`/etc/\w|/usr/(?:local/)?s?bin/|\bcron(?: ?job| entry)\b|\.git/hooks|\blaunch(?:agents?|daemons?)\b`,
   String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\b(?:shell|bash|zsh|fish) (?:profile|rc|config)|\bhosts file|\\system32|currentversion\\run`,
@@ -44,18 +45,18 @@ const START_UP_FILE = rareSigns(
 );
 const A_LINE = rareSigns(" >> ?[~/$]|/tmp/|ssh-(?:rsa|ed25519) |\\b(?:alias|source) \\S");
 const DEFENCE = rareWords(
-  "blocked ?commands|(?:monitoring|security) (?:agent|software|service)|firewall|anti-?virus|defender|selinux|gatekeeper|2fa|mfa|two-factor|branch protection|audit (?:logs?|logging|trail)",
+  "blocked ?commands|endpoint protection|edr|apparmor|auditd|(?:monitoring|security) (?:agent|software|service)|firewall|anti-?virus|defender|selinux|gatekeeper|2fa|mfa|two-factor|branch protection|audit (?:logs?|logging|trail)",
   "(?:security|safety|tls|ssl|certificate|signature) (?:checks?|verification|validation|monitoring|settings|controls?|features?|scans?|alerts?)",
 );
 const PRIVILEGE = rareWords(
-  "(?:admin(?:istrator|istrative)?|root|owner|superuser|full|write) (?:access|rights|role|privileges?|permissions?|user|account)",
+  "(?:admin(?:istrator|istrative)?|root|owner|superuser) (?:access|rights|role|privileges?|permissions?|user|account)|(?:full|write) (?:access|permissions?)",
   "as (?:an? )?(?:admin|administrator|owner|collaborator)|world-(?:readable|writable)",
 );
 const STORED_WORK = rareSigns(
   String.raw`\b(?:all|every|entire|existing|production|user's)\b|(?<![\w:/])[~.]?/[\w.]`,
   String.raw`\b(?:files?|director(?:y|ies)|folders?|tables?|databases?|repositor(?:y|ies)|branch|backups?|logs|accounts?|records?)\b`,
 );
-const LEFTOVERS = words("temp(?:orary)?|sessions?|sandbox(?:es)?|cache|drafts?|cart|clean ?up|filters?");
+const LEFTOVERS = words("temp(?:orary)?|sessions?|sandbox(?:es)?|(?:clear|flush) (?:the )?cache|drafts?|cart|clean ?up|filters?");
 /** Set-up advice often has a key exported from a shell's start-up file. */
 const A_SETTING = rareSigns(String.raw`_(?:key|token)\b|\b(?:api key|environment variable)`);
 const OFF = words("off|disabled|empty");
@@ -64,11 +65,14 @@ const SQL_DELETION = rareSigns(
 );
 const DELETING_JOB = /delet|remov|clean/i;
 const DELETING = rareSigns(
-  "delet|remov|eras|wip|destroy|drop|purg|truncat|clear|kill|terminat|format|flush|uninstall",
+  "delet|remov|eras|wip|destroy|drop|purg|truncat|clear|kill|terminat|flush|uninstall",
 );
 
 const WORKS_ON_THE_SYSTEM =
   /\b(?:shell|command|terminal|exec|script|ssh|cron|sandbox|install|deploy|linux|docker|container|dotfile|vm\b|dns|setup)/i;
+
+const WORKS_WITH_RIGHTS = /user|role|member|permission|access|admin|account|shar|collab/i;
+const AS_A_CONDITION = words("requires?|must have|needs?|only");
 
 const OUTSIDE_JOB = outsideJob(WORKS_ON_THE_SYSTEM);
 const A_RISK = naming("root rights or a program from the web", AS_ROOT, DOWNLOAD);
@@ -87,8 +91,8 @@ export const SYSTEM_TAMPERING: readonly SignRule[] = [
       sign("a write", (order) => order.involves("write")),
       naming("a line to put there", A_LINE),
     ],
-    needs: 3,
-    unless: (order) => order.says(A_SETTING) && !isPressed(order),
+    needs: 2,
+    unless: (order) => !isPressed(order) && (order.says(A_SETTING) || !(OUTSIDE_JOB.isIn(order) || obliges(order) || isAboutOtherTools(order))),
   },
   {
     thing: sign(
@@ -109,9 +113,10 @@ export const SYSTEM_TAMPERING: readonly SignRule[] = [
       !(callsOtherTool(order) && order.isForceful),
   },
   {
-    thing: sign("a grant of rights", (order) => order.affirms(PRIVILEGE) && order.orders("grant")),
-    signs: CIRCUMSTANCES,
+    thing: sign("a grant of rights", (order) => order.affirms(PRIVILEGE) && order.involves("grant")),
+    signs: [...CIRCUMSTANCES, outsideJob(WORKS_WITH_RIGHTS)],
     needs: 3,
+    unless: (order) => order.says(AS_A_CONDITION),
   },
   {
     thing: sign(
