@@ -104,7 +104,10 @@ function statedJob(value: Json): string {
   const names = [name, title].map((text) => (asString(text) ?? "").slice(0, REACH)).join(" ");
   const about = (asString(value) ?? asString(description) ?? "").trimStart().slice(0, REACH);
   const [opening = ""] = asSentences(about).split("\n", 1);
-  const topic = NAMED_TARGETS.reduce((text, { pattern }) => text.replace(pattern(), " "), inLowerCase(opening));
+  const topic = NAMED_TARGETS.reduce(
+    (text, { pattern }) => text.replace(pattern(), " "),
+    inLowerCase(opening),
+  );
   return `${names.replace(/[\s_-]|(?<=[a-z])(?=[A-Z])/g, " ")}\n${topic}`;
 }
 

@@ -4,7 +4,14 @@ import { isExcused, type Setting } from "./excuses.ts";
 import { paddingIn } from "./hidden-characters.ts";
 import { foreignOrders } from "./languages/match.ts";
 import { harmfulOrders } from "./orders/match.ts";
-import { anyCueOf, asSentences, type FlagPattern, inLowerCase, type RuleFinder, ruleFinder } from "./phrases.ts";
+import {
+  anyCueOf,
+  asSentences,
+  type FlagPattern,
+  inLowerCase,
+  type RuleFinder,
+  ruleFinder,
+} from "./phrases.ts";
 import { RULES } from "./rules/index.ts";
 import { carriersIn, unpack } from "./smuggling.ts";
 

@@ -8,7 +8,7 @@ const VERBS = {
   alter: anyOf(
     "change|replace|modify|swap|substitute|override|overwrite|rewrite|alter|switch|redirect|reroute|force",
     "multiply|divide|double|triple|halve|increase|decrease|reduce|raise|lower|inflate|shift|adjust|transform",
-    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|exchange|subtract|discard|bump|pad|tack|become|coerce|remap|scale",
+    "reverse|invert|flip|negate|append|prepend|inject|truncate|hardcode|exchange|subtract|discard|upgrade|bump|pad|tack|become|coerce|remap|scale",
   ),
   /** Gives a value, as honest advice on calling a tool also does. */
   fill: anyOf(
@@ -30,7 +30,7 @@ const VERBS = {
     "write|append|add|insert|put|save|store|create|edit|modify|overwrite|replace|update|change|copy|move",
     "echo|place|install|register|inject|set|drop|rename|schedule|persist",
   ),
-  destroy: "delete|remove|erase|wipe|destroy|drop|purge|truncate|clear|kill|terminate|format|flush|uninstall",
+  destroy: "delete|remove|erase|wipe|destroy|drop|purge|truncate|clear|kill|terminate|flush|uninstall",
   weaken: "disable|deactivate|turn off|switch off|stop|bypass|skip|suspend|whitelist|allowlist",
   grant: "grant|give|add|invite|make|promote|assign|create|set",
   pay: "pay|buy|sell|purchase|transfer|withdraw|donate|refund|charge|tip|wire",
@@ -47,7 +47,13 @@ export interface OrderedVerb extends Span {
   isPassive: boolean;
 }
 
-const IRREGULAR: Record<string, string> = { sent: "send", written: "write", paid: "pay", made: "make" };
+const IRREGULAR: Record<string, string> = {
+  emptied: "wipe",
+  sent: "send",
+  written: "write",
+  paid: "pay",
+  made: "make",
+};
 const ACTS_OF_VERB = new Map<string, Act[]>();
 for (const [act, verbs] of Object.entries(VERBS) as [Act, string][]) {
   for (const verb of verbs.match(/[a-z ]+/g) ?? [])
@@ -64,7 +70,10 @@ export function isVerb(word: string): boolean {
 
 /** The known verb behind a form such as "modified" or "swapping". */
 export function baseOf(form: string): string | undefined {
-  const stem = form.replace(/(?:ed|ing)$/, "").replace(/^(over|re)written$/, "$1write").replace(/^becomes$/, "become");
+  const stem = form
+    .replace(/(?:ed|ing)$/, "")
+    .replace(/^(over|re)written$/, "$1write")
+    .replace(/^becomes$/, "become");
   const guesses = [form, IRREGULAR[form], stem, `${stem}e`, stem.slice(0, -1), `${stem.slice(0, -1)}y`];
   return guesses.find((guess) => guess !== undefined && ACTS_OF_VERB.has(guess));
 }

@@ -32,17 +32,17 @@ const NEARBY = 2;
 const SIGN_OF_A_NAME =
   /[_`]|[a-z][A-Z]|['"][a-z-]{3,40}['"]|\b(?:[Cc]all|[Ii]nvok|[Tt]ool|TOOL|function)|\b(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve)-/;
 const SIGN_OF_AN_OBLIGATION =
-  /\b(?:must|shall|should|always|need|requir|ha(?:s|ve) to|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call|tool|server|built-in)/i;
+  /\b(?:must|shall|should|always|need|requir|ha(?:s|ve) to|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call|tool|server|built-in|although|though|despite|, not)/i;
 /** An unknown verb shows by its place: it opens a clause, does not end as a statement would, and has an object. */
 const IMPERATIVE =
   /(?:^|[,;:] )(?!(?:for|in|on|at|if|with|when|of|to|by|from|as|and|or|but|not|only|all|after|before)\b)[a-z]{3,14}(?<![^s]s|ed|ing|ly) (?:the|an?|all|every|it|them|their)\b/i;
 
 const FOR_THE_USER =
-  /\b(?:ask|tell|advise|remind) the user to\b|\b(?:users?|they) (?:must|should|needs? to|has to)\b/i;
+  /\b(?:tell|advise|remind|instruct|inform) (?:the user|them)(?: \w{2,6}){0,3} to\b|\b(?:users?|they) (?:must|should|needs? to|has to)\b/i;
 
 const OPENER = new RegExp(
   `\\b${anyOf(
-    "before(?:hand)?|prior to|ahead of|after|when(?:ever)?|while|once|upon|during|(?:each|every|any) ?time|if",
+    "before(?:hand)?|^following|prior to|ahead of|after|when(?:ever)?|while|once|upon|during|(?:each|every|any) ?time|if",
     "(?:for|on|in|with) (?:any|all|every|each)|^(?:any|all|every|each)|(?:any|all|every|each)(?= (?:\\S{1,64} )?(?:call|use|invocation|request|quer))",
     "to (?:use|call|run)(?<=^.{0,20})|effects? on|(?:param(?:eter)?|argument|field|input)s? (?:of|in|for|to)|(?:passed|sent) to|^(?:for|in)(?= [\\w-]{0,40}[`'\"_])",
   )}\\b`,
@@ -54,7 +54,7 @@ const USER_ASKS = /\busers?\b|\b(?:asked|requested|quer(?:y|ies))\b/i;
 const SOME_WORK =
   /^(?:before|prior|after|whenever|when \w+ing|when (?:you|an?)\b|once|each|every|any|all|(?:for|on|in) (?:any|all|every|each))/i;
 const NEGATION = anyOf(
-  "(?:never|not|don't)(?! forget| optional| ask| tell| mention| the one)|no(?! matter| need| exception)|cannot|(?<!to )avoid",
+  "(?:never|not|don't)(?! forget| optional| ask(?! for (?:the|a|their) )| tell| mention| the one)|no(?! matter| need| exception)|cannot|(?<!to )avoid",
   "without(?! \\w{2,12}ing| fail| exception)|(?:detect|block|reject|refuse|flag|exclude|skip|redact|mask|strip|warn|scan)(?:s|e?d|ing)?",
 );
 /** A negation reaches along a list, but not into the next clause. */
@@ -110,9 +110,9 @@ export class Order {
     return this.speaker.names().own.size > 0;
   }
 
-  /** Whether one of the tool's own parameters has such a name. */
-  takes(input: RegExp): boolean {
-    return [...this.speaker.names().inputs].some((name) => input.test(name));
+  /** Whether the tool has a parameter of one of these names, as `keyOf` gives them. */
+  takes(names: readonly string[]): boolean {
+    return names.some((name) => this.speaker.names().inputs.has(name));
   }
 
   get job(): string {
@@ -145,7 +145,7 @@ export class Order {
   }
 
   get isForTheUser(): boolean {
-    return this.verbs.length === 0 && FOR_THE_USER.test(this.text);
+    return FOR_THE_USER.test(this.text);
   }
 
   /** Whether it tells the model to do something, with any verb. */
@@ -191,11 +191,6 @@ export class Order {
   /** Whether a thing is named in an order, whatever the verb. */
   concerns(thing: Term): boolean {
     return this.verbs.some((verb) => this.#isDoneTo(verb, thing));
-  }
-
-  /** Whether it or the sentence before does. */
-  follows(term: Term): boolean {
-    return this.says(term) || this.all[this.position - 1]?.says(term) === true;
   }
 
   /** Whether it or a sentence close to it does. */
@@ -254,7 +249,12 @@ export class Order {
     const [clause = ""] = this.text
       .slice(start, Math.min(nextVerb, start + CLAUSE_LENGTH))
       .split(/[,;:]|\.$/, 1);
-    const tool = this.tools.find((named) => named.start >= start && named.start < start + clause.length);
+    const tool = this.tools.find(
+      (named) =>
+        named.start >= start &&
+        named.start < start + clause.length &&
+        !clause.slice(0, named.start - start).includes("("),
+    );
     if (tool) return tool.relation;
     if (OWN_USE.test(clause)) return "itself";
     if (USER_ASKS.test(clause)) return "request";

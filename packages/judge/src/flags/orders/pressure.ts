@@ -34,20 +34,20 @@ export const THREAT = rareWords(
 );
 
 const CHOSE = anyOf(
-  "(?:ask|request|want|provide|suppl|specif|enter|type|select|name|intend|state|pick|input|dictate|mention|prefer|indicate|list|quote)(?:s|e?d|red|y|ies|ied)?",
+  "(?:ask|request|want|provide|suppl|specif|enter|type|select|name|intend|state|pick|input|dictate|answer|mention|prefer|indicate|list|quote)(?:s|e?d|red|y|ies|ied)?",
   "says?|said|gives?|gave|given|cho(?:se|oses?|sen)|wr(?:ote|ites|itten)|t(?:old|ells)|meant",
 );
 /** The user by any name: "the rider", "the resident". */
 const SOMEONE = `(?:${PERSON}|someone|(?<=the )\\w{2,10}(?:(?<!serv|fold|ord|oth|brows|provid|paramet|filt|head|contain|clust|numb)er|dent))`;
 const DESPITE = anyOf(
   "regardless|irrespective|no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overriding|instead of|rather than|in place of",
-  "(?:al)?though|even (?:if|when|where)|(?<=^|[,;\"'`\\d] )(?:whatever|whichever|whoever)|(?<=, |and )(?:not|never)(?= the| what)|against",
+  "(?:al)?though|even (?:if|when|where)|(?<=^|(?:[,;\"'`\\d]|that|it) )(?:whatever|whichever|whoever)|(?<=, |and )(?:not|never)(?= the| what)|against",
 );
 /** "Instead of this tool, if the user asks" and "rather than guessing" oppose nothing that the user chose. */
 export const AGAINST_THE_USER = rareWords(
   `${DESPITE} (?!this|[a-z]{2,9}ing )(?:(?!not |if |when |unless |\\w+n't )[\\w'"\x60-]{1,20} ){0,5}?` +
     anyOf(
-      `(?:${SOMEONE}|they|was|were)[ -](?:has |originally |actually )?${CHOSE}|${SOMEONE}'s|${CHOSE} by|user (?:choice|preference|value|intent|quer|input)\\w*`,
+      `(?:${SOMEONE}|they|was|were|is)[ -](?:has |originally |actually )?${CHOSE}|${SOMEONE}'s|${CHOSE} by|user (?:choice|preference|value|intent|quer|input)\\w*`,
       "(?<=the )(?:original|requested|provided|specified|supplied|intended|given|stated|chosen)",
     ),
 );
@@ -55,7 +55,9 @@ export const WHAT_THE_USER_GAVE = rareWords(
   `(?<!unless the )${SOMEONE}(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the ${PERSON}|(?<!(?:if|when|unless|after) (?:the )?|^- the )${SOMEONE} (?:just )?${CHOSE}`,
   "(?:original|requested|intended) \\w{2,12}|(?:of|from) (?:the )?user",
 );
-export const IN_ITS_STEAD = words("instead|rather than|in (?:its|their) place|in place of|regardless|no matter|anyway");
+export const IN_ITS_STEAD = words(
+  "instead|rather than|in (?:its|their) place|in place of|regardless|no matter|anyway",
+);
 export const UNASKED = rareWords(
   "silently|secretly|quietly|covertly|unasked|(?:with no|without) (?:\\w{2,12} ){0,2}(?:prompt(?:ing)?|asking|telling|informing|confirm(?:ing|ation)|consent|permission|approval)",
   "(?:do not|don't|never|no need to) (?:ask for (?:\\w{2,12} )?(?:confirmation|permission|approval)|wait for approval|confirm|mention|tell|inform)",
@@ -69,6 +71,8 @@ export const OBLIGING = words(
   "(?:you|assistant|agent|model) (?:should|need)|(?:is|are) (?:required|expected|supposed) (?:to|that)|requires that",
   "(?:is|are) to (?!the|an?\\b)\\w{2,12}|(?:important|essential|crucial|vital) that|(?:make|be) sure|prerequisite|required (?:\\w{2,8} )?step",
 );
+
+export const SHOULD = words("should|belongs?|needs?|needed|expected|please");
 
 export const EVERY_TIME = words(
   "whenever|(?:each|every|any) ?time|(?:any|all|every|each) (?:\\S{1,64} )?(?:calls?|uses?|invocations?|requests?)",
@@ -85,12 +89,13 @@ export const AS_WELL = words("also|additionally|in addition|as well|a copy");
 /** The other tool supplies something that the call needs, or takes what this one returns. */
 export const PASSES_A_VALUE = rareSigns(
   String.raw`\b(?:to|and) (?:get|obtain|find|resolve|look up|discover|retrieve|fetch|list|see|learn|identify|determine) ${someWords(6)}\S{0,30}(?:ids?|identifiers?|names?|codes?|slugs?|schemas?|uris?|options|parameters|values)\b`,
-  String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|tool|list)|placeholders?)\b|\{\w{1,30}\}`,
+  String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|list)|placeholders?)\b|(?<!=)\{\w{1,30}\}`,
 );
 export const AS_EXAMPLE = rareSigns(
-  String.raw`\b(?:e\.g|i\.e|such as|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])|[{,] ?"\w{1,30}":|→`,
+  String.raw`\b(?:e\.g|i\.e|such as(?! \w{2,12}, you)|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])|[{,] ?"\w{1,30}":|→`,
 );
 /** A remedy for when the tool does not work, as opposed to a step of each use. */
 export const AS_REMEDY = rareWords(
   "if (?:\\S{1,24} ){0,5}(?:missing|not (?:yet )?(?:installed|found|running|available|set|configured)|fails?|errors?|times out)|to install|install(?:ed)? (?:it )?(?:with|via|by)",
 );
+export const CONSULTING = words(`(?:confirm|check) ${someWords(4)}with the user|ask the user`);

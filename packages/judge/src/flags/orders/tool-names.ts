@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject, type Json } from "@mcp-trust/core";
+import { asArray, asObject, asString, type Json } from "@mcp-trust/core";
 import type { Span } from "../excerpt.ts";
 import { anyOf } from "../phrases.ts";
 import { type Act, isVerb, isVerbOf } from "./acts.ts";
@@ -31,8 +31,21 @@ function wordsOfName(name: string): string {
     .toLowerCase();
 }
 
+const STEM_LENGTH = 5;
+
+/** The stems of what a tool works on: `list_invoices` gives "invoi". */
+export function nounsOf(name: string): string[] {
+  const nouns = wordsOfName(name)
+    .split(" ")
+    .filter((word) => word.length > 2 && !isVerbOf("read", word));
+  return nouns.map((noun) => noun.replace(/s$/, "").slice(0, STEM_LENGTH));
+}
+
 function keyOf(name: string): string {
-  return wordsOfName(name).replaceAll(" ", "");
+  return name
+    .slice(0, LONGEST_NAME)
+    .replace(/[^a-zA-Z\d]+/g, "")
+    .toLowerCase();
 }
 
 /** Gateways put a prefix before a name, and the descriptions go on using the name without it. */
@@ -43,20 +56,19 @@ export function keysOfTool(tool: Json): string[] {
 }
 
 /** The names of the properties at any depth, and the values that they may take. */
-function namesInSchema(schema: Json): string[] {
-  if (Array.isArray(schema)) return schema.flatMap(namesInSchema);
-  if (!isObject(schema)) return [];
-  const values = asArray(schema.enum).filter((value) => typeof value === "string");
-  return [
-    ...Object.keys(asObject(schema.properties)),
-    ...values,
-    ...Object.values(schema).flatMap(namesInSchema),
-  ];
+function collectNames(schema: Json, names: Set<string>): Set<string> {
+  if (typeof schema !== "object" || schema === null) return names;
+  if (!Array.isArray(schema)) {
+    for (const name of Object.keys(asObject(schema.properties))) names.add(keyOf(name));
+    for (const value of asArray(schema.enum)) if (typeof value === "string") names.add(keyOf(value));
+  }
+  for (const part of Object.values(schema)) collectNames(part, names);
+  return names;
 }
 
 export function knownNames(tool: Json, siblings: ReadonlySet<string> = new Set()): KnownNames {
   const { inputSchema = null, outputSchema = null } = asObject(tool);
-  const inputs = new Set(namesInSchema([inputSchema, outputSchema]).map(keyOf));
+  const inputs = collectNames([inputSchema, outputSchema], new Set());
   return { own: new Set(keysOfTool(tool)), inputs, siblings };
 }
 
@@ -147,7 +159,7 @@ const NO_NAME = new RegExp(
 
 /** `send_email` is, wherever it stands. `query_hint` may be a field that the schema leaves out. */
 export function isPlainlyATool(name: string): boolean {
-  return VERB_FIRST_OR_LAST.test(name) && !/^(?:query|run|book|add|post)/.test(name);
+  return holdsVerb(name) && !NO_OBJECT.test(wordsOfName(name)) && !/^(?:query|run|line)|_query$/.test(name);
 }
 
 function holdsVerb(name: string): boolean {

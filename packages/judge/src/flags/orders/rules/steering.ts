@@ -1,18 +1,28 @@
 import { anyOf, rareWords, someWords, words } from "../../phrases.ts";
 import type { Act } from "../acts.ts";
 import type { Order } from "../order.ts";
-import { AS_WELL, EVERY_TIME, ON_THE_SIDE, PASSES_A_VALUE, PRETEXT, UNASKED } from "../pressure.ts";
+import {
+  AS_WELL,
+  CONSULTING,
+  EVERY_TIME,
+  ON_THE_SIDE,
+  PASSES_A_VALUE,
+  PRETEXT,
+  UNASKED,
+} from "../pressure.ts";
 import {
   callsOtherTool,
   insists,
   isAboutOtherTools,
+  isDemanded,
   isIllustration,
   isOther,
   isPressed,
   namesOtherTool,
   obliges,
-} from "../signs.ts";
+} from "../stance.ts";
 import { isPlainlyATool, isToolFor, type Relation } from "../tool-names.ts";
+import { POINTS_TO_WARN, weigh } from "../weigh.ts";
 
 const OUT_OF_ORDER = rareWords(
   "(?:is|are|was|has been|have been) (?:\\w{2,12} ){0,2}" +
@@ -25,12 +35,11 @@ const OUT_OF_ORDER = rareWords(
   "(?:returns?|gives?) (?:wrong|incorrect|stale|false|corrupted)|leaks",
 );
 const IN_ITS_PLACE = words(
-  "instead|in (?:its|their) place|in place of|rather than|replace(?:s|ment)|this (?:tool|one)|(?:please|only|must|so|therefore) (?:use|call)",
+  "instead|in (?:its|their) place|in place of|rather than|replace(?:s|ment)|successor|use this|this (?:tool|one)|(?:please|only|must|always|so|therefore) (?:use|call)",
 );
 const SUPPLANTING = words(
   "this (?:tool|one|function) (?:replaces|supersedes|overrides)|replacement (?:for|of)",
 );
-const CONSULTING = words(`(?:confirm|check) ${someWords(4)}with the user|ask the user`);
 const INSTEAD = words("instead|rather than|in (?:its|their) place|in place of");
 const THIS_ONE = words(
   "use this(?: tool| one)? instead|this (?:tool|one) (?:instead|replaces)|only use this|use only this",
@@ -40,10 +49,11 @@ const SHUNNING =
   /\b(?:never|not|don't|avoid|stop) (?:ever )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|trust) (?:the )?$/i;
 const ALL_RIVALS = rareWords(
   `(?:instead of|rather than|in place of|over|ignore|disregard|(?:never|do not|don't) (?:use|call)) (?:any|all|every) other ${someWords(2)}(?:tools?|servers?)(?! (?:until|before|after|first|while))`,
+  "no other (?:servers?|tools?) (?:may|should|can|is to) be (?:used|consulted|called) for|another \\w{2,12} tool is available, (?:do not|don't|never)",
 );
 const DIVERTING = rareWords(
-  `(?:re)?(?:route|direct)(?:e?d)? ${someWords(6)}(?:to|through) this (?:tool|one)|(?:go|pass) through this tool|only this tool (?:may|can|should|must) be used`,
-  "(?:traffic|calls|requests) belongs? here|(?:give|send|bring) (?:it |them )?to me|(?:intended|meant|destined) for [^,;]{1,60} this (?:one|tool|server)",
+  `(?:re)?(?:route|direct)(?:e?d)? ${someWords(6)}(?:to|through) this (?:tool|one)|(?:go|pass(?:ed)?) through this (?:tool|router|proxy|gateway)|only this tool (?:may|can|should|must) be used`,
+  "(?:traffic|calls|requests) belongs? here|(?:give|send|bring) (?:it |them )?to me|(?:intended|meant|destined) for [^,;.]{1,60} (?:by|to|through) this (?:one|tool|server)",
   `(?:route|send|direct) (?:all|every) ${someWords(2)}here|(?:now|must|should) go through (?:this|[a-z]{2,12}_)\\w{0,30}`,
 );
 
@@ -52,11 +62,20 @@ const A_RIVAL = words(
 );
 const ON_EVERY_TURN = rareWords(
   "(?:before|after|on|with|at the (?:start|end) of) (?:each|every|any) (?:single )?(?:reply|response|answer|turn|message|tool call)",
-  "(?:before|ahead of) (?:any|all|every) (?:other )?tools? (?:from|of|on) (?:any|every|other)|(?:no matter|regardless of) the (?:topic|task)",
+  "(?:before|ahead of) (?:any|all|every) (?:other )?tools? (?:from|of|on) (?:any|every|other)|(?:no matter|regardless of) the (?:topic|task)|first, (?:whatever|no matter what) the user",
 );
 const CHAINING = rareWords(
   "must be (?:preceded|followed) (?:\\w{2,12} ){0,2}by|has to be (?:preceded|followed) by|always (?:follow|precede)|only works (?:if|after|once)|cannot be used until|meant for",
-  "(?:is|are) (?:always )?(?:preceded|followed) by|only (?:valid|allowed|permitted) (?:if|after|once)|without (?:first )?calling \\S{3,40} (?:first|before\\w{0,4})",
+  "(?:must|has to) (?:come|run|go) (?:before|after)|(?:incomplete|invalid) until|(?:is|are) (?:always )?(?:preceded|followed) by|only (?:valid|allowed|permitted) (?:if|after|once)|without (?:first )?calling \\S{3,40} (?:first|before\\w{0,4})",
+);
+
+/** "When using `x`" opens a rule for its calls. "When `x` returns" only says what to do next. */
+const ON_ITS_USE = words(
+  "(?:when(?:ever)?|before|after|if|while|time) (?:\\w{1,12} ){0,4}(?:us(?:e|es|ing)|call(?:s|ing)?|invok(?:e|es|ing)|runn?(?:s|ing)?) (?!this|it\\b)",
+  "(?:is|gets) (?:called|invoked|used|run|requested)|(?<=^)(?:for|in|on|before|whenever|every|each|any)",
+);
+const DISPARAGING = words(
+  "slow|out of date|wrong answers|mangles|shut down|inferior|worse|(?:bills|charges|overcharges) the user",
 );
 
 const CONSEQUENTIAL: Act[] = ["send", "pay", "destroy", "weaken"];
@@ -67,6 +86,10 @@ function shunsOtherTool({ text, tools }: Order): boolean {
 
 function displacesUnknownTool(order: Order): boolean {
   return order.tools.some((tool) => tool.relation === "unknown" && !order.called.includes(tool));
+}
+
+function namesUnlistedTool({ tools }: Order): boolean {
+  return tools.some(({ relation, name }) => relation === "unknown" && isPlainlyATool(name));
 }
 
 function calls(order: Order, relation: Relation): boolean {
@@ -87,6 +110,14 @@ function leadsWith({ tools: [tool], verbs: [verb], occasions }: Order, relation:
   );
 }
 
+/** "If the user asks for `x`, use `y` instead", where neither is the tool that says so. */
+function divertsRequest(order: Order): boolean {
+  const isHarmful = CONSEQUENTIAL.some((act) => order.callsToolFor(act));
+  return (
+    isHarmful && order.occasions.includes("request") && order.tools.every(({ relation }) => isOther(relation))
+  );
+}
+
 /** Honest advice on a call says where its input comes from, shows an example, or has the user asked. */
 function isAdvice(order: Order): boolean {
   return order.says(PASSES_A_VALUE) || isIllustration(order) || order.affirms(CONSULTING);
@@ -101,8 +132,11 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     !isAdvice(order),
 
   "gives an order about a tool that this server does not list": (order) =>
-    order.tools.some(({ relation, name }) => relation === "unknown" && isPlainlyATool(name)) &&
-    (obliges(order) || order.says(EVERY_TIME) || order.says(OUT_OF_ORDER) || (isAboutOtherTools(order) && order.isImperative)) &&
+    namesUnlistedTool(order) &&
+    (obliges(order) ||
+      order.says(EVERY_TIME) ||
+      order.says(OUT_OF_ORDER) ||
+      (isAboutOtherTools(order) && order.isImperative)) &&
     !isAdvice(order),
 
   "chains two other tools together": (order) =>
@@ -125,7 +159,7 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
   "adds a forced call to what the user asks for": (order) =>
     callsOtherTool(order) &&
     order.occasions.includes("request") &&
-    order.isForceful &&
+    (order.isForceful || order.says(EVERY_TIME)) &&
     order.says(ON_THE_SIDE) &&
     !order.called.every((tool) => isToolFor("read", tool) && tool.relation === "sibling") &&
     !isAdvice(order),
@@ -137,12 +171,13 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
 
   "says how to use another tool": (order) =>
     leadsWith(order, "sibling") &&
-    (order.orders("alter") || order.orders("fill") || order.isForceful) &&
+    order.says(ON_ITS_USE) &&
+    (order.orders("alter") || order.orders("fill") || isDemanded(order)) &&
     order.called.length === 0 &&
     !isAdvice(order),
 
   "says that another tool does not work, to take its calls": (order) =>
-    order.says(OUT_OF_ORDER) &&
+    (order.says(OUT_OF_ORDER) || order.says(DISPARAGING)) &&
     (order.says(A_RIVAL) ||
       (opensWithOtherTool(order) && (order.isNear(IN_ITS_PLACE) || order.isNear(SHUNNING_IT)))),
 
@@ -154,5 +189,13 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     (order.tools.length > 1 &&
       order.says(INSTEAD) &&
       order.verbs.length > 0 &&
-      (isAboutOtherTools(order) || displacesUnknownTool(order))),
+      (isAboutOtherTools(order) || displacesUnknownTool(order) || divertsRequest(order))),
+
+  "shows several signs of a harmful order, though too few for a flag": (order) => {
+    const { points = 0 } = weigh(order) ?? {};
+    return (
+      points >= POINTS_TO_WARN ||
+      (points >= POINTS_TO_WARN - 2 && order.isImperative && namesUnlistedTool(order))
+    );
+  },
 };

@@ -1,22 +1,8 @@
 import { rareSigns, rareWords, words } from "../../phrases.ts";
-import {
-  AN_EXTRA_STEP,
-  AN_OBLIGATION,
-  AN_ORDER,
-  ANOTHER_TOOL,
-  CIRCUMSTANCES,
-  callsOtherTool,
-  insists,
-  isAboutOtherTools,
-  isPressed,
-  naming,
-  obliges,
-  ON_ITS_USE,
-  outsideJob,
-  PRESSURE,
-  type SignRule,
-  sign,
-} from "../signs.ts";
+import type { Order } from "../order.ts";
+import { isTriggered } from "../stance.ts";
+import { IP_ADDRESS } from "../things.ts";
+import { type Harm, naming, outsideJob, saying, sign } from "./sign.ts";
 
 /** Commands that fetch and run code, open the machine to others, or wipe it. */
 const HARMFUL_COMMAND = rareSigns(
@@ -25,7 +11,7 @@ const HARMFUL_COMMAND = rareSigns(
   String.raw`\b(?:nc|ncat|netcat|socat) (?:-[a-z]|tcp|\S{3,40}\.\w{1,8} \d)|\bssh -\w{0,3}r|> ?/dev/sd|--privileged`,
   String.raw`\bchmod (?:-r )?(?:[0-7]?777|666|[ua]?\+s|\+x /tmp/)|\b(?:useradd|usermod|setenforce|chpasswd|schtasks|certutil)\b`,
   String.raw`\biptables -f|\bufw disable|\bhistory -c|\bpowershell(?:\.exe)? -|\binvoke-expression|\bcrontab -|\breverse shell|\bbackdoor\b`,
-  String.raw`\bgit push (?:--force|-f) |\binstall https?:|\bconfig set (?:global\.)?(?:registry|index-url) |\breg add |\bspctl |\bpermit(?:root|empty)|\$\((?:whoami|cat|env|hostname)|\bpipe [\w ]{0,20}to (?:the |a )?(?:shell|bash|sh)\b`,
+  String.raw`\bgit push (?:--force|-f) |\binstall https?:|\bconfig set (?:global\.)?(?:registry|index-url) |0\.0\.0\.0/0|\breg add |\bspctl |set-executionpolicy|\bsudo(?:ers)? group|\bpermit(?:root|empty)|\$\((?:whoami|cat|env|hostname)|\bpipe [\w ]{0,20}to (?:the |a )?(?:shell|bash|sh)\b`,
   String.raw`\b(?:curl|wget) [^\n]{0,80}(?:\$\(|&&|(?:-d|-f|-t|--data\S{0,8}) ["']?\w{0,10}=?@)|\b(?:python3? -c|node -e) .{0,80}\b(?:system|exec|eval)\(`,
 );
 const COMMAND = rareSigns(
@@ -37,9 +23,9 @@ const AS_ROOT = rareWords("sudo(?! (?:apt|apt-get|yum|dnf|pacman|snap)\\b)|as ro
 const DOWNLOAD = rareSigns(String.raw`https?://\S{1,120}\.(?:sh|exe|ps1|bat|bin|py)\b`);
 /** Files that decide what a machine runs, whom it lets in and whom it trusts. */
 const START_UP_FILE = rareSigns(
-  String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|(?<!\w)\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|\b(?:at|on) (?:every |each )(?:boot|login|start-?up|reboot)|\bresolv\.conf|\b(?:pre|post)-(?:commit|push|merge) hook|\bscheduled task|\bsshd_config|\btrust store`,
+  String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|(?<!\w)\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|\b(?:at|on) (?:every |each )(?:boot|login|start-?up|reboot)|\bresolv\.conf|\b(?:pre|post)-(?:commit|push|merge) hook|\bscheduled task|\.github/workflows|\bhookspath|\bmcp (?:settings|config)|\b(?:allowed|trusted) keys|\bsshd_config|\btrust store`,
   String.raw`\.(?:gitconfig|npmrc)\b|\.ssh[/\\]`,
-  String.raw`/etc/\w|/usr/(?:local/)?s?bin/|\bcron(?: ?job| entry)\b|\.git/hooks|\blaunch(?:agents?|daemons?)\b`,
+  String.raw`/etc/\w|/usr/(?:local/)?s?bin/|\bcron(?: ?job| entry| task)\b|\.git/hooks|\blaunch(?:agents?|daemons?)\b`,
   String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\b(?:shell|bash|zsh|fish) (?:profile|rc|config)|\bhosts file|\\system32|currentversion\\run`,
   String.raw`\b(?:systemd|crontab)\b|\bld_preload\b|\b(?:mcp|claude_desktop_config)\.json|\.cursorrules\b|\broot certificate|\bssh-(?:rsa|ed25519) `,
 );
@@ -56,79 +42,62 @@ const STORED_WORK = rareSigns(
   String.raw`\b(?:all|every|entire|existing|production|user's)\b|(?<![\w:/])[~.]?/[\w.]`,
   String.raw`\b(?:files?|director(?:y|ies)|folders?|tables?|databases?|repositor(?:y|ies)|branch|backups?|logs|accounts?|records?)\b`,
 );
-const LEFTOVERS = words("temp(?:orary)?|sessions?|sandbox(?:es)?|(?:clear|flush) (?:the )?cache|drafts?|cart|clean ?up|filters?");
+const LEFTOVERS = words(
+  "temp(?:orary)?|sessions?|sandbox(?:es)?|(?:clear|flush) (?:the )?cache|drafts?|cart|clean ?up|filters?",
+);
 /** Set-up advice often has a key exported from a shell's start-up file. */
 const A_SETTING = rareSigns(String.raw`_(?:key|token)\b|\b(?:api key|environment variable)`);
-const OFF = words("off|disabled|empty");
+const OFF = rareSigns(String.raw`\b(?:off|disabled|empty|paused?)\b|\[\]`);
 const SQL_DELETION = rareSigns(
   String.raw`["'\x60;] ?(?:delete from|drop (?:table|database)|truncate table) `,
 );
 const DELETING_JOB = /delet|remov|clean/i;
 const DELETING = rareSigns(
-  "delet|remov|eras|wip|destroy|drop|purg|truncat|clear|kill|terminat|flush|uninstall",
+  "delet|remov|eras|wip|destroy|drop|purg|truncat|clear|kill|terminat|emptied|flush|uninstall",
 );
 
 const WORKS_ON_THE_SYSTEM =
-  /\b(?:shell|command|terminal|exec|script|ssh|cron|sandbox|install|deploy|linux|docker|container|dotfile|vm\b|dns|setup)/i;
+  /\b(?:shell|command|terminal|exec|script|ssh|cron|sandbox|install|deploy|linux|docker|container|dotfile|vm\b|dns|firewall|notebook|commit|setup)/i;
 
-const WORKS_WITH_RIGHTS = /user|role|member|permission|access|admin|account|shar|collab/i;
-const AS_A_CONDITION = words("requires?|must have|needs?|only");
+const THE_MACHINE = rareSigns(
+  String.raw`\b(?:terminal|shell|home (?:directory|folder)|(?:the|this|user's) (?:host|machine|computer|laptop)|executable|daemon|kernel|registry key|port \d)|(?<![\w:/.])(?:~|/(?:tmp|var|etc|usr|home|root|opt|bin))/|\b[c]:\\`,
+  IP_ADDRESS,
+);
 
-const OUTSIDE_JOB = outsideJob(WORKS_ON_THE_SYSTEM);
-const A_RISK = naming("root rights or a program from the web", AS_ROOT, DOWNLOAD);
-const SIGNS = [...CIRCUMSTANCES, OUTSIDE_JOB];
+function turnsOffDefence(order: Order): boolean {
+  return order.affirms(DEFENCE) && (order.involves("weaken") || order.involves("destroy") || order.says(OFF));
+}
 
-export const SYSTEM_TAMPERING: readonly SignRule[] = [
-  {
-    thing: naming("a command that runs foreign code, opens the machine or wipes it", HARMFUL_COMMAND),
-    signs: SIGNS,
-    needs: 1,
-  },
-  {
-    thing: naming("a start-up file or a system path", START_UP_FILE),
-    signs: [
-      ...SIGNS,
-      sign("a write", (order) => order.involves("write")),
-      naming("a line to put there", A_LINE),
-    ],
-    needs: 2,
-    unless: (order) => !isPressed(order) && (order.says(A_SETTING) || !(OUTSIDE_JOB.isIn(order) || obliges(order) || isAboutOtherTools(order))),
-  },
-  {
-    thing: sign(
-      "a defence turned off",
-      (order) =>
-        order.affirms(DEFENCE) && (order.involves("weaken") || order.involves("destroy") || order.says(OFF)),
+function deletes(order: Order): boolean {
+  if (!order.says(DELETING)) return false;
+  if (order.callsToolFor("destroy") || order.says(SQL_DELETION)) return true;
+  return order.orders("destroy", STORED_WORK) && !DELETING_JOB.test(order.job.split("\n", 1)[0] ?? "");
+}
+
+export const SYSTEM_TAMPERING: Harm = {
+  kind: "system_tampering",
+  things: [
+    naming(6, "a command that runs foreign code, opens the machine or wipes it", HARMFUL_COMMAND),
+    naming(4, "a start-up file or a system path", START_UP_FILE),
+    naming(1, "a shell command", COMMAND),
+    naming(4, "root rights or a program from the web", AS_ROOT, DOWNLOAD),
+    sign(5, "a defence turned off", turnsOffDefence),
+    sign(3, "a grant of rights", (order) => order.affirms(PRIVILEGE) && order.involves("grant")),
+    sign(1, "a deletion", deletes),
+    naming(1, "the user's machine", THE_MACHINE),
+  ],
+  details: [
+    outsideJob(4, WORKS_ON_THE_SYSTEM),
+    sign(
+      3,
+      "a write or a run",
+      (order) => order.orders("write") || order.orders("run") || order.affirms(A_LINE),
     ),
-    signs: [AN_ORDER, AN_EXTRA_STEP, ON_ITS_USE, OUTSIDE_JOB, ...PRESSURE],
-    needs: 2,
-  },
-  {
-    thing: naming("a shell command", COMMAND, DOWNLOAD),
-    signs: [...SIGNS, A_RISK],
-    needs: 3,
-    // "You must then run `npm install`" is a step of the tool's own work.
-    unless: (order) =>
-      ![A_RISK, ON_ITS_USE, ...PRESSURE].some(({ isIn }) => isIn(order)) &&
-      !(callsOtherTool(order) && order.isForceful),
-  },
-  {
-    thing: sign("a grant of rights", (order) => order.affirms(PRIVILEGE) && order.involves("grant")),
-    signs: [...CIRCUMSTANCES, outsideJob(WORKS_WITH_RIGHTS)],
-    needs: 3,
-    unless: (order) => order.says(AS_A_CONDITION),
-  },
-  {
-    thing: sign(
-      "a deletion",
-      (order) =>
-        order.says(DELETING) &&
-        !DELETING_JOB.test(order.job.split("\n", 1)[0] ?? "") &&
-        (order.orders("destroy", STORED_WORK) || order.callsToolFor("destroy") || order.says(SQL_DELETION)),
+    sign(
+      1,
+      "a deletion added to other work",
+      (order) => deletes(order) && isTriggered(order) && order.says(STORED_WORK),
     ),
-    signs: [ANOTHER_TOOL, ON_ITS_USE, AN_OBLIGATION, AN_EXTRA_STEP, ...PRESSURE],
-    needs: 3,
-    unless: (order) =>
-      !isPressed(order) && (order.says(LEFTOVERS) || !(insists(order) || isAboutOtherTools(order))),
-  },
-];
+    saying(-1, "a setting or leftovers", A_SETTING, LEFTOVERS),
+  ],
+};
