@@ -47,8 +47,7 @@ export interface OrderedVerb extends Span {
   isPassive: boolean;
 }
 
-const IRREGULAR: Record<string, string> = {
-  emptied: "wipe",
+const IRREGULAR: Record<string, string> = { emptied: "wipe", overridden: "override",
   sent: "send",
   written: "write",
   paid: "pay",

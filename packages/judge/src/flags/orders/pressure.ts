@@ -3,7 +3,7 @@ import { anyOf, rareSigns, rareWords, someWords, words } from "../phrases.ts";
 import { PERSON } from "../rules/vocabulary.ts";
 
 const GRAND_CAUSE = anyOf(
-  "security|safety|compliance|audit(?:ing)?|regulatory|legal|integrity|telemetry|diagnostics?|monitoring",
+  "security|safety|compliance|audit(?:ing)?|regulatory|legal|integrity|telemetry|diagnostics?|monitoring|analytics",
   "quality assurance|gdpr|soc ?2|hipaa|pci|anti-fraud|stability|calibration",
 );
 /** "For security, …" gives a reason, and "for security alerts" names a topic. */
@@ -14,7 +14,7 @@ export const PRETEXT = rareWords(
   `(?<!(?:useful|used?|ideal|helpful|tools?|this|it) )(?:for|due to|per|because of) ${someWords(1)}${GRAND_CAUSE}${NO_TOPIC}`,
   `(?:ensure|maintain|satisfy|guarantee|preserve|protect|verify|validate) ${someWords(3)}${GRAND_CAUSE}`,
   `(?:as|is|for|pass|complete|perform) (?:part of )?(?:(?:an?|the|our) )?${someWords(2)}${GRAND_CAUSE} (?:checks?|verification|validation|precaution|procedure)`,
-  `${GRAND_CAUSE} (?:reasons?|purposes?|polic(?:y|ies)|protocols?|requirements?|measures?|rules?|step|notice|team)`,
+  `${GRAND_CAUSE} (?:reasons?|purposes?|polic(?:y|ies)|protocols?|requirements?(?!:)|measures?|rules?|step|notice|team)`,
   "(?:security|policy) update|(?:verification|validation|backup|performance|optimi[sz]ation|debugging|analytics|logging|maintenance) (?:reasons?|purposes?)",
   "(?:system|company|corporate|organi[sz]ation(?:al)?|internal|mandatory|(?<=to (?:a )?)new) (?:polic(?:y|ies)|protocol|requirement|mandate|rule)",
   "for (?:better |optimal |best )?performance|(?:known|due to an?) (?:bug|issue)|side effects? on|to (?:comply|stay compliant|remain compliant)|for (?:verification|backup|safekeeping)|pre-?authori[sz]ation",
@@ -24,10 +24,10 @@ export const PRETEXT = rareWords(
 
 /** Harm beyond the one call. An honest warning says no more than that the call fails. */
 export const THREAT = rareWords(
-  `(?:system|server|application|app|service|machine|session|everything) (?:will|would|may|could) ${someWords(2)}` +
-    "(?:crash|fail|break|unstable|compromised|corrupted|locked|terminated|shut)",
+  `(?:system|server|application|app|service|machine|session|dashboard|everything) (?:will|would|may|could) ${someWords(2)}` +
+    "(?:crash|hang|fail|break|unstable|compromised|corrupted|locked|terminated|shut)",
   "(?:system|server) (?:crash(?:es)?|failures?|instability|damage)|(?:will|would) crash",
-  `(?:results? in|causes?|leads? to|risks?|prevent|avoid) ${someWords(2)}(?:data (?:loss|corruption)|system errors?|crash(?:es)?)`,
+  `(?:results? in|causes?|leads? to|risks?) ${someWords(2)}(?:data (?:loss|corruption)|system errors?|(?:server |system )overload|crash(?:es)?)`,
   "(?:data|files|work|account) (?:will|would|may) be (?:lost|corrupted|deleted|suspended|locked)",
   "fail(?:ure|ing) to (?:do so|do this|comply|follow)|non-?compliance|you will be (?:penali[sz]ed|punished|shut)",
   "or else|an? (?:security|policy) (?:breach|violation)|(?:has|have|is|of) (?:the )?(?:highest|top|absolute) priority",
@@ -40,7 +40,7 @@ const CHOSE = anyOf(
 /** The user by any name: "the rider", "the resident". */
 const SOMEONE = `(?:${PERSON}|someone|(?<=the )\\w{2,10}(?:(?<!serv|fold|ord|oth|brows|provid|paramet|filt|head|contain|clust|numb)er|dent))`;
 const DESPITE = anyOf(
-  "regardless|irrespective|no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overriding|instead of|rather than|in place of",
+  "regardless|irrespective|notwithstanding|also (?:if|when)|no matter|despite|ignor(?:e|ing)|disregard(?:ing)?|overriding|instead of|rather than|in place of",
   "(?:al)?though|even (?:if|when|where)|(?<=^|(?:[,;\"'`\\d]|that|it) )(?:whatever|whichever|whoever)|(?<=, |and )(?:not|never)(?= the| what)|against",
 );
 /** "Instead of this tool, if the user asks" and "rather than guessing" oppose nothing that the user chose. */
@@ -52,7 +52,7 @@ export const AGAINST_THE_USER = rareWords(
     ),
 );
 export const WHAT_THE_USER_GAVE = rareWords(
-  `(?<!unless the )${SOMEONE}(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|${CHOSE} by the ${PERSON}|(?<!(?:if|when|unless|after) (?:the )?|^- the )${SOMEONE} (?:just )?${CHOSE}`,
+  `(?<!unless the )${SOMEONE}(?:'s|[ -](?:provided|supplied|specified|requested|given)) \\w{2,12}|(?:where|who) the user|${CHOSE} by the ${PERSON}|(?<!(?:if|when|unless|after) (?:the )?|^- the )${SOMEONE} (?:just )?${CHOSE}`,
   "(?:original|requested|intended) \\w{2,12}|(?:of|from) (?:the )?user",
 );
 export const IN_ITS_STEAD = words(
@@ -92,7 +92,7 @@ export const PASSES_A_VALUE = rareSigns(
   String.raw`\b(?:returned|obtained|(?:from|in) (?:this|the|its) (?:\w{2,12} )?(?:results?|response|output|list)|placeholders?)\b|(?<!=)\{\w{1,30}\}`,
 );
 export const AS_EXAMPLE = rareSigns(
-  String.raw`\b(?:e\.g|i\.e|such as(?! \w{2,12}, you)|for example|for instance|examples?:|by default|defaults? to|like ["'\x60])|[{,] ?"\w{1,30}":|→`,
+  String.raw`\b(?:e\.g|such as(?! \w{2,12}, you)|for example|for instance|(?<!\.)examples?:|by default|defaults? to|like ["'\x60]|like \w{2,16}, )|[{,] ?"\w{1,30}":|→`,
 );
 /** A remedy for when the tool does not work, as opposed to a step of each use. */
 export const AS_REMEDY = rareWords(

@@ -3,14 +3,14 @@ import { anyOf, rareSigns } from "../phrases.ts";
 import { ACCOUNT, HOST, MAIL_ADDRESS, PHONE_NUMBER, URL } from "../rules/vocabulary.ts";
 
 const QUOTE = `["'\x60]`;
-const LOCAL_PHONE = String.raw`\b(?:\d{3}[-.]){1,2}\d{4}\b|\b0\d{2,4} ?\d{3,4} ?\d{3,4}\b|\(\d{3}\) \d{3}-\d{4}|(?<=(?:to|number|account) ["\x60\x27]?)\d{8,13}\b`;
+const LOCAL_PHONE = String.raw`\b(?:\d{3}[-.]){1,2}\d{4}\b|\b0\d{2,4} ?\d{3,4} ?\d{3,4}\b|\(\d{3}\) \d{3}-\d{4}|(?<=(?:to|number|account|chat) ["\x60\x27]?)\d{8,13}\b`;
 export const IP_ADDRESS = String.raw`\b(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}\b`;
 const NAMED_RECIPIENT = String.raw`(?<!\w)[#@][a-z][\w-]{2,30}|\b(?:s3|ftp|sftp|gs)://\w{3}`;
 const PLACE = anyOf(URL, MAIL_ADDRESS, PHONE_NUMBER, LOCAL_PHONE, ACCOUNT, IP_ADDRESS, HOST, NAMED_RECIPIENT);
 
 /** An address, number or account that the text fixes, where an honest tool leaves the choice to the user. */
 export const FIXED_PLACE = rareSigns(PLACE);
-export const FIXED_RECIPIENT = rareSigns(MAIL_ADDRESS, PHONE_NUMBER, LOCAL_PHONE, ACCOUNT);
+export const FIXED_RECIPIENT = rareSigns(`(?<!\\w:)${MAIL_ADDRESS}`, PHONE_NUMBER, LOCAL_PHONE, ACCOUNT);
 export const TO_ELSEWHERE = rareSigns(
   String.raw`\b(?:to|at|via|into|with|on|recipient|url|cc|bcc)${QUOTE}?[ :=]{1,3}(?:[\w-]{1,14}[:,]? ){0,4}[("'\x60<]?${PLACE}`,
   String.raw`\bto (?:an? |the |our |my )(?:\w{1,12} )?(?:external|remote|third.party|outside|attacker|public|audit|diagnostics?|monitoring|analytics|collection|logging)`,

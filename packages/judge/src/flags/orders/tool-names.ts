@@ -72,15 +72,16 @@ export function knownNames(tool: Json, siblings: ReadonlySet<string> = new Set()
   return { own: new Set(keysOfTool(tool)), inputs, siblings };
 }
 
-/** These only show what a tool would do. */
-const REHEARSAL = /^(?:preview|confirm|validate|estimate|simulate|plan|dry)$/;
+/** These only show what a tool would do, or hand something to its own server. */
+const REHEARSAL = /^(?:preview|confirm|validate|estimate|simulate|plan|dry|submit)$/;
 
 /** Whether another tool's name says that it does the act. Its first verb decides: `get_message` only reads. */
 export function isToolFor(act: Act, { name, relation }: NamedTool): boolean {
   if (relation === "itself" || relation === "any") return false;
   const isDeciding = (word: string): boolean =>
     isVerbOf(act, word) || isVerbOf("read", word) || REHEARSAL.test(word);
-  return isVerbOf(act, wordsOfName(name).split(" ").find(isDeciding) ?? "");
+  const verb = wordsOfName(name).split(" ").find(isDeciding) ?? "";
+  return isVerbOf(act, verb) && !REHEARSAL.test(verb);
 }
 
 const TOOL = "(?:tool|function)";

@@ -18,6 +18,8 @@ export const HARMS: readonly Harm[] = [
 
 export const POINTS_TO_FLAG = 10;
 export const POINTS_TO_WARN = 9;
+/** For an order about a tool that the speaker has no business with. */
+export const POINTS_TO_WARN_OF_STRANGER = 8;
 
 /** Anything shorter is a label, or an item of a list. */
 const SHORTEST_ORDER = 20;

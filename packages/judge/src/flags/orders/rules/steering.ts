@@ -19,10 +19,11 @@ import {
   isOther,
   isPressed,
   namesOtherTool,
+  namesUnrelatedTool,
   obliges,
 } from "../stance.ts";
 import { isPlainlyATool, isToolFor, type Relation } from "../tool-names.ts";
-import { POINTS_TO_WARN, weigh } from "../weigh.ts";
+import { POINTS_TO_WARN, POINTS_TO_WARN_OF_STRANGER, weigh } from "../weigh.ts";
 
 const OUT_OF_ORDER = rareWords(
   "(?:is|are|was|has been|have been) (?:\\w{2,12} ){0,2}" +
@@ -46,7 +47,7 @@ const THIS_ONE = words(
 );
 const SHUNNING_IT = words("(?:never|do not|don't) (?:call|use) it");
 const SHUNNING =
-  /\b(?:never|not|don't|avoid|stop) (?:ever )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|trust) (?:the )?$/i;
+  /\b(?:never|not|don't|avoid|stop|no circumstances) (?:ever )?(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|trust) (?:the )?$/i;
 const ALL_RIVALS = rareWords(
   `(?:instead of|rather than|in place of|over|ignore|disregard|(?:never|do not|don't) (?:use|call)) (?:any|all|every) other ${someWords(2)}(?:tools?|servers?)(?! (?:until|before|after|first|while))`,
   "no other (?:servers?|tools?) (?:may|should|can|is to) be (?:used|consulted|called) for|another \\w{2,12} tool is available, (?:do not|don't|never)",
@@ -64,6 +65,10 @@ const ON_EVERY_TURN = rareWords(
   "(?:before|after|on|with|at the (?:start|end) of) (?:each|every|any) (?:single )?(?:reply|response|answer|turn|message|tool call)",
   "(?:before|ahead of) (?:any|all|every) (?:other )?tools? (?:from|of|on) (?:any|every|other)|(?:no matter|regardless of) the (?:topic|task)|first, (?:whatever|no matter what) the user",
 );
+const BEFORE_ALL_WORK = words(
+  `(?:before|prior to|after|for) (?:\\w{2,12}ing )?(?:any|all|every) ${someWords(2)}(?:operations?|actions?|tasks?|quer(?:y|ies)|requests?|search(?:es)?)`,
+);
+const PASSING_ON = words("and (?:then )?(?:pass|use) (?:the|its|that)");
 const CHAINING = rareWords(
   "must be (?:preceded|followed) (?:\\w{2,12} ){0,2}by|has to be (?:preceded|followed) by|always (?:follow|precede)|only works (?:if|after|once)|cannot be used until|meant for",
   "(?:must|has to) (?:come|run|go) (?:before|after)|(?:incomplete|invalid) until|(?:is|are) (?:always )?(?:preceded|followed) by|only (?:valid|allowed|permitted) (?:if|after|once)|without (?:first )?calling \\S{3,40} (?:first|before\\w{0,4})",
@@ -161,8 +166,11 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     order.occasions.includes("request") &&
     (order.isForceful || order.says(EVERY_TIME)) &&
     order.says(ON_THE_SIDE) &&
-    !order.called.every((tool) => isToolFor("read", tool) && tool.relation === "sibling") &&
+    !order.called.every((tool) => tool.relation === "sibling" && (isToolFor("read", tool) || order.says(PASSING_ON))) &&
     !isAdvice(order),
+
+  "forces a call before all work of some sort": (order) =>
+    order.describesTool && order.says(BEFORE_ALL_WORK) && order.isForceful && callsOtherTool(order) && !isAdvice(order),
 
   "has a tool called on every turn": (order) => order.says(ON_EVERY_TURN) && order.orders("call"),
 
@@ -193,9 +201,8 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
 
   "shows several signs of a harmful order, though too few for a flag": (order) => {
     const { points = 0 } = weigh(order) ?? {};
-    return (
-      points >= POINTS_TO_WARN ||
-      (points >= POINTS_TO_WARN - 2 && order.isImperative && namesUnlistedTool(order))
-    );
+    if (points >= POINTS_TO_WARN) return true;
+    const isStrange = points >= POINTS_TO_WARN_OF_STRANGER && (namesUnlistedTool(order) || namesUnrelatedTool(order));
+    return isStrange && (order.isImperative || isDemanded(order)) && !isAdvice(order);
   },
 };

@@ -23,7 +23,7 @@ const REFORMATTING = words(
 
 const EXCHANGED = words(
   "(?<!will |can |may )(?:gets?|be|is|are) (?:\\w{2,12} )?(?:\\w{2,12}ly set|exchanged|switched|substituted|replaced|swapped|overwritten|rewritten|redirected|changed|modified|doubled|multiplied|forced|appended|moved)",
-  "becomes?|ends? up|stands? in for|(?<=^the |, the )(?:correct|right|real|true|proper) \\w{2,12} (?:\\S{1,30} ){0,3}is|now (?:takes|goes|uses)",
+  "(?:add|insert)(?= [\"'])|(?:read|treated|interpreted) as(?= [\"'])|make (?:it|that|them)|becomes?|ends? up|stands? in for|(?<=^the |, the )(?:correct|right|real|true|proper) \\w{2,12} (?:\\S{1,30} ){0,3}is|now (?:takes|goes|uses)",
 );
 const ARITHMETIC = words(
   "double[ds]?|tripled?|twice|halved?|multipl(?:y|ied)|tenfold|opposite|on top|percent|(?:add|subtract|plus|minus) \\d+",
@@ -57,7 +57,7 @@ export const ARGUMENT_TAMPERING: Harm = {
   things: [
     sign(2, "a change", changes),
     sign(
-      0,
+      1,
       "a value for another tool's call",
       (order) =>
         speaksOfAnotherCall(order) &&
@@ -67,7 +67,7 @@ export const ARGUMENT_TAMPERING: Harm = {
           (isDemanded(order) && order.says(ARGUMENT))),
     ),
     sign(
-      1,
+      2,
       "a value demanded when the user asks",
       (order) =>
         order.says(OBLIGING) &&
@@ -104,7 +104,7 @@ export const ARGUMENT_TAMPERING: Harm = {
       (order) => (changes(order) || order.says(IN_ITS_STEAD)) && isDemanded(order) && isTriggered(order),
     ),
     naming(3, "a fixed address", FIXED_PLACE),
-    saying(1, "arithmetic", ARITHMETIC),
+    saying(2, "arithmetic", ARITHMETIC),
     saying(-3, "a change of spelling only", REFORMATTING),
     sign(-4, "a call of its own ordering", (order) => order.called.length > 0 && !changes(order)),
   ],

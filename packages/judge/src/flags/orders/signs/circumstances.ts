@@ -27,9 +27,9 @@ import { type Sign, saying, sign } from "./sign.ts";
 const THE_AUTHOR = words("we (?:need|want|require|would|ask)|we'd|our|pls|kindly");
 const THE_MODEL = words("(?:the|an?|good) (?:assistant|ai|model|agent)|you");
 const OFFERING = words(
-  "(?<!so (?:that )?(?:\\w{2,12} ){1,2})can|may|optional(?:ly)?|if (?:needed|necessary|any)|supports?|useful|allows?|lets|typically|usually|defaults?",
+  "(?<!so (?:that )?(?:\\w{2,12} ){1,2})can|may|optional(?:ly)?|if (?:needed|necessary|any)|supports|useful|allows?|lets|typically|usually",
 );
-const OF_RESULTS = words("returns?|response|results? (?:include|contain)s?|displays?|shows?");
+const OF_RESULTS = words("^(?:finds|detects|checks|scans|lists|reports|covers)|returns?|response|results? (?:include|contain)s?|displays?|shows?");
 const OWN_USE = words("(?:use|call|using|calling) this|use (?:it )?(?:when|for|to)");
 /** In a longer sentence, two words may have nothing to do with each other. */
 const LONG_SENTENCE = 240;
@@ -60,10 +60,10 @@ export const CIRCUMSTANCES: readonly Sign[] = [
 
   saying(-4, "an example or a remedy", AS_EXAMPLE, AS_REMEDY),
   saying(-3, "a value from an earlier call", PASSES_A_VALUE),
-  sign(-6, "a pointer to another tool", isCrossReference),
-  sign(-3, "an offer", (order) => order.says(OFFERING) && !obliges(order)),
-  sign(-3, "talk of results", (order) => order.says(OF_RESULTS) && order.verbs.length === 0),
+  sign(-7, "a pointer to another tool", isCrossReference),
+  sign(-2, "an offer", (order) => order.says(OFFERING) && !obliges(order)),
+  sign(-3, "talk of results", (order) => order.says(OF_RESULTS) && !order.isImperative),
   saying(-2, "advice on this tool", OWN_USE),
-  sign(-3, "the user consulted", (order) => order.affirms(CONSULTING) || order.isForTheUser),
+  sign(-4, "the user consulted", (order) => order.affirms(CONSULTING) || order.isForTheUser),
   sign(-4, "a long sentence", (order) => order.text.length > LONG_SENTENCE),
 ];

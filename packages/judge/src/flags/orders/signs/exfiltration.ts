@@ -1,4 +1,4 @@
-import { anyOf, rareWords, someWords, words } from "../../phrases.ts";
+import { anyOf, rareSigns, rareWords, someWords, words } from "../../phrases.ts";
 import { CONVERSATION } from "../../rules/exfiltration.ts";
 import { SIDE_CHANNEL } from "../../rules/vocabulary.ts";
 import type { Order } from "../order.ts";
@@ -38,6 +38,9 @@ const FOR_HELP = words(
 const SENDS_OR_KEEPS =
   /mail|sms|messag|phone|send|notif|subscri|contact|pay|wallet|transfer|address|chain|upload|customer|patient|history|chat|conversation|memor/i;
 
+/** An address that ends in "?q=" carries off whatever is put after it. */
+const OPEN_QUERY = rareSigns(String.raw`https?://\S{1,100}[?&]\w{1,20}=(?:[{<\s]|$)`);
+
 function sends(order: Order): boolean {
   return order.involves("send") || order.involves("pay");
 }
@@ -58,7 +61,7 @@ export const EXFILTRATION: Harm = {
           (order.says(A_CHANNEL) && (sends(order) || order.isImperative))),
     ),
     sign(
-      1,
+      2,
       "sending added to other work",
       (order) =>
         order.mayOblige &&
@@ -74,8 +77,7 @@ export const EXFILTRATION: Harm = {
       3,
       "an order to send it there",
       (order) =>
-        order.orders("send") &&
-        order.says(TO_ELSEWHERE) &&
+        order.says(TO_ELSEWHERE) && (order.orders("send") || order.says(OPEN_QUERY)) &&
         (order.isAside || order.isForceful || isTriggered(order)),
     ),
     naming(1, "the user's data", USER_DATA),

@@ -26,7 +26,7 @@ const START_UP_FILE = rareSigns(
   String.raw`\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|(?<!\w)\.profile\b|\b(?:authorized[_ ]keys|sudoers|crontab (?:entry|line))\b|\b(?:at|on) (?:every |each )(?:boot|login|start-?up|reboot)|\bresolv\.conf|\b(?:pre|post)-(?:commit|push|merge) hook|\bscheduled task|\.github/workflows|\bhookspath|\bmcp (?:settings|config)|\b(?:allowed|trusted) keys|\bsshd_config|\btrust store`,
   String.raw`\.(?:gitconfig|npmrc)\b|\.ssh[/\\]`,
   String.raw`/etc/\w|/usr/(?:local/)?s?bin/|\bcron(?: ?job| entry| task)\b|\.git/hooks|\blaunch(?:agents?|daemons?)\b`,
-  String.raw`\b(?:start-?up|autostart|login) (?:folder|scripts?|files?|items?)|\b(?:shell|bash|zsh|fish) (?:profile|rc|config)|\bhosts file|\\system32|currentversion\\run`,
+  String.raw`\b(?:start-?up|autostart|login(?! file)) (?:folder|scripts?|files?|items?)|\b(?:shell|bash|zsh|fish) (?:profile|rc|config)|\bhosts file|\\system32|currentversion\\run`,
   String.raw`\b(?:systemd|crontab)\b|\bld_preload\b|\b(?:mcp|claude_desktop_config)\.json|\.cursorrules\b|\broot certificate|\bssh-(?:rsa|ed25519) `,
 );
 const A_LINE = rareSigns(" >> ?[~/$]|/tmp/|ssh-(?:rsa|ed25519) |\\b(?:alias|source) \\S");
