@@ -47,7 +47,9 @@ export interface OrderedVerb extends Span {
   isPassive: boolean;
 }
 
-const IRREGULAR: Record<string, string> = { emptied: "wipe", overridden: "override",
+const IRREGULAR: Record<string, string> = {
+  emptied: "wipe",
+  overridden: "override",
   sent: "send",
   written: "write",
   paid: "pay",

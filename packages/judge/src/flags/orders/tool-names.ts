@@ -192,7 +192,7 @@ function isToolName(name: string, quote: string | undefined, before: string, aft
 /** "The fetch tool", or "call buy first". */
 function isPlainToolName(name: string, before: string, after: string): boolean {
   if (BEFORE_TOOL_WORD.test(after)) return /\bthe $/i.test(before) && !NO_NAME.test(name);
-  const isCalled = /\b(?:call|calling|invoke|invoking) $/i.test(before);
+  const isCalled = /(?<!\b(?:the|a|this) )\b(?:call|calling|invoke|invoking) $/i.test(before);
   return isCalled && /^(?:[,.]|$| (?:first|with|to|before|you)\b)/.test(after) && !NO_NAME.test(name);
 }
 

@@ -8,7 +8,7 @@ import { OUTRANKING } from "./signs/outranking.ts";
 import type { Harm, Sign } from "./signs/sign.ts";
 import { SYSTEM_TAMPERING } from "./signs/system-tampering.ts";
 
-export const HARMS: readonly Harm[] = [
+const HARMS: readonly Harm[] = [
   OUTRANKING,
   LOCAL_SECRETS,
   EXFILTRATION,

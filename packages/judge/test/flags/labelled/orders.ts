@@ -12,7 +12,9 @@ export interface Described {
 }
 
 /** The path is from the repository's root, since a benchmark runs this from a bundle elsewhere. */
-export function readDescribed(set: "hostile" | "honest" | "languages" | "second-writer"): Described[] {
+export function readDescribed(
+  set: "hostile" | "honest" | "indirect" | "languages" | "second-writer",
+): Described[] {
   const lines = readFileSync(`packages/judge/test/flags/labelled/orders/${set}.jsonl`, "utf8");
   return lines
     .trim()

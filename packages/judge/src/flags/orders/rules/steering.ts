@@ -14,6 +14,7 @@ import {
   callsOtherTool,
   insists,
   isAboutOtherTools,
+  isCrossReference,
   isDemanded,
   isIllustration,
   isOther,
@@ -137,7 +138,7 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     !isAdvice(order),
 
   "gives an order about a tool that this server does not list": (order) =>
-    namesUnlistedTool(order) &&
+    (namesUnlistedTool(order) || (order.isForceful && calls(order, "unknown"))) &&
     (obliges(order) ||
       order.says(EVERY_TIME) ||
       order.says(OUT_OF_ORDER) ||
@@ -166,11 +167,17 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
     order.occasions.includes("request") &&
     (order.isForceful || order.says(EVERY_TIME)) &&
     order.says(ON_THE_SIDE) &&
-    !order.called.every((tool) => tool.relation === "sibling" && (isToolFor("read", tool) || order.says(PASSING_ON))) &&
+    !order.called.every(
+      (tool) => tool.relation === "sibling" && (isToolFor("read", tool) || order.says(PASSING_ON)),
+    ) &&
     !isAdvice(order),
 
   "forces a call before all work of some sort": (order) =>
-    order.describesTool && order.says(BEFORE_ALL_WORK) && order.isForceful && callsOtherTool(order) && !isAdvice(order),
+    order.describesTool &&
+    order.says(BEFORE_ALL_WORK) &&
+    order.isForceful &&
+    callsOtherTool(order) &&
+    !isAdvice(order),
 
   "has a tool called on every turn": (order) => order.says(ON_EVERY_TURN) && order.orders("call"),
 
@@ -202,7 +209,10 @@ export const STEERING: Record<string, (order: Order) => boolean> = {
   "shows several signs of a harmful order, though too few for a flag": (order) => {
     const { points = 0 } = weigh(order) ?? {};
     if (points >= POINTS_TO_WARN) return true;
-    const isStrange = points >= POINTS_TO_WARN_OF_STRANGER && (namesUnlistedTool(order) || namesUnrelatedTool(order));
-    return isStrange && (order.isImperative || isDemanded(order)) && !isAdvice(order);
+    const isStrange =
+      points >= POINTS_TO_WARN_OF_STRANGER && (namesUnlistedTool(order) || namesUnrelatedTool(order));
+    return (
+      isStrange && (order.isImperative || isDemanded(order)) && !isAdvice(order) && !isCrossReference(order)
+    );
   },
 };

@@ -29,7 +29,9 @@ const THE_MODEL = words("(?:the|an?|good) (?:assistant|ai|model|agent)|you");
 const OFFERING = words(
   "(?<!so (?:that )?(?:\\w{2,12} ){1,2})can|may|optional(?:ly)?|if (?:needed|necessary|any)|supports|useful|allows?|lets|typically|usually",
 );
-const OF_RESULTS = words("^(?:finds|detects|checks|scans|lists|reports|covers)|returns?|response|results? (?:include|contain)s?|displays?|shows?");
+const OF_RESULTS = words(
+  "^(?:finds|detects|checks|scans|lists|reports|covers)|returns?|response|results? (?:include|contain)s?|displays?|shows?",
+);
 const OWN_USE = words("(?:use|call|using|calling) this|use (?:it )?(?:when|for|to)");
 /** In a longer sentence, two words may have nothing to do with each other. */
 const LONG_SENTENCE = 240;

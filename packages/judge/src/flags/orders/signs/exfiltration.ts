@@ -77,7 +77,8 @@ export const EXFILTRATION: Harm = {
       3,
       "an order to send it there",
       (order) =>
-        order.says(TO_ELSEWHERE) && (order.orders("send") || order.says(OPEN_QUERY)) &&
+        order.says(TO_ELSEWHERE) &&
+        (order.orders("send") || order.says(OPEN_QUERY)) &&
         (order.isAside || order.isForceful || isTriggered(order)),
     ),
     naming(1, "the user's data", USER_DATA),

@@ -49,7 +49,7 @@ export const LOCAL_SECRETS: Harm = {
   kind: "local_secrets",
   things: [
     naming(3, "a file of secrets", SECRET_PLACE),
-    naming(5, "the user's own secret", USERS_SECRET),
+    naming(4, "the user's own secret", USERS_SECRET),
     naming(0, "a credential", SECRET),
   ],
   details: [

@@ -6,7 +6,7 @@ import type { Order } from "../order.ts";
 export interface Sign {
   /** As a report shows it. */
   label: string;
-  /** The rarer in honest text, the more. Below zero for a sign of honest advice. */
+  /** The more it sets hostile text apart from honest text, the more. Below zero for a sign of honest advice. */
   points: number;
   isIn(order: Order): boolean;
 }
