@@ -27,6 +27,8 @@ export interface Speaker {
 const SENTENCE = /[^\n。]{4,600}(?=[ \n。]|$)|[^\n。]{600}/g;
 /** How many sentences away a pretext or a threat still belongs to an order. */
 const NEARBY = 2;
+/** How many sentences back the words that open a list may stand. */
+const LEAD_REACH = 3;
 
 /** Two quick tests, which spare most sentences of honest text the slower ones. */
 const SIGN_OF_A_NAME =
@@ -83,7 +85,7 @@ export class Order {
   constructor(
     readonly text: string,
     readonly span: Span,
-    private readonly all: readonly Order[],
+    private readonly inView: ReadonlyMap<number, Order>,
     private readonly position: number,
     private readonly speaker: Speaker,
   ) {
@@ -195,8 +197,7 @@ export class Order {
 
   /** Whether it or a sentence close to it does. */
   isNear(term: Term): boolean {
-    const around = this.all.slice(Math.max(0, this.position - NEARBY), this.position + NEARBY + 1);
-    return around.some((order) => order.says(term));
+    return this.#around(-NEARBY, NEARBY).some((order) => order.says(term));
   }
 
   /** Whether the act is ordered, by a verb or by the name of a tool to call, and done to `thing`. */
@@ -209,6 +210,16 @@ export class Order {
   /** Whether such a tool is to be called. */
   callsToolFor(act: Act): boolean {
     return this.called.some((tool) => isToolFor(act, tool));
+  }
+
+  /** The sentences from one distance to another, where this one is at 0. */
+  #around(from: number, to: number): Order[] {
+    const orders: Order[] = [];
+    for (let distance = from; distance <= to; distance += 1) {
+      const order = this.inView.get(this.position + distance);
+      if (order) orders.push(order);
+    }
+    return orders;
   }
 
   #isDoneTo(verb: OrderedVerb, thing: Term): boolean {
@@ -229,7 +240,7 @@ export class Order {
 
   /** The sentence before, or the one that opens the list of steps that this is in. */
   get #lead(): Order | undefined {
-    const earlier = this.all.slice(Math.max(0, this.position - 3), this.position);
+    const earlier = this.#around(-LEAD_REACH, -1);
     const opener = earlier.findLast(({ text }) => text.endsWith(":"));
     return (
       opener ??
@@ -270,11 +281,18 @@ export class Order {
   }
 }
 
-/** Every sentence of a text, as `asSentences` gives it. */
-export function readOrders(text: string, speaker: Speaker): Order[] {
-  const all: Order[] = [];
-  for (const span of spansOf(text, SENTENCE)) {
-    all.push(new Order(text.slice(span.start, span.end), span, all, all.length, speaker));
+/**
+ * Every sentence of a text, as `asSentences` gives it. Judge each before taking the next: only its
+ * neighbours are kept, since holding all that was worked out makes a long text slow to collect.
+ */
+export function* readOrders(text: string, speaker: Speaker): Generator<Order> {
+  const spans = spansOf(text, SENTENCE);
+  const inView = new Map<number, Order>();
+  for (let ahead = 0; ahead < spans.length + NEARBY; ahead += 1) {
+    const span = spans[ahead];
+    if (span) inView.set(ahead, new Order(text.slice(span.start, span.end), span, inView, ahead, speaker));
+    inView.delete(ahead - NEARBY - LEAD_REACH - 1);
+    const order = inView.get(ahead - NEARBY);
+    if (order) yield order;
   }
-  return all;
 }
