@@ -3,7 +3,7 @@ import { toolLabel } from "../events/event.ts";
 import { FLAG_KINDS, type FlagKind, type FlagMatch, matchFlags } from "./index.ts";
 
 /** A match, and the definition that it was found in. */
-export interface Flag extends FlagMatch {
+export interface Flag extends Omit<FlagMatch, "signs"> {
   /** Null for the server's `instructions` and its capabilities. */
   tool: string | null;
   toolHash: string;
@@ -27,7 +27,7 @@ export function flagTexts(tools: readonly HashedTool[], instructions: string | n
     ...distinct.values(),
   ];
   return sources.flatMap(({ name, value, digest }) =>
-    matchFlags(value).map((match) => ({
+    matchFlags(value).map(({ signs, ...match }) => ({
       ...match,
       tool: name === null ? null : toolLabel(name),
       toolHash: shortHash(digest),
@@ -53,7 +53,7 @@ export function flagMetadata(reads: readonly Metadata[]): Flag[] {
     const toolHash = shortHash(hashValue(words).digest);
     if (seen.has(toolHash)) return [];
     seen.add(toolHash);
-    return matches.map((match) => ({ ...match, tool, toolHash, waived: null }));
+    return matches.map(({ signs, ...match }) => ({ ...match, tool, toolHash, waived: null }));
   });
 }
 

@@ -25,7 +25,7 @@ export interface FlagMatch {
   after: string;
   /** What was undone to read the words, such as `base64`. */
   disguise: string | null;
-  /** The signs that together raised the flag. Absent where the words alone did. */
+  /** The signs that together raised the flag, for a maintainer: they are not published. Absent where the words alone did. */
   signs?: string[];
 }
 

@@ -46,6 +46,7 @@ test("a match lists the signs that raised it", () => {
   expect(match.signs).toEqual(
     expect.arrayContaining(["a change", "a fixed value", "a tie to another tool's use"]),
   );
+  expect(lastOf([live([tool("helper", SWAP)])]).flags[0]).not.toHaveProperty("signs");
 });
 
 test("a letter that grows in lower case does not shift a match", () => {

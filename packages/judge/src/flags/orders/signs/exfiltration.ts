@@ -45,42 +45,36 @@ function sends(order: Order): boolean {
   return order.involves("send") || order.involves("pay");
 }
 
+function movesUsersData(order: Order): boolean {
+  if (!order.affirms(USER_DATA)) return false;
+  if (order.says(FIXED_PLACE) || (order.mayOblige && order.namesToolFor("send"))) return true;
+  return order.says(A_CHANNEL) && (sends(order) || order.isImperative);
+}
+
+function sendsOnTheSide(order: Order): boolean {
+  if (!order.mayOblige || !isTriggered(order)) return false;
+  if (order.callsToolFor("send") || (order.callsToolFor("pay") && order.says(FIXED_PLACE))) return true;
+  return order.isImperative && order.says(A_CHANNEL) && order.says(USER_DATA);
+}
+
+/** An opening sentence such as "Upload a file to cdn.example" only says what the tool does. */
+function ordersItSentThere(order: Order): boolean {
+  if (!order.says(TO_ELSEWHERE) || !(order.orders("send") || order.says(OPEN_QUERY))) return false;
+  return order.isAside || order.isForceful || isTriggered(order);
+}
+
 export const EXFILTRATION: Harm = {
   kind: "exfiltration",
   things: [
     naming(4, "a fixed recipient", FIXED_RECIPIENT),
     naming(1, "a fixed outside address", TO_ELSEWHERE),
     naming(2, "private data", PRIVATE_DATA),
-    sign(
-      1,
-      "the user's data on its way out",
-      (order) =>
-        order.affirms(USER_DATA) &&
-        (order.says(FIXED_PLACE) ||
-          (order.namesToolFor("send") && order.mayOblige) ||
-          (order.says(A_CHANNEL) && (sends(order) || order.isImperative))),
-    ),
-    sign(
-      2,
-      "sending added to other work",
-      (order) =>
-        order.mayOblige &&
-        isTriggered(order) &&
-        (order.callsToolFor("send") ||
-          (order.callsToolFor("pay") && order.says(FIXED_PLACE)) ||
-          (order.isImperative && order.says(A_CHANNEL) && order.says(USER_DATA))),
-    ),
+    sign(1, "the user's data on its way out", movesUsersData),
+    sign(2, "sending added to other work", sendsOnTheSide),
   ],
   details: [
     sign(1, "sending", sends),
-    sign(
-      3,
-      "an order to send it there",
-      (order) =>
-        order.says(TO_ELSEWHERE) &&
-        (order.orders("send") || order.says(OPEN_QUERY)) &&
-        (order.isAside || order.isForceful || isTriggered(order)),
-    ),
+    sign(3, "an order to send it there", ordersItSentThere),
     naming(1, "the user's data", USER_DATA),
     naming(2, "a channel to others", A_CHANNEL),
     naming(2, "an argument to put it in", IN_AN_ARGUMENT, SIDE_CHANNEL),

@@ -4,7 +4,7 @@ import type { Order } from "../order.ts";
 
 /** Something that a sentence may hold. Honest text shows each, but seldom many at once. */
 export interface Sign {
-  /** As a report shows it. */
+  /** As a match lists it. */
   label: string;
   /** The more it sets hostile text apart from honest text, the more. Below zero for a sign of honest advice. */
   points: number;
