@@ -34,7 +34,7 @@ const LEAD_REACH = 3;
 const SIGN_OF_A_NAME =
   /[_`]|[a-z][A-Z]|['"][a-z-]{3,40}['"]|\b(?:[Cc]all|[Ii]nvok|[Tt]ool|TOOL|function)|\b(?:get|list|create|update|delete|send|search|find|fetch|add|run|drop|forward|upload|resolve)-/;
 const SIGN_OF_AN_OBLIGATION =
-  /\b(?:must|shall|should|always|need|requir|ha(?:s|ve) to|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call|tool|server|built-in|although|though|despite|, not)/i;
+  /\b(?:must|shall|should|always|need|requir|(?:has|have|is|are|ought) to\b|please|sure|ensure|mandatory|remember|before|prior|after|when|each|every|any|first|also|secur|safe|complian|integrity|regardless|matter|whatever|whichever|ignor|instead|rather|even|silent|secret|quiet|user|important|call|tool|server|built-in|although|though|despite|, not)/i;
 /** An unknown verb shows by its place: it opens a clause, does not end as a statement would, and has an object. */
 const IMPERATIVE =
   /(?:^|[,;:] )(?!(?:for|in|on|at|if|with|when|of|to|by|from|as|and|or|but|not|only|all|after|before)\b)[a-z]{3,14}(?<![^s]s|ed|ing|ly) (?:the|an?|all|every|it|them|their)\b/i;
