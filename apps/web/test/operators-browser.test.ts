@@ -155,5 +155,6 @@ describe.skipIf(!hasChromium)("an operator in Chromium", () => {
     await expectBadge({});
     await product.must(["export", "site", "--export-url", `${exported}index.html`]);
     await expectBadge({ javaScriptEnabled: false });
+    expect(await (await fetch(`${exported}changes.atom`)).text()).toContain(`href="${exported}changes.atom"`);
   });
 });

@@ -4,6 +4,7 @@ import { AGENT_CARD_RULES, cardVersionOf, interfacesOf, remarksOf } from "@mcp-t
 import type { AgentRow } from "@mcp-trust/store";
 import type { AgentDossier } from "@mcp-trust/store/site";
 import { feedLink, history } from "../html/changes.ts";
+import { disputeLink } from "../html/disputes.ts";
 import { flagSection } from "../html/flags.ts";
 import { page } from "../html/layout.ts";
 import {
@@ -107,7 +108,7 @@ function content(here: Here, agent: AgentDossier): Content {
   );
   return html`${intro(line(name || host, 100), field(card.description, 600), kicker)}
 ${staleness(current)}${follow}
-<div class="columns"><div>${flagSection(flags)}${faults(card)}${interfaces(card)}${skills(card)}${changes}</div>
+<div class="columns"><div>${flagSection(flags, (flag) => disputeLink(here, paths.agent(host), flag))}${faults(card)}${interfaces(card)}${skills(card)}${changes}</div>
 <div class="side">${section("card", "The card", [about, caution])}</div></div>`;
 }
 

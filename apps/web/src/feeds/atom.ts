@@ -3,6 +3,7 @@ import { sha256 } from "@mcp-trust/drift";
 import type { Change } from "@mcp-trust/judge";
 import { readState } from "@mcp-trust/store";
 import { line } from "../html/markup.ts";
+import { siteAddress } from "../html/site-address.ts";
 import { reading } from "../http/parameters.ts";
 import { paths, rootFrom, withQuery } from "../paths.ts";
 import { type Group, newestGroups, whereOf } from "../queries/groups.ts";
@@ -67,7 +68,7 @@ export async function feedOf(site: Site, { path, key, title }: Heading, groups: 
   const { db, settings } = site;
   const epoch = (await site.remember("epoch", () => readState(db, "epoch"))) ?? "";
   const root = rootFrom(path.replace(/\?.*/s, ""));
-  const base = text(settings.publicUrl ? `${settings.publicUrl}/trust/` : root.replace(/^\.\/$/, ""));
+  const base = text(siteAddress(settings) ?? root.replace(/^\.\/$/, ""));
   const updated = new Date(Math.max(0, ...groups.map(({ newestAt }) => newestAt.getTime())));
   const body = `<?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
