@@ -36,8 +36,8 @@ function sectionsOf(config: JsonObject): (Named[] | null)[] {
   ];
 }
 
-/** The servers of any client's config, told by its content. Null when this is no client config. */
-export function configEntries(value: Json): ConfigEntry[] | null {
+/** The servers of any client's config as they are written, told by its content. Null when this is no client config. */
+export function serverEntries(value: Json): Named[] | null {
   const config = asObject(value);
   // Claude Code's projects, a VS Code workspace and a dev container hold settings of their own.
   const inner = [
@@ -50,7 +50,9 @@ export function configEntries(value: Json): ConfigEntry[] | null {
   const flat = Object.entries(config).filter(([key]) => key !== "$schema");
   const isFlat = flat.some(([, server]) => isEntry(server)) && flat.every(([, server]) => isObject(server));
   if (sections.length === 0 && !isFlat) return null;
-  return (sections.length > 0 ? sections.flat() : flat).map(([name, server]) =>
-    readConfigEntry(name, asObject(server)),
-  );
+  return sections.length > 0 ? sections.flat() : flat;
+}
+
+export function configEntries(value: Json): ConfigEntry[] | null {
+  return serverEntries(value)?.map(([name, server]) => readConfigEntry(name, asObject(server))) ?? null;
 }

@@ -17,7 +17,7 @@ interface ConfiguredRemote {
 export type ConfigEntry = { name: string; runs?: PackageTarget } & (ConfiguredRemote | { skipped: string });
 
 /** Gemini CLI prefers `httpUrl`; `serverUrl` is Windsurf's, `uri` Goose's, and `baseUrl` Cherry Studio's. */
-const URL_KEYS = ["httpUrl", "url", "serverUrl", "uri", "baseUrl"];
+export const URL_KEYS = ["httpUrl", "url", "serverUrl", "uri", "baseUrl"];
 const ENV_VARIABLE = /\$\{(\w+)\}|\$(\w+)/g;
 
 export function isEntry(value: Json): boolean {
@@ -91,10 +91,25 @@ function remoteOf(server: JsonObject, command: string[]): ConfiguredRemote | nul
   return remote(bridge.url, headers, bridge.sseOnly);
 }
 
+/** Continue nests an entry under `transport`, and Goose may under `config`. */
+function flattened(written: JsonObject): JsonObject {
+  return { ...written, ...[written.transport, written.config].map(asObject).find(isEntry) };
+}
+
+/** What an entry would connect to and run, whether or not it is turned on. */
+export interface ConfiguredServer {
+  url: string | undefined;
+  command: string[];
+}
+
+export function configuredServer(written: JsonObject): ConfiguredServer {
+  const server = flattened(written);
+  const command = commandOf(server);
+  return { url: remoteOf(server, command)?.url, command };
+}
+
 export function readConfigEntry(name: string, written: JsonObject): ConfigEntry {
-  // Continue nests an entry under `transport`, and Goose may under `config`.
-  const nested = [written.transport, written.config].map(asObject).find(isEntry);
-  const server = { ...written, ...nested };
+  const server = flattened(written);
   if (server.disabled === true || server.enabled === false) return { name, skipped: "it is turned off" };
   const command = commandOf(server);
   const runs = packageRunBy(command) ?? undefined;

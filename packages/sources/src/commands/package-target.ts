@@ -18,16 +18,6 @@ export function ecosystemOf(word: string | undefined): Ecosystem | undefined {
   return (["npm", "pypi"] as const).find((ecosystem) => WORDS[ecosystem].includes(word?.toLowerCase() ?? ""));
 }
 
-/** Commands that fetch a package. `node FILE` and `npm run SCRIPT` run something local instead. */
-const INSTALLERS = [
-  "npx|bunx|uvx",
-  "(?:npm|pnpm|yarn|bun) (?:install|i|add|exec|dlx)",
-  "(?:pip3?|pipx|uv pip|uv tool) install",
-  "(?:pipx|uv tool) run",
-  "(?:uv|poetry) add",
-].join("|");
-/** With one package and nothing after it: further words could name anything, such as a URL to connect to. */
-const COMMAND = new RegExp(`^(?=(\\w+))(?:${INSTALLERS})(?: -[ygDU]| --yes)* (\\S+)$`);
 const PREFIXED = /^(?:pkg:(npm|pypi)\/|(npm|pypi):)(\S+)$/i;
 const PAGE = /^https?:\/\/(?:www\.)?(?:(npm)js\.com\/package|(pypi)\.org\/project)\/([^?#]+)/i;
 const PAGE_PATH = /^((?:@[^/]+\/)?[^/]+)(?:\/(?:v\/)?([^/]+))?/;
@@ -56,10 +46,8 @@ export function packageOf(text: string, hint: Ecosystem | "other" | undefined): 
   };
 }
 
-/** A package in a form that names its own ecosystem: a command, a prefix, a purl or its page. */
+/** A package in a form that names its own ecosystem: a prefix, a purl or its page. */
 export function explicitPackage(text: string): PackageTarget | null {
-  const [, tool, argument = ""] = COMMAND.exec(text) ?? [];
-  if (tool) return packageOf(argument, ecosystemOf(tool));
   const [, purlType, prefix, specifier] = PREFIXED.exec(text) ?? [];
   if (specifier) return packageOf(specifier.replace(/^%40/, "@"), ecosystemOf(purlType ?? prefix));
   const [, npm, pypi, path = ""] = PAGE.exec(text) ?? [];
