@@ -8,5 +8,6 @@ export * from "./refusal.ts";
 export type * from "./report.ts";
 export * from "./rule.ts";
 export * from "./shell.ts";
+export * from "./spellings.ts";
 export * from "./text.ts";
 export * from "./time.ts";

@@ -9,6 +9,7 @@ import {
   UserError,
   userAgent,
 } from "@mcp-trust/core";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { type EgressOptions, parseNetwork, proxyFrom } from "@mcp-trust/egress";
 import { checkCards } from "./card/check.ts";
 import { reportOn } from "./check/check.ts";
@@ -19,7 +20,7 @@ import { loginFilePath } from "./credentials/login-file.ts";
 
 function subjectOf(target: Parameters<Check>[0]): Subject {
   if (typeof target === "string") {
-    const typed = typedUrl(target);
+    const typed = typedUrl(urlIn(target));
     if (!typed) throw new UserError("the target is not an http or https URL");
     return { kind: "url", ...typed };
   }

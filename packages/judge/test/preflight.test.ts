@@ -19,6 +19,7 @@ test.each([
   ["package", null, { wasLookedUp: true }, "no_known_issues", "no_known_issues", CARE],
   ["package", "install", {}, "unknown", "unknown", CARE],
   ["package", "install", { wasLookedUp: true, ...found("warn") }, "warn", "warn", CARE],
+  ["package", "install", { wasLookedUp: true, doesMore: true }, ASK, "unknown", ASK],
   ["url", "connect", {}, ASK, "unknown", ASK],
   ["url", "add to config", found("warn"), ASK, "warn", ASK],
   ["url", null, {}, ASK, "unknown", ASK],
@@ -64,11 +65,18 @@ test.each([
   "inspect the MCP server",
   "list its tools",
   "review and compare",
+  "I just want to look at this server",
+  "read about it",
+  "fetch the tool list",
+  "read the server's documentation",
+  "check whether it is safe",
 ])("%j only reads", (action) => expect(isReadOnlyAction(action)).toBe(true));
 
 test.each([
   ...[null, "", " ", "connect", "add_to_config", "addToConfig", "verbinden", "spread", "ready", "not read"],
   ...["read then install", "check before connecting", "read; run", "read and do it", "read-write"],
+  ...["read files from this MCP server", "fetch the weather", "search", "search the docs", "fetch this URL"],
+  ...["list my invoices", "read from it", "review the code", "check my mail", "list tools and read a file"],
   ...["review to use it", "read \u0441onnect", "read con\u200bnect"],
 ])("%j needs a human", (action) => expect(isReadOnlyAction(action)).toBe(false));
 

@@ -31,7 +31,7 @@ export function preflightServer(ask: (question: Question) => Promise<Answer>, ha
       description:
         "Says what is known of an MCP server or a package before you connect, install or run it. " +
         `\`enforce\` is proceed_with_care, require_human_approval or deny. ${clearance}`,
-      inputSchema: questionShape.pick({ target: true, action: true }),
+      inputSchema: questionShape,
       annotations,
     },
     replying((answer) => answer),

@@ -2,8 +2,8 @@ import type { JsonObject } from "@mcp-trust/core";
 import { hashValue } from "@mcp-trust/drift";
 import type { ListedPackage, ListingFacts } from "@mcp-trust/judge";
 import { namespaceMatches } from "./namespace.ts";
-import type { OsvAnswer } from "./osv.ts";
-import { declaredPackages, type PackageQuery } from "./packages.ts";
+import { type Advisory, type OsvAnswer, reportsMalware } from "./osv.ts";
+import { type DeclaredPackage, declaredPackages, isUnpinned, type PackageQuery } from "./packages.ts";
 
 /** By `packageKey`. A package that is missing was not checked. */
 export type OsvAnswers = ReadonlyMap<string, OsvAnswer>;
@@ -18,12 +18,28 @@ export function queriesFor(servers: JsonObject[]): Map<string, PackageQuery> {
   return new Map(queries.map((query) => [packageKey(query), query]));
 }
 
-export function advisoryIds(answer: OsvAnswer | undefined): ListedPackage["advisories"] {
-  return answer?.map(({ id, aliases }) => [id, ...(aliases ?? [])]) ?? "not_checked";
+/** What the rules need to know of OSV's answer for one package. */
+export function listedPackage(label: string, answer: OsvAnswer | undefined, isUnpinned: boolean): ListedPackage {
+  return {
+    label,
+    advisories: answer?.map(({ id, aliases }) => [id, ...(aliases ?? [])]) ?? "not_checked",
+    ...(isUnpinned && { isUnpinned, maliciousVersions: maliciousVersions(answer ?? []) }),
+  };
 }
 
-function advisoriesOf(query: PackageQuery | null, answers: OsvAnswers): ListedPackage["advisories"] {
-  return query ? advisoryIds(answers.get(packageKey(query))) : "not_covered";
+/** The versions that were malware, if that is all that OSV has against the package as malware. */
+export function maliciousVersions(advisories: Advisory[]): string[] | undefined {
+  const extents = advisories.filter(reportsMalware).map(({ affected }) => affected);
+  if (extents.length === 0 || extents.some((one) => !one || one.hasNoEnd)) return undefined;
+  return [...new Set(extents.flatMap((one) => one?.versions ?? []))];
+}
+
+function declared({ label, query }: DeclaredPackage, answers: OsvAnswers): ListedPackage {
+  const answer = query && answers.get(packageKey(query));
+  if (query && !isUnpinned(query)) return listedPackage(label, answer, false);
+  // A flaw in some version says nothing of what a listing offers today, and we would publish it. Malware does.
+  const malware = answer?.filter(reportsMalware) ?? [];
+  return malware.length > 0 ? listedPackage(label, malware, true) : { label, advisories: "not_covered" };
 }
 
 /** What the rules need to know of one listing of an endpoint on `host`. */
@@ -32,9 +48,6 @@ export function listingFacts(
   host: string,
   answers: OsvAnswers,
 ): ListingFacts {
-  const packages = declaredPackages(entry.server).map(({ label, query }) => ({
-    label,
-    advisories: advisoriesOf(query, answers),
-  }));
+  const packages = declaredPackages(entry.server).map((one) => declared(one, answers));
   return { name, status, namespaceMatches: namespaceMatches(name, host), packages };
 }

@@ -12,7 +12,9 @@ import {
   UserError,
 } from "@mcp-trust/core";
 import { EgressError, type EgressOptions, Visit } from "@mcp-trust/egress";
-import type { PackageQuery } from "./packages.ts";
+import { isMalware } from "@mcp-trust/judge";
+import { type Affected, affectedIn } from "./affected-versions.ts";
+import { isUnpinned, type PackageQuery } from "./packages.ts";
 
 export const OFFICIAL_OSV = "https://api.osv.dev";
 export const OSV_BATCH = 1000;
@@ -31,6 +33,12 @@ export interface Advisory {
   modified: string;
   /** Null when its record has not been read. */
   aliases: string[] | null;
+  /** Only for malware, when no version was asked about and its record says which. */
+  affected?: Affected;
+}
+
+export function reportsMalware({ id, aliases }: Advisory): boolean {
+  return [id, ...(aliases ?? [])].some(isMalware);
 }
 
 /** Null when OSV refused the query itself. */
@@ -42,6 +50,7 @@ export class Osv {
   readonly #visit: Visit;
   readonly #signal: AbortSignal | undefined;
   readonly #aliases = new Map<string, string[] | null>();
+  readonly #malwareRecords = new Map<string, JsonObject>();
   #lookUpsLeft: number;
 
   constructor(base: string, egress: EgressOptions, signal?: AbortSignal, lookUps: number = MAX_LOOK_UPS) {
@@ -54,7 +63,8 @@ export class Osv {
 
   /** Records that were read earlier are not fetched again until they are modified. */
   remember(advisories: Advisory[]): void {
-    for (const { id, modified, aliases } of advisories) {
+    // Which versions a record of malware covers depends on the package, so that is read again.
+    for (const { id, modified, aliases } of advisories.filter((one) => !reportsMalware(one))) {
       if (aliases) this.#aliases.set(`${id} ${modified}`, aliases);
     }
   }
@@ -65,8 +75,13 @@ export class Osv {
     for (let at = 0; at < queries.length; at += OSV_BATCH) {
       answers.push(...(await this.#batch(queries.slice(at, at + OSV_BATCH), MAX_PAGES)));
     }
-    for (const advisory of answers.flatMap((answer) => answer ?? [])) {
+    const hits = queries.flatMap((query, at) => (answers[at] ?? []).map((advisory) => ({ query, advisory })));
+    // The look-ups may run out, and a verdict depends on those of malware.
+    hits.sort((a, b) => Number(isMalware(b.advisory.id)) - Number(isMalware(a.advisory.id)));
+    for (const { query, advisory } of hits) {
       advisory.aliases = await this.#aliasesOf(advisory);
+      const record = this.#malwareRecords.get(advisory.id);
+      if (record && isUnpinned(query)) advisory.affected = affectedIn(record, query);
     }
     return answers;
   }
@@ -105,6 +120,7 @@ export class Osv {
       if (!record) this.#lookUpsLeft = 0;
       const aliases = asArray(record?.aliases).map(String);
       this.#aliases.set(key, record && aliases.filter((alias) => ID.test(alias)).slice(0, 20));
+      if (record && [id, ...aliases].some(isMalware)) this.#malwareRecords.set(id, { affected: record.affected ?? [] });
     }
     return this.#aliases.get(key) ?? null;
   }

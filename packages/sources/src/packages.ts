@@ -1,11 +1,12 @@
 import { asArray, asObject, asString, clip, type Json, type JsonObject } from "@mcp-trust/core";
+import { exactVersion } from "./commands/package-target.ts";
 
 /** The body of one OSV query. */
 export type PackageQuery = JsonObject;
 
 export interface DeclaredPackage {
   label: string;
-  /** Null when OSV does not cover it: an image, a bundle, or no exact version. */
+  /** Null when OSV does not cover it: an image or a bundle. */
   query: PackageQuery | null;
 }
 
@@ -21,11 +22,16 @@ export function packageQuery(type: string, name: string, version: string | null)
   return { package: { name, ecosystem: ECOSYSTEMS.get(type) ?? type }, ...(version !== null && { version }) };
 }
 
+export function isUnpinned(query: PackageQuery): boolean {
+  return query.version === undefined && asObject(query.package).purl === undefined;
+}
+
 function queryFor(type: string, name: string, version: string): PackageQuery | null {
-  // With no exact version the answer would cover every version, and say nothing of the listed one.
-  if (!/^[\w@][\w@./-]{0,213}$/.test(name) || !/^v?\d[\w.+!-]{0,100}$/.test(version)) return null;
-  if (type === "cargo") return { package: { purl: `pkg:cargo/${name}@${encodeURIComponent(version)}` } };
-  return ECOSYSTEMS.has(type) ? packageQuery(type, name, version) : null;
+  if (!/^[\w@][\w@./-]{0,213}$/.test(name)) return null;
+  const exact = version.length <= 100 && exactVersion(version, type) !== null ? version : null;
+  if (type === "cargo")
+    return exact === null ? null : { package: { purl: `pkg:cargo/${name}@${encodeURIComponent(exact)}` } };
+  return ECOSYSTEMS.has(type) ? packageQuery(type, name, exact) : null;
 }
 
 /** The packages that a `server.json` declares, in today's spelling or the older ones. */

@@ -1,3 +1,5 @@
+import { unwrapped } from "./pasted/unwrap.ts";
+
 const COMMENT = /^(?:#|\/\/)/;
 const BARE_HOST = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:\/|$)/;
 
@@ -16,11 +18,7 @@ export function linesOf(text: string): Line[] {
 
 /** A line of a list, less its bullet, quotes and comment. */
 export function listItem(line: string): string {
-  return line
-    .replace(/\s#.*/, "")
-    .trimEnd()
-    .replace(/^(?:[-*•]|\d+[.)])\s+/, "")
-    .replace(/^["'<`]|["'>`]?[,;]?$/g, "");
+  return unwrapped(line.replace(/\s#.*/, "").replace(/^(?:[-*•]|\d+[.)])\s+/, ""));
 }
 
 /** A bare host gets https. Null for what is written as no URL at all. */

@@ -1,6 +1,6 @@
 import { messageOf } from "@mcp-trust/core";
 import type { ListedPackage } from "@mcp-trust/judge";
-import { advisoryIds, Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
+import { listedPackage, Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
 import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import type { Settings } from "../command-line/settings.ts";
 import { notice } from "../formats/output.ts";
@@ -36,7 +36,7 @@ export async function askAboutPackages(
   return new Map(
     packages.map((runs, at) => {
       const label = `${runs.ecosystems[0]} ${runs.name}${runs.version === null ? "" : `@${runs.version}`}`;
-      return [runs, { label, isUnpinned: runs.version === null, advisories: advisoryIds(answers[at]) }];
+      return [runs, listedPackage(label, answers[at], runs.version === null)];
     }),
   );
 }

@@ -1,4 +1,5 @@
 import { type TypedUrl, typedUrl, UsageError, VERSION, visibleJson } from "@mcp-trust/core";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { warnOfCredential } from "@mcp-trust/engine";
 import { codeSpan, emit, notice, type OutputOptions } from "../formats/output.ts";
 import type { Line } from "../formats/report-lines.ts";
@@ -24,7 +25,7 @@ export function mcpreflightReport<Status extends string>(
 }
 
 export function soleUrl(inputs: string[]): TypedUrl {
-  const typed = inputs.length === 1 ? typedUrl(inputs[0] ?? "") : null;
+  const typed = inputs.length === 1 ? typedUrl(urlIn(inputs[0] ?? "")) : null;
   if (!typed) throw new UsageError("give one http or https URL");
   warnOfCredential(typed, notice);
   return typed;

@@ -34,9 +34,9 @@ export function preflightApp(
   publicUrl: () => Promise<string | null>,
   log: Logger,
 ): Hono {
-  async function ask(c: Context, question: Question, wantsCards = false): Promise<PreflightResult> {
+  async function ask(c: Context, question: Question, isPerson = false): Promise<PreflightResult> {
     try {
-      return await preflight.ask(question, { caller: callerOf(c, proxies), wantsCards });
+      return await preflight.ask(question, { caller: callerOf(c, proxies), isPerson });
     } catch (error) {
       // Never the message, which could hold the URL.
       if (!(error instanceof Limited))
@@ -48,14 +48,14 @@ export function preflightApp(
   async function outcomeOf(
     c: Context,
     given: unknown,
-    wantsCards: boolean,
+    isPerson: boolean,
   ): Promise<PreflightResult | Failure> {
     const { data: question, error: invalid } = questionShape.safeParse(given);
     if (!question) {
       const causes = invalid.issues.map(({ path, message }) => `${path.join() || "the body"} ${message}`);
       return { status: 400, error: causes.join("; ") };
     }
-    return ask(c, question, wantsCards).catch((error: unknown) => {
+    return ask(c, question, isPerson).catch((error: unknown) => {
       const isLimited = error instanceof Limited;
       c.header("retry-after", String(isLimited ? error.retryAfterSeconds : 5));
       return isLimited ? { status: 429, error: error.message } : { status: 503, error: UNAVAILABLE };

@@ -18,6 +18,7 @@ import {
   remotesOf,
 } from "@mcp-trust/card";
 import { asString, hostOf, isLoopback, masked, typedUrl } from "@mcp-trust/core";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
 import { cardClient, probeLive } from "@mcp-trust/probe";
 import { parse } from "tldts";
@@ -92,9 +93,12 @@ async function checkOnce(
 
 /** Every rule, on what a URL or a domain leads to. */
 export async function checkCards(
-  target: DiscoveryTarget,
+  given: DiscoveryTarget,
   options: CardCheckOptions,
 ): Promise<DiscoveryReport> {
+  // A program may pass anything, which the plan then refuses by name.
+  const read = <Url>(url: Url): Url | string => (typeof url === "string" ? urlIn(url) : url);
+  const target = { mcpUrl: read(given?.mcpUrl), cardUrl: read(given?.cardUrl), catalogUrl: read(given?.catalogUrl) };
   const report = await checkOnce(target, options);
   const { mcpUrl } = target;
   // A server on this machine, named without a scheme, is more often plain http.

@@ -10,6 +10,8 @@ export interface ServerCardTarget {
   draftPaths?: string[];
   /** Look whenever the host answers, and not only in a successful round. */
   evenIfDown?: boolean;
+  /** Its URL is a domain's root. With no server there, every card of the domain is looked for. */
+  orDomain?: boolean;
 }
 
 export interface CardRoundLimits {
@@ -26,7 +28,7 @@ export const AUDIT_REQUESTS = 25;
 export async function lookForServerCard(
   visit: Visit,
   observation: Observation,
-  { known, draftPaths = [] }: ServerCardTarget,
+  { known, draftPaths = [], orDomain }: ServerCardTarget,
   { timeoutMs, signal, sentBefore, shared }: CardRoundLimits,
 ): Promise<ServerCardAudit | null> {
   const { url, at, handshake } = observation;
@@ -45,7 +47,8 @@ export async function lookForServerCard(
     !known || known.state !== state || Math.abs(Date.parse(at) - Date.parse(known.auditedAt)) >= 7 * DAY;
   if (!isDue && (mark === undefined || mark === known.mark)) return null;
 
-  const found = await discover(reader, { url, kind: "endpoint", draftPaths, isThorough: false });
+  const kind = orDomain && !handshake ? "domain" : "endpoint";
+  const found = await discover(reader, { url, kind, draftPaths, isThorough: false });
   const [card] = found.cards;
   const place = card ? placeOf(card) : null;
   return { found, place, mark: (place && (await markAt(place))) ?? null };

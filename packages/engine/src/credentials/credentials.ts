@@ -1,4 +1,5 @@
 import { shellWord, type TypedUrl, typedUrl, UsageError } from "@mcp-trust/core";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { endpointIdOf } from "@mcp-trust/drift";
 import type { Credential, EgressOptions } from "@mcp-trust/egress";
 import type { Target } from "../targets/target.ts";
@@ -34,7 +35,7 @@ function typedHeaders({ headers, inputs, env }: CredentialRequest, targets: UrlT
     throw new UsageError("--header cannot replace a header of HTTP or MCP itself, such as Accept");
   const expanded = expandHeaders(headers, (name) => env[name], "--header");
   if (headers.length === 0) return expanded;
-  const typed = new Set(inputs.map((input) => typedUrl(input)?.url));
+  const typed = new Set(inputs.map((input) => typedUrl(urlIn(input))?.url));
   if (!targets.some(({ source, subject }) => !source && typed.has(subject.url)))
     throw new UsageError(
       "--header needs the server's URL typed beside it. For a config, use --config-headers",

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { UsageError } from "@mcp-trust/core";
+import { readPasted, urlIn } from "@mcp-trust/sources/pasted";
 import { readLock } from "../pins/lock-file.ts";
 import { isUnreadable, type Skipped, type Target, urlTarget, type Warn, warnOfCredential } from "./target.ts";
 
@@ -21,7 +22,7 @@ type Entry = Target | Skipped;
 export function isFile(input: string): boolean {
   if (input.includes("://")) return false;
   try {
-    return LOOKS_LIKE_PATH.test(input) || statSync(input).isFile();
+    return (LOOKS_LIKE_PATH.test(input) && readPasted(input).kind !== "package") || statSync(input).isFile();
   } catch {
     return false;
   }
@@ -58,17 +59,32 @@ async function knownAs(name: string, options: TargetOptions): Promise<Entry[]> {
   return [...configured, ...pinned];
 }
 
-async function typedTargets(input: string, at: number, options: TargetOptions): Promise<Entry[]> {
-  const isUrl = input.includes("://");
-  const named = isUrl ? [] : await knownAs(input, options);
-  if (named.length > 0) return named;
-  if (!isUrl && !LOOKS_LIKE_HOST.test(input.trim()))
+/** A line that installs or runs a package stands for a config's entry that does. */
+function pastedTarget(input: string, which: string, warn: Warn): Entry {
+  const pasted = readPasted(input);
+  if (pasted.kind === "several_servers")
+    throw new UsageError(`${which} names several servers: give each by itself, or save it and give the file`);
+  if (pasted.kind === "package") {
+    const rest = pasted.doesMore ? ", and the rest of its line is not read" : "";
+    return { name: pasted.target.name, runs: pasted.target, skipped: `it is a package, which is never run${rest}` };
+  }
+  const url = urlIn(input);
+  if (!url.includes("://") && !LOOKS_LIKE_HOST.test(url))
     throw new UsageError(
-      `target ${at + 1} is neither an http or https URL nor a file, nor a server's name in a config or the lock file. For a host with no dot, write https:// before it`,
+      `${which} is neither an http or https URL nor a file, nor a server's name in a config or the lock file. For a host with no dot, write https:// before it`,
     );
-  const target = urlTarget(input);
-  if (!target) throw new UsageError(`target ${at + 1} is neither an http or https URL nor a file`);
-  return [target];
+  if (/^[^?#]*[{<]/.test(url) && !url.startsWith("{"))
+    throw new UsageError(`${which} has a placeholder in its host or path: fill it in`);
+  const target = urlTarget(url, pasted.kind === "url" ? { runs: pasted.runs } : {});
+  if (!target) throw new UsageError(`${which} is neither an http or https URL nor a file`);
+  if (pasted.kind === "url" && pasted.written.replace(/\?$/, "") !== url)
+    warn(`${target.shown}: a placeholder in its query is left out.`);
+  return target;
+}
+
+async function typedTargets(input: string, at: number, options: TargetOptions, warn: Warn): Promise<Entry[]> {
+  const named = input.includes("://") ? [] : await knownAs(input, options);
+  return named.length > 0 ? named : [pastedTarget(input, `target ${at + 1}`, warn)];
 }
 
 /** The first entry for a server stands for all, and takes over what only a later one says. */
@@ -108,7 +124,7 @@ export async function readTargets(
   const perInput = await Promise.all(
     inputs.map(
       (input, at) =>
-        given[at]?.filter(isPicked) ?? (names.has(input) ? [] : typedTargets(input, at, options)),
+        given[at]?.filter(isPicked) ?? (names.has(input) ? [] : typedTargets(input, at, options, warn)),
     ),
   );
   const entries = [...perInput.flat(), ...installed.filter(isPicked)];

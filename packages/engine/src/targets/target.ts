@@ -64,6 +64,8 @@ export function warnOfCredential(
 ): void {
   if (target?.droppedCredential)
     warn(`${target.shown}: the credential in the URL is neither sent nor saved.`);
+  if (target?.shown.includes("/REDACTED"))
+    warn(`${target.shown}: the token in the path is sent to that server, and masked wherever it is shown or saved.`);
 }
 
 export function urlOf(target: Target | Skipped): string | null {

@@ -17,6 +17,8 @@ export interface Grounds {
   /** OSV answered for the package that was asked about. */
   wasLookedUp: boolean;
   isMalicious: boolean;
+  /** The line that installs the package also fetches or runs something else. */
+  doesMore?: boolean;
 }
 
 export interface Advice {
@@ -32,13 +34,14 @@ function strictest(...rows: (PreflightVerdict | false)[]): PreflightVerdict {
 }
 
 /** The strictest row that applies wins, so nothing lowers a verdict. */
-export function advise({ kind, action, findings, wasLookedUp, isMalicious }: Grounds): Advice {
+export function advise({ kind, action, findings, wasLookedUp, isMalicious, doesMore }: Grounds): Advice {
+  const isPackage = kind === "package" && !doesMore;
   const raised = strictest(
-    kind === "package" && wasLookedUp ? "no_known_issues" : "unknown",
+    isPackage && wasLookedUp ? "no_known_issues" : "unknown",
     findings.some(({ level }) => level !== "info") && "warn",
     isMalicious && "deny",
   );
-  const needsApproval = kind !== "package" && !isReadOnlyAction(action);
+  const needsApproval = !isPackage && !isReadOnlyAction(action);
   const verdict = strictest(raised, needsApproval && "require_human_approval");
   const enforce = verdict === "deny" || verdict === "require_human_approval" ? verdict : "proceed_with_care";
   return { verdict, raised, enforce, needsApproval };

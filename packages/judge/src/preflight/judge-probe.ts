@@ -15,7 +15,7 @@ export type Judgement = ReturnType<typeof judgeProbe>;
 /** Judges a single probe of a URL that has no record. `blind` is null unless a whole list was read. */
 export function judgeProbe({ url, observation, serverCard }: Probed) {
   const { verdict, list, confirmingList, metadata, confirmingMetadata } = judgeRound({ observation });
-  const { state, findings, flags, tools } = verdict;
+  const { state, reason, findings, flags, tools } = verdict;
   const [confirming, again] = observation.confirmingList?.complete
     ? [confirmingList, confirmingMetadata]
     : [list, metadata];
@@ -25,7 +25,7 @@ export function judgeProbe({ url, observation, serverCard }: Probed) {
   const report = serverCard && serverCardReport(serverCard.found, observation);
   return {
     state,
-    verdict: { findings, flags, tools },
+    verdict: { reason, findings, flags, tools },
     card: { status: report && serverCardStatus(report), report },
     blind,
   };

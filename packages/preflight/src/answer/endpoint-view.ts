@@ -10,6 +10,7 @@ import {
   type State,
   type Verdict,
 } from "@mcp-trust/judge";
+import type { ToolSummary } from "./details.ts";
 import type { PinStanding } from "./policy.ts";
 import type { RemoteMcp, ShownFinding } from "./shapes.ts";
 import { escaped, NOTICE, safeName, safeNames } from "./untrusted.ts";
@@ -21,7 +22,10 @@ export interface EndpointView {
   state: State;
   /** Without its tools and instructions. Null when it has not been probed. */
   observation: Observation | null;
-  verdict: Pick<Verdict, "findings" | "flags" | "tools"> | null;
+  verdict: Pick<Verdict, "reason" | "findings" | "flags" | "tools"> | null;
+  /** The first of them, from a live probe. The index is asked for its own. */
+  tools?: ToolSummary[];
+  nextProbeAt: Date | null;
   pin: PinNews;
   /** Against the team's lock file, for a server that is in it. */
   standing?: PinStanding;
@@ -34,6 +38,10 @@ export interface Listed {
   findings: Finding[];
   /** The operator's own listing declares a package that is known as malware. */
   declaresMalware: boolean;
+  /** It names no exact version of a package, and these versions of it were malware. */
+  maliciousVersions?: string[];
+  /** As the registry lists it. */
+  url?: string;
 }
 
 const EXCERPTS = 3;
@@ -114,6 +122,7 @@ export function remoteMcpOf(view: EndpointView, listed: Listed): RemoteMcp {
     finished: !wasCutShort(view),
     measured_at: at,
     age_seconds: at === null ? null : Math.max(0, Math.round((Date.now() - Date.parse(at)) / 1000)),
+    next_probe_at: view.nextProbeAt?.toISOString() ?? null,
     transport: handshake ? transportOf(handshake.dialect) : null,
     tls: {
       valid: isPlain ? false : tls ? tls.problem === null : null,

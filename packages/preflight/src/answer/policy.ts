@@ -2,6 +2,7 @@ import { type Observation, type TypedUrl, typedUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { compareWithPin, type LockEntry, pinOf } from "@mcp-trust/engine";
 import { judgeRound } from "@mcp-trust/judge";
+import type { PastedUrl } from "@mcp-trust/sources/pasted";
 import type { Answer } from "./shapes.ts";
 import { BLIND_SPOTS, POLICY } from "./words.ts";
 
@@ -12,16 +13,18 @@ export type PinStanding = keyof typeof POLICY;
 export interface PinnedServer extends TypedUrl {
   pin: LockEntry;
   droppedCredential: boolean;
+  /** The question held nothing that we leave out: no credential, placeholder, header or command. */
+  isAskedWhole: boolean;
 }
 
-export function pinnedServer(target: string, pins: LockEntry[]): PinnedServer | null {
-  const typed = typedUrl(target);
+export function pinnedServer({ url, written, isPart }: PastedUrl, pins: LockEntry[]): PinnedServer | null {
+  const typed = typedUrl(url);
   const pin = typed && pins.find(({ id }) => id === endpointIdOf(typed.url));
-  return pin ? { ...typed, pin } : null;
+  return pin ? { ...typed, pin, isAskedWhole: !typed.droppedCredential && !isPart && url === written } : null;
 }
 
 export function standingAgainst(
-  { pin, droppedCredential }: PinnedServer,
+  { pin, isAskedWhole }: PinnedServer,
   observation: Observation,
 ): PinStanding {
   const measurement = { observation, ...judgeRound({ observation }) };
@@ -35,8 +38,8 @@ export function standingAgainst(
     seen.toolsHash === pin.toolsHash &&
     !seen.unstableTools &&
     !seen.unstableFields;
-  // With the credential that we dropped, the agent may be shown other tools.
-  return isWhole && !pin.challenge && !droppedCredential ? "equal" : "unconfirmed";
+  // With what we left out, the agent may be shown other tools.
+  return isWhole && !pin.challenge && isAskedWhole ? "equal" : "unconfirmed";
 }
 
 /** The team's decision. Nothing lifts a denial. */

@@ -10,7 +10,7 @@ export const questionShape = z.object(
   {
     target: text(2048)
       .regex(/\S/, "must not be empty")
-      .describe("The URL of an MCP server, an npm or PyPI package, a git source or a local path"),
+      .describe("The URL or config of an MCP server, a domain, an npm or PyPI package, an install line, a git source or a local path"),
     action: text(500).optional().describe("What you are about to do, such as connect, install or read"),
     ecosystem: text(40).optional().describe("mcp, npm or pypi"),
   },
@@ -39,6 +39,7 @@ const remoteMcp = z.object({
   finished: z.boolean().describe("False when the probe was cut short, or there has been none"),
   measured_at: time.nullable(),
   age_seconds: z.int().nullable(),
+  next_probe_at: time.nullable().describe("When a new measurement is possible. Null when none is planned"),
   transport: z.enum(TRANSPORTS).nullable(),
   tls: z.object({
     valid: z.boolean().nullable(),
@@ -73,6 +74,7 @@ const remoteMcp = z.object({
   registry: z.object({
     listed: z.boolean().nullable().describe("Null when there is no index to ask"),
     names,
+    differs_by: z.string().nullable().describe("How the listed URL differs from the one that was asked about"),
     listed_by_operator: z.boolean(),
   }),
   card: z.object({ status: z.string().nullable(), summary: z.string().nullable() }),
@@ -87,7 +89,15 @@ const remoteMcp = z.object({
 const lookUp = z.object({
   ecosystem: z.enum(["npm", "pypi"]),
   advisories: z.array(z.string()).nullable().describe("The first 20 ids. Null when OSV did not answer"),
-  malicious: z.boolean(),
+  malicious: z.boolean().describe("Of the version that was given. With none, of versions with no known end"),
+  malicious_versions: names.optional().describe("When no version was given, and only these are malicious"),
+});
+
+const domain = z.object({
+  listed: z.int().describe("How many endpoints the registry lists on it and its subdomains"),
+  endpoints: z.array(
+    z.object({ endpoint_id: z.string(), address: untrusted, state: z.string(), grade: z.enum(GRADES).nullable() }),
+  ),
 });
 
 export const answerShape = z.object({
@@ -101,6 +111,7 @@ export const answerShape = z.object({
     assessed: z.boolean(),
     remote_mcp: remoteMcp.nullable(),
     package: z.object({ name: z.string(), version: z.string().nullable(), osv: z.array(lookUp) }).nullable(),
+    domain: domain.optional(),
   }),
 });
 
@@ -131,5 +142,6 @@ export function compact({ data, enforce, verdict, ...rest }: Answer): Record<str
     ...rest,
     remote_mcp: remote && { ...remote, findings, deductions: undefined },
     package: data.package ?? undefined,
+    domain: data.domain,
   };
 }

@@ -1,4 +1,4 @@
-import { clip } from "@mcp-trust/core";
+import { clip, plural } from "@mcp-trust/core";
 import { matchFlags } from "@mcp-trust/judge";
 
 // The reader is a model. These are the only ways for someone else's text into an answer.
@@ -31,4 +31,14 @@ export function safeName(name: string): string {
 export function safeNames(names: readonly string[]): string[] {
   const shown = names.slice(0, MAX_NAMES).map(safeName);
   return names.length > MAX_NAMES ? [...shown, "(and more)"] : shown;
+}
+
+const PLAIN_VERSION = /v?\d[\d.]{0,20}(?:[-.]?(?:alpha|beta|rc|a|b|dev|post|next)\.?\d{0,8})?/.source;
+const PLAIN_RANGE = new RegExp(`^${PLAIN_VERSION}(?: to (?:before )?${PLAIN_VERSION})?$`);
+
+/** Malware's author chose these, so one with words of its own is only counted. They may stand in our sentences. */
+export function safeVersions(versions: readonly string[]): string[] {
+  const shown = versions.filter((version) => PLAIN_RANGE.test(version)).slice(0, MAX_NAMES);
+  const others = versions.length - shown.length;
+  return others > 0 ? [...shown, plural(others, shown.length > 0 ? "other" : "unusual version")] : shown;
 }

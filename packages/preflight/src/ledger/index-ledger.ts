@@ -2,7 +2,7 @@ import { MINUTE, normaliseUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { findingsOf, LISTING_RULES } from "@mcp-trust/judge";
 import { queriesFor } from "@mcp-trust/sources";
-import { type Database, isOptedOut, isUrlOptedOut, Upkeep } from "@mcp-trust/store";
+import { type Database, dossiers, type Operation, isOptedOut, isUrlOptedOut, Upkeep } from "@mcp-trust/store";
 import { readAdvisories } from "@mcp-trust/store/audit";
 import {
   addOne,
@@ -18,19 +18,23 @@ import {
   writeCounts,
   writePin,
 } from "@mcp-trust/store/preflight";
+import { endpointsUnder } from "@mcp-trust/store/site";
+import { toolSummaries } from "../answer/details.ts";
 import { knownOf } from "../lookup/from-index.ts";
 import { type Known, type Ledger, MAX_PINS, PIN_LIFETIME_MS } from "./ledger.ts";
 
+const NEIGHBOURS = 10;
+
 const UNLISTED: Known = {
   listed: {
-    registry: { listed: false, names: [], listed_by_operator: false },
+    registry: { listed: false, names: [], differs_by: null, listed_by_operator: false },
     findings: findingsOf(LISTING_RULES, []),
     declaresMalware: false,
   },
 };
 
 /** All processes on one database share it. */
-export function indexLedger(db: Database): Ledger {
+export function indexLedger(db: Database, operation: () => Promise<Operation>): Ledger {
   const upkeep = new Upkeep(db);
   let sweptAt = 0;
 
@@ -42,14 +46,23 @@ export function indexLedger(db: Database): Ledger {
   }
 
   return {
-    known: (target) =>
-      db.snapshot(async (tx) => {
-        const indexed = await findIndexed(tx, target.spellings.map(endpointIdOf));
-        if (!indexed) return UNLISTED;
+    async known(target) {
+      const pace = await operation();
+      return db.snapshot(async (tx) => {
+        const neighbours = target.role === "domain" ? await endpointsUnder(tx, target.host, NEIGHBOURS) : undefined;
+        const indexed = await findIndexed(tx, target.addresses);
+        if (!indexed) return { ...UNLISTED, neighbours };
         const queries = queriesFor(indexed.listings.map(({ entry }) => entry.server));
         const rows = await readAdvisories(tx, [...queries.keys()]);
-        return knownOf(indexed, new Map(rows.map(({ key, answer }) => [key, answer])), target);
-      }),
+        const advisories = new Map(rows.map(({ key, answer }) => [key, answer]));
+        return { ...knownOf(indexed, advisories, target, pace), neighbours };
+      });
+    },
+    async toolsOf(id) {
+      const measured = (await dossiers(db, [id]))[0]?.measured;
+      const tools = measured?.lastTools ?? measured?.observation.list?.tools;
+      return tools && toolSummaries(tools);
+    },
     isOffLimits: async (url) =>
       (await isListed(db, endpointIdOf(normaliseUrl(url.href).normalised))) || isUrlOptedOut(db, url),
     isOptedOut: (host) => isOptedOut(db, host),

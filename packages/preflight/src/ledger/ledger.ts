@@ -1,6 +1,8 @@
 import { DAY } from "@mcp-trust/core";
 import type { BlindPin } from "@mcp-trust/judge";
 import type { Count, OperatorLoad } from "@mcp-trust/store/preflight";
+import type { DomainListings } from "@mcp-trust/store/site";
+import type { ToolSummary } from "../answer/details.ts";
 import type { EndpointView, Listed } from "../answer/endpoint-view.ts";
 import type { RemoteMcp } from "../answer/shapes.ts";
 import type { UrlTarget } from "../question/target.ts";
@@ -13,10 +15,10 @@ export type Counts = Map<string, Count>;
 /** What the index holds for a URL. With `indexed`, it is answered from there. */
 export interface Known {
   listed: Listed;
+  /** For a domain, with an index to ask. */
+  neighbours?: DomainListings;
   indexed?: {
     view: EndpointView;
-    /** It matched only once the query was dropped. */
-    isInexact: boolean;
     history: Pick<RemoteMcp, "grade" | "score" | "deductions" | "recent_changes" | "endpoint_id">;
   };
 }
@@ -33,6 +35,7 @@ export interface CounterTransaction {
 /** What preflight remembers: in the index's database, or with no index in the process. */
 export interface Ledger {
   known(target: UrlTarget): Promise<Known>;
+  toolsOf(endpointId: string): Promise<ToolSummary[] | undefined>;
   /** Whether a request to this URL would reach an endpoint that is listed or has opted out. */
   isOffLimits(url: URL): Promise<boolean>;
   isOptedOut(host: string): Promise<boolean>;

@@ -30,9 +30,10 @@ export function memoryLedger(pins: PinStore = new Map(), sharedSuffixes: string[
     },
     holdCrawler: async () => {},
   };
-  const registry = { listed: null, names: [], listed_by_operator: false };
+  const registry = { listed: null, names: [], differs_by: null, listed_by_operator: false };
   return {
     known: async () => ({ listed: { registry, findings: [], declaresMalware: false } }),
+    toolsOf: async () => undefined,
     isOffLimits: async () => false,
     isOptedOut: async () => false,
     addOne: (key, windowMs) =>

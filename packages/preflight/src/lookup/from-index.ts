@@ -1,5 +1,4 @@
-import { asArray, type Json } from "@mcp-trust/core";
-import { endpointIdOf } from "@mcp-trust/drift";
+import { asArray, differenceOf, type Json, typedUrl } from "@mcp-trust/core";
 import {
   CHANGE_WARNS_MS,
   COUNTED_ROUNDS,
@@ -11,7 +10,7 @@ import {
   type PinNews,
 } from "@mcp-trust/judge";
 import { listingFacts, type OsvAnswers } from "@mcp-trust/sources";
-import { hasCurrentGrade } from "@mcp-trust/store";
+import { hasCurrentGrade, nextProbeAt, type Operation } from "@mcp-trust/store";
 import type { Indexed } from "@mcp-trust/store/preflight";
 import type { EndpointView, Listed } from "../answer/endpoint-view.ts";
 import { safeNames } from "../answer/untrusted.ts";
@@ -39,13 +38,15 @@ function pinOf({ record, toolEvents }: Indexed): PinNews {
   };
 }
 
-function sightOf(indexed: Indexed, url: string): EndpointView {
+function viewOf(indexed: Indexed, pace: Operation): EndpointView {
   const { row, record, serverCard } = indexed;
   const isStale = madeBy(LISTING_RULES);
   return {
     source: "index",
-    url,
+    // The query is its lister's text, which a model is not shown.
+    url: (typedUrl(row.url)?.shown ?? row.url).split("?")[0] ?? "",
     state: row.state,
+    nextProbeAt: nextProbeAt(row, pace),
     observation: record?.latest.rest ?? null,
     verdict: record && {
       ...record.verdict,
@@ -57,28 +58,35 @@ function sightOf(indexed: Indexed, url: string): EndpointView {
 }
 
 /** Judged afresh, so that an endpoint that waits for its first round has them too. */
-function listedOf({ row, listings }: Indexed, advisories: OsvAnswers): Listed {
+function listedOf({ row, listings }: Indexed, advisories: OsvAnswers, asked: string): Listed {
   const facts = listings.map((listing) => listingFacts(listing, row.host, advisories));
   const own = facts.filter(({ namespaceMatches }) => namespaceMatches);
   const listed = row.leftAt === null;
+  const malware = own
+    .flatMap(({ packages }) => packages)
+    .filter(({ advisories: found }) => Array.isArray(found) && found.flat().some(isMalware));
   return {
+    url: row.url,
     registry: {
       listed,
       names: listed ? safeNames(row.names) : [],
+      differs_by: differenceOf(asked, row.url) || null,
       listed_by_operator: own.some(({ status }) => status !== "deleted"),
     },
     findings: facts.length > 0 ? findingsOf(LISTING_RULES, facts) : [],
-    declaresMalware: own
-      .flatMap(({ packages }) => packages)
-      .some(({ advisories: found }) => Array.isArray(found) && found.flat().some(isMalware)),
+    declaresMalware: malware.some(({ maliciousVersions }) => !maliciousVersions),
+    maliciousVersions: malware.flatMap(({ maliciousVersions = [] }) => maliciousVersions),
   };
 }
 
-/** An endpoint that has left the registry is probed like any other, and keeps what its listings said. */
-export function knownOf(indexed: Indexed, advisories: OsvAnswers, { shown, spellings }: UrlTarget): Known {
+/**
+ * An endpoint that has left the registry is probed like any other, and keeps what its listings said.
+ * So is one that is listed only with a placeholder or a credential in its query, which the index never probes.
+ */
+export function knownOf(indexed: Indexed, advisories: OsvAnswers, { addresses }: UrlTarget, pace: Operation): Known {
   const { row, record, events } = indexed;
-  const listed = listedOf(indexed, advisories);
-  if (row.leftAt !== null) return { listed };
+  const listed = listedOf(indexed, advisories, addresses[0].shown);
+  if (row.leftAt !== null || row.problem !== null) return { listed };
   const grading = hasCurrentGrade(row, new Date()) ? record?.verdict.grading : null;
   const history = {
     grade: grading?.grade ?? null,
@@ -87,12 +95,5 @@ export function knownOf(indexed: Indexed, advisories: OsvAnswers, { shown, spell
     recent_changes: events.map(({ at, kind, severity }) => ({ at: at.toISOString(), kind, severity })),
     endpoint_id: row.id,
   };
-  return {
-    listed,
-    indexed: {
-      view: sightOf(indexed, shown),
-      history,
-      isInexact: row.id !== endpointIdOf(spellings[0] ?? ""),
-    },
-  };
+  return { listed, indexed: { view: viewOf(indexed, pace), history } };
 }

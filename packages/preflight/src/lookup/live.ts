@@ -15,11 +15,13 @@ import { followPin, type Judgement, judgeProbe, noChange, type PinNews, type Pro
 import { INLINE_LENGTH, offThread } from "@mcp-trust/judge/off-thread";
 import { withoutTexts } from "@mcp-trust/judge/record";
 import { CLOSE_TIMEOUT_MS, cardClient } from "@mcp-trust/probe";
+import { toolSummaries } from "../answer/details.ts";
 import type { EndpointView } from "../answer/endpoint-view.ts";
 import { type PinnedServer, standingAgainst } from "../answer/policy.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Limits } from "../ledger/limits.ts";
 import type { UrlTarget } from "../question/target.ts";
+import { SHARED_MS } from "./shared.ts";
 
 /** What a live look-up works with. */
 export interface LookupContext {
@@ -108,9 +110,9 @@ async function pinned(ledger: Ledger, url: string, blind: Judgement["blind"], at
 }
 
 /** The design's probe of one URL, through the whole guard. */
-export async function liveView(context: LookupContext, target: TypedUrl): Promise<EndpointView> {
+export async function liveView(context: LookupContext, target: TypedUrl, orDomain = false): Promise<EndpointView> {
   const { url, shown } = target;
-  const serverCard = { known: null, draftPaths: DRAFT_PATHS.slice(0, 1), evenIfDown: true };
+  const serverCard = { known: null, draftPaths: DRAFT_PATHS.slice(0, 1), evenIfDown: true, orDomain };
   const { observation, judgement } = await inTurn(context, url, async (timeoutMs, signal) => {
     const seen = await observe({ url, serverCard }, { egress: guarded(context), timeoutMs, signal });
     const probed = masked(
@@ -129,6 +131,8 @@ export async function liveView(context: LookupContext, target: TypedUrl): Promis
     card: { status: null, report: null },
     ...judged,
     observation: judgement && withoutTexts(observation),
+    tools: observation.list ? toolSummaries(observation.list.tools) : undefined,
+    nextProbeAt: new Date(Date.parse(observation.at) + Math.max(context.spacingMs, context.teamPin ? 0 : SHARED_MS)),
     pin: await pinned(context.ledger, url, blind, observation.at),
     standing: context.teamPin && standingAgainst(context.teamPin, observation),
   };

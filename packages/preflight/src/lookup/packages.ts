@@ -1,9 +1,10 @@
 import { deadline, UserError } from "@mcp-trust/core";
 import type { EgressOptions } from "@mcp-trust/egress";
 import { isMalware } from "@mcp-trust/judge";
-import { Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
+import { maliciousVersions, Osv, type OsvAnswer, packageQuery } from "@mcp-trust/sources";
 import type { PackageTarget } from "@mcp-trust/sources/package-target";
 import type { PackageReport } from "../answer/shapes.ts";
+import { safeVersions } from "../answer/untrusted.ts";
 
 const IDS_SHOWN = 20;
 /** An advisory's aliases take a request each. */
@@ -40,7 +41,13 @@ export async function lookUpPackage(
     const answer = answers[at] ?? null;
     const malware = (answer ?? []).flatMap(({ id, aliases }) => [id, ...(aliases ?? [])]).filter(isMalware);
     const ids = answer && [...new Set([...malware, ...answer.map(({ id }) => id)])];
-    return { ecosystem, advisories: ids?.slice(0, IDS_SHOWN) ?? null, malicious: malware.length > 0 };
+    const versions = maliciousVersions(answer ?? []);
+    return {
+      ecosystem,
+      advisories: ids?.slice(0, IDS_SHOWN) ?? null,
+      malicious: malware.length > 0 && !versions,
+      malicious_versions: versions && safeVersions(versions),
+    };
   });
   return { name: target.name, version: target.version, osv };
 }

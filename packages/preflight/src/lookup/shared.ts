@@ -1,6 +1,8 @@
 import { MINUTE } from "@mcp-trust/core";
 import { LRUCache } from "lru-cache";
 
+export const SHARED_MS = MINUTE;
+
 interface Entry<Value> {
   value: Promise<Value>;
   startedAt: number;
@@ -10,7 +12,7 @@ interface Entry<Value> {
 /** Lets requests share one look-up. A failed one is forgotten at once, and any after a minute. */
 export class SharedLookups<Value> {
   // Purged on time, since the keys are URLs that people asked about. The quotas bound their number.
-  readonly #entries = new LRUCache<string, Entry<Value>>({ ttl: MINUTE, ttlAutopurge: true });
+  readonly #entries = new LRUCache<string, Entry<Value>>({ ttl: SHARED_MS, ttlAutopurge: true });
 
   /**
    * An identical `question` shares for the whole minute. Another one about the same `target` shares a
@@ -29,7 +31,7 @@ export class SharedLookups<Value> {
   }
 
   #keep(name: string, entry: Entry<Value>): void {
-    this.#entries.set(name, entry, { ttl: Math.max(1, entry.startedAt + MINUTE - Date.now()) });
+    this.#entries.set(name, entry, { ttl: Math.max(1, entry.startedAt + SHARED_MS - Date.now()) });
     entry.value.then(
       () => (entry.isOver = true),
       () => this.#entries.peek(name) === entry && this.#entries.delete(name),

@@ -1,46 +1,56 @@
-import { normaliseUrl, type TypedUrl, typedUrl } from "@mcp-trust/core";
-import {
-  ecosystemOf,
-  explicitPackage,
-  type PackageTarget,
-  packageOf,
-} from "@mcp-trust/sources/package-target";
+import { type Address, hostOf, type TypedUrl, typedUrl } from "@mcp-trust/core";
+import { ecosystemOf, type PackageTarget, packageOf } from "@mcp-trust/sources/package-target";
+import { addressesOf, type PastedUrl, pastedUrl, readPasted, type UrlRole, roleOf } from "@mcp-trust/sources/pasted";
 import { parse } from "tldts";
 import type { Question } from "../answer/shapes.ts";
 
 export interface UrlTarget extends TypedUrl {
   /** What it is, unless the registry lists it. */
   kind: "url" | "git";
+  role: UrlRole;
+  host: string;
+  pasted: PastedUrl;
   /** The ways in which the registry may list it, the exact one first. */
-  spellings: string[];
+  addresses: [Address, ...Address[]];
   droppedQuery: boolean;
   looksLikeMcp: boolean;
 }
 
-export type AskedTarget = PackageTarget | UrlTarget | { kind: "git" | "local_path" | "other" };
+export interface AskedPackage extends PackageTarget {
+  /** Its line also fetches or runs something else. */
+  doesMore?: true;
+}
 
-const LOCAL_PATH = /^(?:\.{1,2}(?:[\\/]|$)|[~/\\]|[a-z]:[\\/]|file:|\$\w+\/|%\w+%)/i;
-const GIT_SOURCE = /^(?:git(?:\+\w+)?:|ssh:|git@|(?:github|gitlab|bitbucket|gist):)|\.git(?:[#@]\S*)?\/?$/i;
+export type AskedTarget =
+  | AskedPackage
+  | UrlTarget
+  | { kind: "git" | "local_path" | "other"; namesSeveral?: true };
+
 const GIT_HOSTS =
   /^(?:www\.|gist\.|raw\.)?(?:github\.com|githubusercontent\.com|gitlab\.com|bitbucket\.org|codeberg\.org)$/;
 const FILE_NAME = /^\S+\.(?:[cm]?[jt]s|py|exe|jar|bat|cmd|ps1|tgz|tar\.gz|whl|mcpb)$/i;
 const OWNER_AND_REPOSITORY = /^[\w-]+\/[\w.-]+(?:#\S+)?$/;
 
-function urlOf(text: string, { action, ecosystem }: Question): UrlTarget | null {
-  const typed = typedUrl(text);
-  if (!typed) return null;
+function urlOf(pasted: PastedUrl | null, { action, ecosystem }: Question): AskedTarget {
+  const typed = pasted && typedUrl(pasted.url);
+  if (!typed) return { kind: "other" };
   const [url = "", shown = ""] = [typed.url, typed.shown].map((one) => one.split("?")[0]);
   const { hostname, pathname } = new URL(url);
-  const asListed = normaliseUrl(text.includes("://") ? text : `https://${text}`).normalised;
-  const isRepository = GIT_SOURCE.test(url) || (GIT_HOSTS.test(hostname) && !pathname.startsWith("/api/"));
+  const addresses = addressesOf(pasted);
+  const isRepository = /\.git\/?$/i.test(pathname) || (GIT_HOSTS.test(hostname) && !pathname.startsWith("/api/"));
   const isCalledMcp = /(?<![a-z])mcp|model context protocol/i.test(action ?? "") || ecosystem === "mcp";
+  const role = roleOf(url);
+  const isMcpLike = /\/(?:mcp|sse)/i.test(pathname) || hostname.startsWith("mcp.") || isCalledMcp;
   return {
     kind: isRepository ? "git" : "url",
     url,
     shown,
-    spellings: [...new Set([asListed, typed.url, url])],
-    droppedQuery: asListed !== url,
-    looksLikeMcp: /\/(?:mcp|sse)/i.test(pathname) || hostname.startsWith("mcp.") || isCalledMcp,
+    role,
+    host: hostOf(new URL(url)),
+    pasted,
+    addresses,
+    droppedQuery: addresses[0].normalised !== url,
+    looksLikeMcp: (role === "endpoint" || role === "domain") && (isMcpLike || pasted.isConfigured),
   };
 }
 
@@ -53,30 +63,28 @@ function startsWithHost(text: string): boolean {
   return isTelling || Boolean(isIp || (isIcann && domain));
 }
 
-/** A bare name, which the ecosystem or the action may explain. */
+/** A bare name. The action may add an ecosystem, but takes none away: "python" may be what the package is for. */
 function bareTarget(text: string, { action = "", ecosystem }: Question): AskedTarget {
   const isGiven = ecosystem !== undefined && ecosystem !== "mcp";
   // `server.js` is a file to run, and `chart.js` a package to install.
   if (!isGiven && FILE_NAME.test(text) && !/install/i.test(action)) return { kind: "local_path" };
-  const hint = isGiven
-    ? (ecosystemOf(ecosystem) ?? "other")
-    : action.split(/\W+/).map(ecosystemOf).find(Boolean);
-  const found = packageOf(text, hint);
-  if (found) return found;
-  return { kind: FILE_NAME.test(text) ? "local_path" : OWNER_AND_REPOSITORY.test(text) ? "git" : "other" };
+  const found = packageOf(text, isGiven ? (ecosystemOf(ecosystem) ?? "other") : undefined);
+  if (!found)
+    return { kind: FILE_NAME.test(text) ? "local_path" : OWNER_AND_REPOSITORY.test(text) ? "git" : "other" };
+  const mentioned = isGiven || text.startsWith("@") ? [] : action.split(/\W+/).flatMap((word) => ecosystemOf(word) ?? []);
+  return { ...found, ecosystems: [...new Set([...found.ecosystems, ...mentioned])] };
 }
 
 /** By its text alone: nothing is opened or asked. */
 export function classify({ target, action, ecosystem }: Question): AskedTarget {
-  const text = target.trim();
-  const question = { target: text, action, ecosystem: ecosystem?.trim().toLowerCase() || undefined };
-  if (LOCAL_PATH.test(text)) return { kind: "local_path" };
-  const explicit = explicitPackage(text);
-  if (explicit) return explicit;
-  if (/^https?:\/\//i.test(text)) return urlOf(text, question) ?? { kind: "other" };
-  if (GIT_SOURCE.test(text)) return { kind: "git" };
+  const question = { target, action, ecosystem: ecosystem?.trim().toLowerCase() || undefined };
+  const pasted = readPasted(target);
+  if (pasted.kind === "url") return urlOf(pasted, question);
+  if (pasted.kind === "package") return pasted.doesMore ? { ...pasted.target, doesMore: true } : pasted.target;
+  if (pasted.kind === "several_servers") return { kind: "other", namesSeveral: true };
+  if (pasted.kind !== "text") return { kind: pasted.kind };
   // `socket.io` is a package once its ecosystem is given.
-  const isName = ecosystemOf(question.ecosystem) !== undefined && !/[/:]/.test(text);
-  if (!isName && startsWithHost(text)) return urlOf(text, question) ?? { kind: "other" };
-  return bareTarget(text, question);
+  const isName = ecosystemOf(question.ecosystem) !== undefined && !/[/:]/.test(pasted.text);
+  if (!isName && startsWithHost(pasted.text)) return urlOf(pastedUrl(pasted), question);
+  return bareTarget(pasted.text, question);
 }

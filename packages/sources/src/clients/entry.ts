@@ -99,13 +99,15 @@ function flattened(written: JsonObject): JsonObject {
 /** What an entry would connect to and run, whether or not it is turned on. */
 export interface ConfiguredServer {
   url: string | undefined;
+  /** Its variables come first, as on a command line. */
   command: string[];
 }
 
 export function configuredServer(written: JsonObject): ConfiguredServer {
   const server = flattened(written);
   const command = commandOf(server);
-  return { url: remoteOf(server, command)?.url, command };
+  const variables = Object.keys(asObject(server.env)).map((name) => `${name}=`);
+  return { url: remoteOf(server, command)?.url, command: [...variables, ...command] };
 }
 
 export function readConfigEntry(name: string, written: JsonObject): ConfigEntry {

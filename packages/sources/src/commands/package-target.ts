@@ -29,6 +29,12 @@ const SPECIFIER = new RegExp(`^${NAME}${EXTRAS}${VERSION_OR_RANGE}$`, "i");
 const EXACT_VERSION = /^v?\d+(?:\.\d+)*(?:[-+.!]?[a-z\d][\w.+-]*)?$/i;
 const ARCHIVE = /\.(?:tgz|tar\.gz|whl|zip|mcpb)$/i;
 
+/** Null for a range or a tag. For npm, `1.2` is a range. */
+export function exactVersion(version: string, ecosystem: string | undefined): string | null {
+  const isPartial = /\.[x*]/i.test(version) || (ecosystem === "npm" && !/^v?\d+\.\d+\.\d/.test(version));
+  return EXACT_VERSION.test(version) && !isPartial ? version.replace(/^v/, "") : null;
+}
+
 /** `name`, `name@1.2.3` or `name==1.2`. With no hint, its form may tell the ecosystem. */
 export function packageOf(text: string, hint: Ecosystem | "other" | undefined): PackageTarget | null {
   const [, name, operator, version = "", range] = SPECIFIER.exec(text) ?? [];
@@ -36,12 +42,10 @@ export function packageOf(text: string, hint: Ecosystem | "other" | undefined): 
   const isPython = range !== undefined || operator?.startsWith("=");
   const isNpm = name.startsWith("@") || operator === "@";
   const told = hint ?? (isPython ? "pypi" : isNpm ? "npm" : undefined);
-  // For npm, `1.2` is a range.
-  const isPartial = /\.[x*]/i.test(version) || (told === "npm" && !/^v?\d+\.\d+\.\d/.test(version));
   return {
     kind: "package",
     name,
-    version: EXACT_VERSION.test(version) && !isPartial ? version.replace(/^v/, "") : null,
+    version: exactVersion(version, told),
     ecosystems: told === "other" ? [] : told ? [told] : ["npm", "pypi"],
   };
 }

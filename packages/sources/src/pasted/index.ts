@@ -1,3 +1,3 @@
 // The one reader of what a person or an agent pastes. An export's search bundles it, so it needs nothing of Node.
-export { type Pasted, type PastedUrl, pastedUrl, readPasted } from "./read.ts";
-export { closestUrls, differenceOf, looseUrl } from "./spellings.ts";
+export { addressesOf, type Pasted, type PastedUrl, pastedUrl, readPasted, urlIn } from "./read.ts";
+export { roleOf, type UrlRole } from "./role.ts";

@@ -1,7 +1,6 @@
-import { asObject, type JsonObject } from "@mcp-trust/core";
+import { asObject, type JsonObject, tryParseJson } from "@mcp-trust/core";
 import { serverEntries } from "../clients/config.ts";
 import { type ConfiguredServer, configuredServer, isEntry, URL_KEYS } from "../clients/entry.ts";
-import { parseJsonFile } from "../json-file.ts";
 
 const keyed = (keys: string, value: string): RegExp =>
   new RegExp(`(?<=^|[\\s{,])["']?(?:${keys})["']?\\s*[:=]\\s*${value}`, "g");
@@ -13,7 +12,7 @@ const ARGUMENTS_LINE = keyed("args", "\\[([^\\]]*)");
 const valuesOf = (text: string, line: RegExp): string[] =>
   [...text.matchAll(line)].map(([, ...values]) => values.find(Boolean) ?? "");
 
-/** For TOML or YAML that a text box has put on one line, and for JSON that was copied in part. */
+/** For TOML or YAML that a text box has put on one line, and for JSON with comments or copied in part. */
 function entriesByKey(text: string): JsonObject[] {
   const lists = valuesOf(text, ARGUMENTS_LINE).map((list) => valuesOf(list, /"([^"]*)"|'([^']*)'|([^\s,]+)/g));
   const commands = valuesOf(text, COMMAND_LINE);
@@ -25,12 +24,8 @@ function entriesByKey(text: string): JsonObject[] {
 }
 
 function entriesInJson(text: string): JsonObject[] | null {
-  try {
-    const value = parseJsonFile(text.startsWith('"') ? `{${text}}` : text);
-    return isEntry(value) ? [asObject(value)] : (serverEntries(value)?.map(([, entry]) => asObject(entry)) ?? null);
-  } catch {
-    return null;
-  }
+  const value = tryParseJson(text.startsWith('"') ? `{${text.replace(/,$/, "")}}` : text) ?? null;
+  return isEntry(value) ? [asObject(value)] : (serverEntries(value)?.map(([, entry]) => asObject(entry)) ?? null);
 }
 
 /** The servers in a piece of a client's config. None when the text is no such piece. */

@@ -6,7 +6,9 @@ import { inPages } from "../site/reading.ts";
 import { packageAdvisories } from "./schema.ts";
 
 /** Null when OSV refused the query. */
-type Answer = { id: string; modified: string; aliases: string[] | null }[] | null;
+type Answer =
+  | { id: string; modified: string; aliases: string[] | null; affected?: { versions: string[]; hasNoEnd: boolean } }[]
+  | null;
 
 /** The entries that declare packages, a page at a time. */
 export async function* entriesWithPackages({ orm }: Queries): AsyncGenerator<JsonObject[]> {

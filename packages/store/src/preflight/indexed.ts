@@ -1,10 +1,12 @@
+import type { Address } from "@mcp-trust/core";
 import type { EventKind } from "@mcp-trust/judge";
 import type { EndpointRecord } from "@mcp-trust/judge/record";
 import { and, desc, eq, inArray, isNull } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { endpoints, events, records, serverCards } from "../db/schema.ts";
 import type { StoredEvent } from "../events/events.ts";
-import { type Dossier, type EndpointRow, listingsOf } from "../site/reading.ts";
+import { type Dossier, listingsOf } from "../site/reading.ts";
+import { endpointsSpelt } from "../site/spellings.ts";
 
 export type EventSummary = Pick<StoredEvent, "at" | "kind" | "severity" | "facts">;
 
@@ -23,20 +25,18 @@ export function isListed({ orm }: Queries, id: string): Promise<boolean> {
   return orm.$count(endpoints, and(eq(endpoints.id, id), isNull(endpoints.leftAt))).then(Boolean);
 }
 
-/** The first of these endpoints that is listed, or else the first that once was. */
-export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed | null> {
+/** The closest spelling that is listed, or else the closest that once was. */
+export async function findIndexed(tx: Queries, asked: Address[]): Promise<Indexed | null> {
   const { orm } = tx;
+  const spellings = await endpointsSpelt(tx, asked);
+  const row = spellings.find(({ leftAt }) => leftAt === null) ?? spellings[0];
+  if (!row) return null;
   const { report, checkedAt } = serverCards;
-  const found = await orm
-    .select({ row: endpoints, record: records.record, serverCard: { report, checkedAt } })
-    .from(endpoints)
-    .leftJoin(records, eq(records.endpointId, endpoints.id))
-    .leftJoin(serverCards, eq(serverCards.endpointId, endpoints.id))
-    .where(inArray(endpoints.id, ids));
-  const rank = ({ id, leftAt }: EndpointRow): number => ids.indexOf(id) + (leftAt ? ids.length : 0);
-  const [best] = found.sort((a, b) => rank(a.row) - rank(b.row));
-  if (!best) return null;
-  const { row } = best;
+  const [stored] = await orm
+    .select({ record: records.record, serverCard: { report, checkedAt } })
+    .from(records)
+    .leftJoin(serverCards, eq(serverCards.endpointId, records.endpointId))
+    .where(eq(records.endpointId, row.id));
   const latest = (kinds?: EventKind[]): Promise<EventSummary[]> =>
     orm
       .select({ at: events.at, kind: events.kind, severity: events.severity, facts: events.facts })
@@ -46,7 +46,9 @@ export async function findIndexed(tx: Queries, ids: string[]): Promise<Indexed |
       .limit(EVENTS);
   const all = await latest();
   return {
-    ...best,
+    row,
+    record: stored?.record ?? null,
+    serverCard: stored?.serverCard ?? null,
     listings: (await listingsOf(tx, [row.id])).get(row.id) ?? [],
     events: all,
     toolEvents:

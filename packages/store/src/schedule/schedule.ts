@@ -64,3 +64,12 @@ export async function databaseNow({ orm }: Queries): Promise<string> {
   const { rows } = await orm.execute(sql`select to_json(statement_timestamp()) as now`);
   return String(rows[0]?.now);
 }
+
+/** When an endpoint falls due. Null when no probe is planned. */
+export function nextProbeAt(
+  row: { probeable: boolean; sampled: boolean; attemptedAt: Date; backedOff: boolean },
+  { intervalMs, sampleOnly }: Pick<Pace, "intervalMs" | "sampleOnly">,
+): Date | null {
+  if (!row.probeable || (sampleOnly && !row.sampled)) return null;
+  return new Date(row.attemptedAt.getTime() + intervalMs * (row.backedOff ? BACK_OFF_FACTOR : 1));
+}

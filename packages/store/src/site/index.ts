@@ -7,3 +7,4 @@ export * from "./listings.ts";
 export * from "./related.ts";
 export { type Match, matchesOf } from "./search-match.ts";
 export * from "./timeline.ts";
+export * from "./spellings.ts";

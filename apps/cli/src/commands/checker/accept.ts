@@ -1,4 +1,5 @@
 import { UsageError, visible, visibleJson } from "@mcp-trust/core";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import {
   compareTargets,
   type DriftResult,
@@ -27,7 +28,7 @@ const EXIT_CODES = { accepted: 0, refused: 1, not_measured: 2 };
 
 function soleTarget(targets: (Target | DriftResult)[], input: string, config: string | undefined): Target {
   const isMeant = ({ name, shown }: Target): boolean =>
-    !config || name === input || shown === urlTarget(input)?.shown;
+    !config || name === input || shown === urlTarget(urlIn(input))?.shown;
   const [target, ...others] = targets.filter((one) => "id" in one).filter(isMeant);
   if (target && others.length === 0) return target;
   throw new UsageError(

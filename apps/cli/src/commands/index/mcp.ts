@@ -54,10 +54,8 @@ export async function mcp(settings: Settings, flags: { pins?: string; policy?: s
     throw new UsageError("--pins is for use with no index; an index keeps the pins itself");
   const { indexLedger } = await import("@mcp-trust/preflight/index-ledger");
   const { currentOperation, withDatabase } = await import("../../wiring/crawler.ts");
-  await withDatabase(settings, (db) =>
-    serve(
-      preflightFor(settings, indexLedger(db), () => currentOperation(db, settings), {}, policy),
-      hasPolicy,
-    ),
-  );
+  await withDatabase(settings, (db) => {
+    const operation = (): ReturnType<typeof currentOperation> => currentOperation(db, settings);
+    return serve(preflightFor(settings, indexLedger(db, operation), operation, {}, policy), hasPolicy);
+  });
 }

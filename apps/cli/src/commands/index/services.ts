@@ -71,7 +71,7 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
         )
         .onError((_error, c) => c.text("the database does not answer\n", 503)),
     );
-    const preflight = preflightFor(settings, indexLedger(db), operation, { trust: hooks.trust });
+    const preflight = preflightFor(settings, indexLedger(db, operation), operation, { trust: hooks.trust });
     web?.serve(
       createApp({ db, log, operation, preflightService: { preflight, proxies: settings.trustedProxy } }),
     );

@@ -1,4 +1,5 @@
 import { type TypedUrl, typedUrl, UsageError } from "@mcp-trust/core";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { changeLogin, loginFilePath, readLogins, warnOfCredential } from "@mcp-trust/engine";
 import type { Settings } from "../../command-line/settings.ts";
@@ -16,7 +17,7 @@ interface LoginFlags {
 }
 
 function locate(input: string): { target: TypedUrl; id: string; path: string; isStored: boolean } {
-  const target = typedUrl(input);
+  const target = typedUrl(urlIn(input));
   if (!target) throw new UsageError("give the server's http or https URL");
   warnOfCredential(target, notice);
   const path = loginFilePath(process.env);

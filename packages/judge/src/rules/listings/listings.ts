@@ -12,6 +12,8 @@ export interface ListedPackage {
   advisories: string[][] | "not_checked" | "not_covered";
   /** No exact version is named, so the advisories are those of every version. */
   isUnpinned?: boolean;
+  /** Set when only these versions are reported as malware, and no exact one is named. */
+  maliciousVersions?: string[];
 }
 
 /** What one registry name claims about an endpoint. */
@@ -91,8 +93,10 @@ export const listingRules: FindingRule<ListingFacts[]>[] = [
     fix: "Read the advisories at osv.dev, and name a version that they do not affect.",
     source: OSV,
     owasp: ["MCP04"],
-    judge: eachPackage(({ advisories, isUnpinned }) => {
+    judge: eachPackage(({ advisories, isUnpinned, maliciousVersions }) => {
       const ids = Array.isArray(advisories) ? distinct(advisories) : [];
+      if (maliciousVersions)
+        return `with no exact version. Some versions are reported as malware: ${someNames(maliciousVersions)} (see ${someNames(ids)}). Name another, exact one`;
       const what = ids.some(isMalware) ? "which is reported as malware" : "which is affected by";
       const scope = isUnpinned ? ", in some version: no exact one is named" : "";
       return ids.length > 0 && `${what} ${someNames(ids)}${scope}`;

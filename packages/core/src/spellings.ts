@@ -23,14 +23,25 @@ export function differenceOf(asked: string, listed: string): string {
   return new Intl.ListFormat("en").format(differences(asked, listed));
 }
 
-/** The rows whose URL is a spelling of `asked`, the closest first. */
-export function closestUrls<Row extends { url: string }>(asked: string, rows: Row[]): Row[] {
-  const loose = looseUrl(asked);
-  const { query } = partsOf(asked);
+/** The rows whose URL is a spelling of one that was asked about, the closest first. An earlier one of those counts more. */
+export function closestUrls<Row extends { url: string }>(asked: string[], rows: Row[]): Row[] {
+  const loose = new Set(asked.map(looseUrl));
   // Another query may well be another tenant, so it is further than a slash and letter case together.
+  const steps = (one: string, url: string): number =>
+    differences(one, url).length + (partsOf(url).query === partsOf(one).query ? 0 : 2);
   const distance = ({ url }: Row): number =>
-    differences(asked, url).length + (partsOf(url).query === query ? 0 : 2);
+    Math.min(...asked.map((one, at) => steps(one, url) + at / asked.length));
   return rows
-    .filter(({ url }) => looseUrl(url) === loose)
-    .sort((a, b) => distance(a) - distance(b) || (a.url < b.url ? -1 : 1));
+    .filter(({ url }) => loose.has(looseUrl(url)))
+    .sort((a, b) => distance(a) - distance(b) || a.url.length - b.url.length);
+}
+
+/** For a list that can only be asked by a URL's hash: the URL itself, then its likeliest other spellings. */
+export function likelySpellings(url: string): string[] {
+  const { path } = partsOf(url);
+  const query = url.replace(/^[^?]*/, "");
+  const others = [query, ""].flatMap((end) =>
+    [path, path.toLowerCase()].flatMap((one) => [one + end, `${one}/${end}`]),
+  );
+  return [...new Set([url, ...others.map((one) => new URL(one).href)])];
 }
