@@ -1,3 +1,8 @@
+import type { Address } from "./address.ts";
+
+/** The ways in which a registry may list what was asked about, the most exact first. */
+type Asked = Pick<Address, "shown">[];
+
 function partsOf(url: string): { path: string; slashes: string; query: string } {
   const [address = "", query = ""] = url.split(/\?(.*)/s);
   const path = address.replace(/(?<!\/)\/+$/, "");
@@ -18,13 +23,14 @@ function differences(asked: string, listed: string): string[] {
   ];
 }
 
-/** How two spellings of a URL differ, as in "letter case and its query". Empty when they do not. */
-export function differenceOf(asked: string, listed: string): string {
-  return new Intl.ListFormat("en").format(differences(asked, listed));
+/** How a listed URL differs from the first that was asked about, as in "letter case and its query". Empty when it does not. */
+export function differenceOf(asked: Asked, listed: string): string {
+  return new Intl.ListFormat("en").format(differences(asked[0]?.shown ?? listed, listed));
 }
 
-/** The rows whose URL is a spelling of one that was asked about, the closest first. An earlier one of those counts more. */
-export function closestUrls<Row extends { url: string }>(asked: string[], rows: Row[]): Row[] {
+/** The rows whose URL is a spelling of one that was asked about, the closest first. */
+export function closestUrls<Row extends { url: string }>(addresses: Asked, rows: Row[]): Row[] {
+  const asked = addresses.map(({ shown }) => shown);
   const loose = new Set(asked.map(looseUrl));
   // Another query may well be another tenant, so it is further than a slash and letter case together.
   const steps = (one: string, url: string): number =>

@@ -30,6 +30,7 @@ export {
   type Pace,
   SAMPLE_SIZE,
   topUpSample,
+  nextProbeAt,
 } from "./schedule/schedule.ts";
 export * from "./schedule/status.ts";
 export * from "./site/reading.ts";

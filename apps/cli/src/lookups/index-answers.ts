@@ -1,4 +1,4 @@
-import { asArray, asObject, deadline, messageOf, tryParseJson } from "@mcp-trust/core";
+import { asArray, asObject, deadline, likelySpellings, messageOf, tryParseJson } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { ByteBudget, type EgressResponse, Visit } from "@mcp-trust/egress";
 import type { RegistryAnswer } from "@mcp-trust/engine";
@@ -6,6 +6,7 @@ import { recordedFindings } from "@mcp-trust/engine/saved-report";
 import { LISTING_RULES } from "@mcp-trust/judge";
 import type { Settings } from "../command-line/settings.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
+import { noteSpelling } from "./listed-spelling.ts";
 
 const REPORT_BYTES = 64 * 1024 * 1024;
 const OPENING_LENGTH = 200;
@@ -60,11 +61,21 @@ export async function askIndex(
     }
   }
 
+  async function answerFor(url: string): Promise<RegistryAnswer | null> {
+    for (const spelling of likelySpellings(url)) {
+      const answer = await get(`/endpoints/${endpointIdOf(spelling)}.json`, answerIn);
+      if (!answer) continue;
+      noteSpelling(url, spelling);
+      return answer;
+    }
+    return null;
+  }
+
   const answers = new Map<string, RegistryAnswer>();
   try {
     let absent: RegistryAnswer | undefined;
     for (const url of urls) {
-      const answer = await get(`/endpoints/${endpointIdOf(url)}.json`, answerIn);
+      const answer = await answerFor(url);
       if (!answer) absent ??= await get("/index.json", whenAbsent);
       answers.set(url, answer ?? absent ?? { listings: [] });
     }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { hostOf, messageOf } from "@mcp-trust/core";
+import { closestUrls, hostOf, looseUrl, messageOf } from "@mcp-trust/core";
 import type { RegistryAnswer } from "@mcp-trust/engine";
 import {
   type Listing,
@@ -12,6 +12,7 @@ import {
 } from "@mcp-trust/sources";
 import type { Settings } from "../command-line/settings.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
+import { noteSpelling } from "./listed-spelling.ts";
 import { askOsv } from "./package-answers.ts";
 
 /** The registry has no look-up by URL, so all of it is read. */
@@ -25,7 +26,7 @@ async function listingsOf(urls: Set<string>, registry: string, settings: Setting
     for await (const { listings } of api ? walkRegistry(api, null) : walkFile(resolve(registry))) {
       if (listings.some(({ isBareUrl }) => isBareUrl))
         throw new Error("a config or a list of URLs is no registry listing");
-      found.push(...listings.filter(({ remotes }) => remotes.some(({ normalised }) => urls.has(normalised))));
+      found.push(...listings.filter(({ remotes }) => remotes.some(({ normalised }) => urls.has(looseUrl(normalised)))));
     }
     return found;
   } finally {
@@ -48,12 +49,16 @@ export async function askRegistry(
   settings: Settings,
 ): Promise<Map<string, RegistryAnswer>> {
   try {
-    const listings = await listingsOf(new Set(urls), registry, settings);
+    const listings = await listingsOf(new Set(urls.map(looseUrl)), registry, settings);
     const answers = await advisoriesFor(listings, settings);
-    const factsFor = (url: string) =>
-      listings
-        .filter(({ remotes }) => remotes.some(({ normalised }) => normalised === url))
+    const listedUrls = listings.flatMap(({ remotes }) => remotes.map(({ normalised }) => ({ url: normalised })));
+    const factsFor = (url: string) => {
+      const listed = closestUrls([{ shown: url }], listedUrls)[0]?.url ?? url;
+      noteSpelling(url, listed);
+      return listings
+        .filter(({ remotes }) => remotes.some(({ normalised }) => normalised === listed))
         .map((listing) => listingFacts(listing, hostOf(new URL(url)), answers));
+    };
     return new Map(urls.map((url) => [url, { listings: factsFor(url) }]));
   } catch (error) {
     return new Map(urls.map((url) => [url, { notChecked: messageOf(error) }]));

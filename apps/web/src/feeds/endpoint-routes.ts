@@ -1,7 +1,7 @@
-import { normaliseUrl } from "@mcp-trust/core";
-import { endpointIdOf } from "@mcp-trust/drift";
+import { differenceOf } from "@mcp-trust/core";
+import { addressesIn } from "@mcp-trust/sources/pasted";
 import { type Dossier, dossierBatches, dossiers, listedEndpoints } from "@mcp-trust/store";
-import { latestEvents, sharedHashesAmong, sharedOperators } from "@mcp-trust/store/site";
+import { endpointsSpelt, latestEvents, sharedHashesAmong, sharedOperators } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { paths } from "../paths.ts";
 import { alone } from "../queries/groups.ts";
@@ -72,17 +72,22 @@ const reports = family<ReportView>(
 const lookUp: Route = {
   pattern: /^api\/lookup$/,
   async render({ db, now }, _captured, query) {
-    const { normalised, problem } = normaliseUrl(readQuery(z.object({ url: someText(4096) }), query).url);
-    if (problem === "invalid") throw new BadParameter("url must be an http or https URL");
-    const [dossier] = await dossiers(db, [endpointIdOf(normalised)]);
-    return dossier ? json(reportOf(dossier, now)) : null;
+    const { url } = readQuery(z.object({ url: someText(4096) }), query);
+    const addresses = addressesIn(url);
+    if (addresses.length === 0) throw new BadParameter("url must be, or hold, one http or https URL");
+    const [closest] = await endpointsSpelt(db, addresses);
+    const [dossier] = closest ? await dossiers(db, [closest.id]) : [];
+    if (!dossier) return null;
+    return json({ ...reportOf(dossier, now), differsBy: differenceOf(addresses, dossier.row.url) || undefined });
   },
   api: [
     {
       path: "api/lookup",
       summary: "The report of the endpoint at a URL. Nothing is probed",
-      answer: SHAPES.endpoint,
-      query: { url: "Required. The endpoint's URL, in any equivalent spelling" },
+      answer: SHAPES.endpoint.extend({
+        differsBy: z.string().optional().describe("How its URL differs from the one that was asked about"),
+      }),
+      query: { url: "Required. The endpoint's URL, or a config or command that holds it" },
     },
   ],
 };

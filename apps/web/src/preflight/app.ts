@@ -68,7 +68,8 @@ export function preflightApp(
   const app = new Hono().route("/", discoveryApp(publicUrl));
   for (const path of ["/mcp", REST_PATH, FORM]) {
     app.use(path, async (c, next) => {
-      c.header("cache-control", "no-store");
+      // Under no-store, Back finds no page and asks to post the form again.
+      c.header("cache-control", path === FORM ? "private, no-cache" : "no-store");
       // Under no-referrer a browser posts our own form with `Origin: null`.
       c.header("referrer-policy", "same-origin");
       const refusal = whyForeign(c, await publicUrl());
@@ -102,7 +103,7 @@ export function preflightApp(
   // A POST, so that the URL is in no log or history, and a link can cause no probe.
   app.post(FORM, async (c) => {
     const { target = "", action, mcp } = Object.fromEntries(new URLSearchParams(await c.req.text()));
-    const typed = { target, action, isMcp: mcp !== undefined };
+    const typed = { target, isMcp: mcp !== undefined };
     const outcome = await outcomeOf(c, { target, action, ecosystem: typed.isMcp ? "mcp" : undefined }, true);
     if ("answer" in outcome) return c.html(await page(c, { ...typed, outcome }));
     return c.html(await page(c, { ...typed, problem: outcome.error }), outcome.status);

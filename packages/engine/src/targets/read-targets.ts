@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { UsageError } from "@mcp-trust/core";
-import { readPasted, urlIn } from "@mcp-trust/sources/pasted";
+import { readPasted, roleOf, urlIn } from "@mcp-trust/sources/pasted";
 import { readLock } from "../pins/lock-file.ts";
 import { isUnreadable, type Skipped, type Target, urlTarget, type Warn, warnOfCredential } from "./target.ts";
 
@@ -79,6 +79,8 @@ function pastedTarget(input: string, which: string, warn: Warn): Entry {
   if (!target) throw new UsageError(`${which} is neither an http or https URL nor a file`);
   if (pasted.kind === "url" && pasted.written.replace(/\?$/, "") !== url)
     warn(`${target.shown}: a placeholder in its query is left out.`);
+  if (roleOf(target.shown) === "server_card")
+    warn(`${target.shown} looks like the URL of a card, not of a server: mcp-trust card reads it as one.`);
   return target;
 }
 

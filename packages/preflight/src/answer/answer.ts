@@ -68,6 +68,8 @@ function fromRegistry({ listed, neighbours, indexed }: Known) {
       spelling: hasSpelling ? words.spellingSentence(registry, indexed !== undefined) : undefined,
       listedUrl: hasSpelling ? listed.url : undefined,
       neighbours,
+      packages: listed.packages,
+      hasMaliciousVersions: maliciousVersions.length > 0,
     },
   };
 }
@@ -135,6 +137,6 @@ export function packageAnswer(question: Question, report: PackageReport, doesMor
   return explained(
     groundsOf("package", question, { findings, wasLookedUp, isMalicious, doesMore }),
     { kind: "package", assessed: wasLookedUp, remote_mcp: null, package: report },
-    { denial: isMalicious ? worst : undefined, warnings: [], seen, remarks },
+    { denial: isMalicious ? worst : undefined, warnings: [], seen, remarks, hasMaliciousVersions: osv.some((one) => one.malicious_versions) },
   );
 }

@@ -1,5 +1,5 @@
 import { asObject, asString, clip, type Json } from "@mcp-trust/core";
-import type { Finding, Flag } from "@mcp-trust/judge";
+import type { Finding, Flag, ListedPackage } from "@mcp-trust/judge";
 import type { DomainListings } from "@mcp-trust/store/site";
 
 export interface ToolSummary {
@@ -17,6 +17,9 @@ export interface Details {
   warnings: string[];
   seen: string;
   remarks: string[];
+  hasMaliciousVersions?: boolean;
+  /** Those that its listings declare. */
+  packages?: ListedPackage[];
   /** Why it is in its state. */
   reason?: string;
   findings?: Finding[];

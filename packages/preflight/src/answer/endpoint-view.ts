@@ -4,6 +4,7 @@ import { shortHash } from "@mcp-trust/drift";
 import {
   CHANGE_WARNS_MS,
   type Finding,
+  type ListedPackage,
   type PinNews,
   RULES,
   type ServerCardStatus,
@@ -40,6 +41,7 @@ export interface Listed {
   declaresMalware: boolean;
   /** It names no exact version of a package, and these versions of it were malware. */
   maliciousVersions?: string[];
+  packages?: ListedPackage[];
   /** As the registry lists it. */
   url?: string;
 }

@@ -1,4 +1,4 @@
-import { asArray, differenceOf, type Json, typedUrl } from "@mcp-trust/core";
+import { type Address, asArray, differenceOf, type Json, typedUrl } from "@mcp-trust/core";
 import {
   CHANGE_WARNS_MS,
   COUNTED_ROUNDS,
@@ -58,7 +58,7 @@ function viewOf(indexed: Indexed, pace: Operation): EndpointView {
 }
 
 /** Judged afresh, so that an endpoint that waits for its first round has them too. */
-function listedOf({ row, listings }: Indexed, advisories: OsvAnswers, asked: string): Listed {
+function listedOf({ row, listings }: Indexed, advisories: OsvAnswers, asked: Address[]): Listed {
   const facts = listings.map((listing) => listingFacts(listing, row.host, advisories));
   const own = facts.filter(({ namespaceMatches }) => namespaceMatches);
   const listed = row.leftAt === null;
@@ -67,6 +67,7 @@ function listedOf({ row, listings }: Indexed, advisories: OsvAnswers, asked: str
     .filter(({ advisories: found }) => Array.isArray(found) && found.flat().some(isMalware));
   return {
     url: row.url,
+    packages: facts.flatMap(({ packages }) => packages),
     registry: {
       listed,
       names: listed ? safeNames(row.names) : [],
@@ -85,7 +86,7 @@ function listedOf({ row, listings }: Indexed, advisories: OsvAnswers, asked: str
  */
 export function knownOf(indexed: Indexed, advisories: OsvAnswers, { addresses }: UrlTarget, pace: Operation): Known {
   const { row, record, events } = indexed;
-  const listed = listedOf(indexed, advisories, addresses[0].shown);
+  const listed = listedOf(indexed, advisories, addresses);
   if (row.leftAt !== null || row.problem !== null) return { listed };
   const grading = hasCurrentGrade(row, new Date()) ? record?.verdict.grading : null;
   const history = {

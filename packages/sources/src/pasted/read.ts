@@ -114,3 +114,9 @@ export function addressesOf({ written, url }: PastedUrl): [Address, ...Address[]
   const exact = normaliseUrl(written);
   return plain === undefined || plain === exact.normalised ? [exact] : [exact, normaliseUrl(plain)];
 }
+
+/** The same for any text. None when it holds no URL or host. */
+export function addressesIn(text: string): Address[] {
+  const pasted = pastedUrl(readPasted(text));
+  return (pasted ? addressesOf(pasted) : []).filter(({ problem }) => problem !== "invalid");
+}

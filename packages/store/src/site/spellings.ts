@@ -25,10 +25,7 @@ export async function endpointsSpelt({ orm }: Queries, asked: Address[]): Promis
       sql`array_position(${sql.param(ids)}::text[], id), split_part(url, '?', 2) not in ('', ${query}), id`,
     )
     .limit(MOST_SPELLINGS);
-  return closestUrls(
-    asked.map(({ shown }) => shown),
-    rows,
-  );
+  return closestUrls(asked, rows);
 }
 
 export interface DomainListings {
