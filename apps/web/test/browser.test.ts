@@ -102,19 +102,19 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     const page = await open(site.url, { javaScriptEnabled: false });
     await page.getByRole("link", { name: "Check", exact: true }).first().click();
 
-    expect(await askInForm(page, site.urlOf("notes"))).toMatch(/^Ask a human.*Warning.*grades it F/);
+    expect(await askInForm(page, site.urlOf("notes"))).toMatch(/Flagged.*grades it F/s);
     expect(await page.getByRole("link", { name: "Grade F" }).getAttribute("href")).toContain(
       site.idOf("notes"),
     );
 
     await page.getByLabel("I mean to").selectOption("read");
     expect(await askInForm(page, stranger.url())).toContain("It speaks MCP");
-    expect(await page.locator("#endpoint").innerText()).toMatch(/By a live probe.*first seen.*Not listed/s);
+    expect(await page.locator("#endpoint").innerText()).toMatch(/by a live probe.*first time.*Not listed/s);
     expect(await page.locator("#server-card").innerText()).toMatch(/1 card.*Access-Control-Allow-Origin/s);
     expect(page.url()).toBe(`${site.url}preflight/`);
 
     const before = stranger.log.length;
-    expect(await askInForm(page, stranger.url("", "bare.test.localhost"))).toContain("not assessed");
+    expect(await askInForm(page, stranger.url("", "bare.test.localhost"))).toContain("Not assessed");
     expect(await page.locator("#server-card").innerText()).toContain("1 card");
     expect(stranger.log.slice(before).filter(({ verb }) => verb === "POST")).toEqual([]);
   });
@@ -123,7 +123,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     const page = await open(site.url, { viewport: PHONE, bypassCSP: true });
     await page.goto(`${site.url}preflight/`);
     for (const target of [MARKUP, site.urlOf("markup", "/mcp/unlisted")]) {
-      expect(await askInForm(page, target)).toMatch(/^Ask a human/);
+      expect(await askInForm(page, target)).toContain("The decision is yours");
       expect(await page.getByLabel("URL or domain").inputValue()).toBe(target);
       expect(await page.locator("#injected").count()).toBe(0);
       expect(await page.evaluate(`["ran" in window, document.documentElement.scrollWidth]`)).toEqual([
@@ -131,7 +131,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
         360,
       ]);
     }
-    expect(await page.locator("#findings").innerText()).toMatch(/instruction_like_tool_text.*Do not tell/s);
+    expect(await page.locator("main").innerText()).toMatch(/Do not tell.*instruction_like_tool_text/s);
   });
 
   test("an export's search gives the rows that the server gives", async () => {

@@ -9,8 +9,8 @@ import {
   UserError,
   userAgent,
 } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import { type EgressOptions, parseNetwork, proxyFrom } from "@mcp-trust/egress";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { checkCards } from "./card/check.ts";
 import { reportOn } from "./check/check.ts";
 import { examine, type Subject } from "./check/examine.ts";

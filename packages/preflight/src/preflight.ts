@@ -81,7 +81,10 @@ export class Preflight {
     await this.#limits.countQuestion(request.caller);
     if ("url" in target) return this.#url(request, target);
     if (target.kind === "package") return { ...(await this.#package(request, target)), cards: null };
-    return { ...notAssessed(request.question, target.kind, target.namesSeveral ? "several" : target.kind), cards: null };
+    return {
+      ...notAssessed(request.question, target.kind, target.namesSeveral ? "several" : target.kind),
+      cards: null,
+    };
   }
 
   async #sharing<Value>(
@@ -128,7 +131,12 @@ export class Preflight {
   }
 
   /** The team decides by what the server shows now, so neither the index nor an earlier answer will do. */
-  async #pinned(request: Request, target: UrlTarget, teamPin: PinnedServer, known: Known): Promise<PreflightResult> {
+  async #pinned(
+    request: Request,
+    target: UrlTarget,
+    teamPin: PinnedServer,
+    known: Known,
+  ): Promise<PreflightResult> {
     const { ledger, manners } = this.#options;
     const { question, caller, dueAt } = request;
     const context = { ...(await manners()), ledger, limits: this.#limits, caller, dueAt, teamPin };
@@ -158,13 +166,19 @@ export class Preflight {
       ...endpointAnswer(request, target, view, known),
       cards: view.card.report,
     });
-    const unseen = (why: keyof typeof NOT_ASSESSED, cards: DiscoveryReport | null = null): PreflightResult => ({
+    const unseen = (
+      why: keyof typeof NOT_ASSESSED,
+      cards: DiscoveryReport | null = null,
+    ): PreflightResult => ({
       ...notAssessed(request.question, target.kind, why, known),
       cards,
     });
     if (known.indexed) {
       const { view, history } = known.indexed;
-      return seen({ ...view, tools: request.isPerson ? await ledger.toolsOf(history.endpoint_id ?? "") : undefined });
+      return seen({
+        ...view,
+        tools: request.isPerson ? await ledger.toolsOf(history.endpoint_id ?? "") : undefined,
+      });
     }
     if (target.kind === "git") return unseen("git");
     const { role, looksLikeMcp } = target;
@@ -184,6 +198,8 @@ export class Preflight {
     );
     if (view.state === "not_probed") return unseen("barred");
     // A domain's home page is not at fault for being one.
-    return role === "domain" && view.state === "not_mcp" ? unseen("domain_without_server", view.card.report) : seen(view);
+    return role === "domain" && view.state === "not_mcp"
+      ? unseen("domain_without_server", view.card.report)
+      : seen(view);
   }
 }

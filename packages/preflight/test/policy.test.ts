@@ -43,6 +43,8 @@ test.each([
   ["is down", (call) => send(call, 503), "", ASK],
   ["asks for sign-in", (call) => send(call, 401), "", ASK],
   ["is asked about at another URL", PINNED, "2", ASK],
+  ["is asked about with more on the line", PINNED, " --header X-Key:1", ASK],
+  ["is asked about with a placeholder", PINNED, "&profile={profile}", ASK],
   ["is asked about with a token", PINNED, "&token=hunter2", ASK],
 ])("a pinned server that %s", async (_, handler, more, verdict) => {
   const { world, ask } = await pinnedWorld();

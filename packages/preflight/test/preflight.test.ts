@@ -3,7 +3,7 @@ import { parseNetwork } from "@mcp-trust/egress";
 import { createAuthority } from "@mcp-trust/testkit/authority";
 import { hostedCard, serverCard } from "@mcp-trust/testkit/cards";
 import { plainMcp, resultFor, tool } from "@mcp-trust/testkit/mcp";
-import { osvWith } from "@mcp-trust/testkit/osv";
+import { affecting, osvWith } from "@mcp-trust/testkit/osv";
 import { freePort, send, sendJson } from "@mcp-trust/testkit/server";
 import { serveInTest } from "@mcp-trust/testkit/test-server";
 import { expect, test } from "vitest";
@@ -220,6 +220,50 @@ test.each([
   const osv = await start(osvWith(known, { "GHSA-2": ["MAL-2026-2"] }), {});
   const answer = await preflight({ osv: osv.url("") })(target, "install");
   expect([answer.verdict, answer.summary]).toEqual([verdict, expect.stringMatching(summary)]);
+});
+
+const range = (...events) => ({ events });
+test.each([
+  [
+    { versions: ["1.0.1", "1.0.2", "1.0.3"] },
+    "warn",
+    /malicious: 1\.0\.1, 1\.0\.2, and 1\.0\.3\. .*exact version/,
+  ],
+  [range({ introduced: "1.0.0" }, { fixed: "1.0.4" }), "warn", /1\.0\.0 to before 1\.0\.4/],
+  [{ versions: ["1.0.0-obey-this", "2.0.0-rc.1"] }, "warn", /malicious: 2\.0\.0-rc\.1 and 1 other\./],
+  [{ versions: ["1.0.1"], ...range({ introduced: "0" }) }, "deny", /malicious/],
+  [range({ introduced: "1.0.0" }, { last_affected: "1.0.4" }, { introduced: "2.0.0" }), "deny", /malicious/],
+])("a package with no version, of which %j is malware, is %s", async (affected, verdict, summary) => {
+  const record = [...affecting("other", range({ introduced: "0" })), ...affecting("pkg", affected)];
+  // More flaws than the records that are read for one question.
+  const known = { pkg: [...Array.from({ length: 9 }, (_, n) => `GHSA-${n}`), "MAL-1"] };
+  const ask = preflight({ osv: (await start(osvWith(known, {}, { "MAL-1": record }), {})).url("") });
+  expect(await ask("npx -y pkg", "install")).toMatchObject({
+    verdict,
+    summary: expect.stringMatching(summary),
+  });
+  expect((await ask("pkg@1.0.1", "use it from python")).verdict).toBe("deny");
+});
+
+test("a line that does more than install needs a human, and is still denied for malware", async () => {
+  const ask = preflight({ osv: (await start(osvWith({ evil: ["MAL-1"] }), {})).url("") });
+  expect(await ask("npm i clean evil", "install")).toMatchObject({
+    verdict: "require_human_approval",
+    summary: expect.stringContaining("Only the first package"),
+  });
+  expect((await ask("npx evil && ls", "install")).verdict).toBe("deny");
+});
+
+test("an answer from an earlier probe leads with its age, and says when a new one is possible", async () => {
+  const offered = { tools: [tool("a")] };
+  const server = await start(plainMcp(offered));
+  const ask = preflight();
+  expect((await ask(server.url())).summary).not.toContain("Measured");
+  offered.tools = [tool("a", POISON)];
+  await pause(1100);
+  const { summary, remote } = await ask(server.url());
+  expect(summary).toMatch(/^Measured \d+s ago, for an earlier question\. A new probe is possible in \d+s\./);
+  expect(Date.parse(remote.next_probe_at) - Date.parse(remote.measured_at)).toBe(60_000);
 });
 
 test("with no answer from OSV a package is not assessed", async () => {

@@ -16,6 +16,10 @@ test.each([
   ["https://a.example/#/mcp", {}, false],
   ["https://notmcp.example/", {}, false],
   ["example.com", {}, false],
+  ['"url": "https://a.example/api",', {}, true],
+  ["https://mcp.a.example/mcp/server-card", { ecosystem: "mcp" }, false],
+  ["https://mcp.a.example/.well-known/mcp/server-card.json", {}, false],
+  ["https://mcp.a.example/.well-known/agent-card.json", {}, false],
 ])("%s with %j is a URL; probed: %s", (target, more, looksLikeMcp) => {
   expect(classify({ target, ...more })).toMatchObject({ kind: "url", looksLikeMcp });
 });
@@ -23,7 +27,7 @@ test.each([
 test("a URL loses its login, query and fragment, and is first matched as it was given", () => {
   expect(classify({ target: " https://A.example./mcp?tenant=1#top " })).toMatchObject({
     url: "https://a.example/mcp",
-    spellings: ["https://a.example/mcp?tenant=1", "https://a.example/mcp"],
+    addresses: [{ normalised: "https://a.example/mcp?tenant=1" }],
     droppedQuery: true,
   });
   expect(classify({ target: "https://me:secret@a.example/mcp" }).url).toBe("https://a.example/mcp");
@@ -32,7 +36,10 @@ test("a URL loses its login, query and fragment, and is first matched as it was 
 
 test.each([
   ["left-pad", {}, "left-pad", null, BOTH],
-  ["left-pad", { action: "npm install" }, "left-pad", null, ["npm"]],
+  ["left-pad", { action: "npm install" }, "left-pad", null, BOTH],
+  ["left-pad", { action: "pad text for my python app" }, "left-pad", null, BOTH],
+  ["tides@1.2.3", { action: "run with uvx" }, "tides", "1.2.3", BOTH],
+  ["npx -y tides /some/dir", { action: "python" }, "tides", null, ["npm"]],
   ["left-pad", { ecosystem: "PyPI" }, "left-pad", null, ["pypi"]],
   ["left-pad", { ecosystem: "mcp" }, "left-pad", null, BOTH],
   ["serde", { ecosystem: "cargo" }, "serde", null, []],
@@ -72,7 +79,7 @@ test.each([
   ["npm run build", "other"],
   ["uv run server", "other"],
   ["npx you/mcp", "other"],
-  ["npx mcp-remote https://a.example/mcp", "other"],
+  ["npx mcp-remote https://a.example/mcp", "url"],
   ["npm install https://a.example/x", "other"],
   ["io.github.you/server", "other"],
   ["ws://a.example/mcp", "other"],

@@ -1,5 +1,11 @@
 export type { Listing, ListingStatus, OddEntry, Remote } from "./listing.ts";
-export { listedPackage, listingFacts, maliciousVersions, type OsvAnswers, queriesFor } from "./listing-facts.ts";
+export {
+  listedPackage,
+  listingFacts,
+  maliciousVersions,
+  type OsvAnswers,
+  queriesFor,
+} from "./listing-facts.ts";
 export { namespaceMatches } from "./namespace.ts";
 export { OFFICIAL_OSV, OSV_BATCH, Osv, type OsvAnswer } from "./osv.ts";
 export { packageQuery } from "./packages.ts";

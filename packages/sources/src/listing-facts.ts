@@ -19,7 +19,11 @@ export function queriesFor(servers: JsonObject[]): Map<string, PackageQuery> {
 }
 
 /** What the rules need to know of OSV's answer for one package. */
-export function listedPackage(label: string, answer: OsvAnswer | undefined, isUnpinned: boolean): ListedPackage {
+export function listedPackage(
+  label: string,
+  answer: OsvAnswer | undefined,
+  isUnpinned: boolean,
+): ListedPackage {
   return {
     label,
     advisories: answer?.map(({ id, aliases }) => [id, ...(aliases ?? [])]) ?? "not_checked",

@@ -120,7 +120,8 @@ export class Osv {
       if (!record) this.#lookUpsLeft = 0;
       const aliases = asArray(record?.aliases).map(String);
       this.#aliases.set(key, record && aliases.filter((alias) => ID.test(alias)).slice(0, 20));
-      if (record && [id, ...aliases].some(isMalware)) this.#malwareRecords.set(id, { affected: record.affected ?? [] });
+      if (record && [id, ...aliases].some(isMalware))
+        this.#malwareRecords.set(id, { affected: record.affected ?? [] });
     }
     return this.#aliases.get(key) ?? null;
   }

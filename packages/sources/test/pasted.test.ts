@@ -26,9 +26,18 @@ test.each([
   `claude mcp add tides -- npx mcp-remote ${URL}`,
   `claude mcp add-json tides '{"type":"http","url":"${URL}"}'`,
   `codex mcp add tides --url ${URL}`,
-  ...["{key}", "<YOUR API KEY>", "${KEY}", "$KEY", "YOUR_KEY", "[key]", "{{key}}", "xxxx", "%7Bkey%7D", "..."].map(
-    (value) => `${URL}?profile=${value}`,
-  ),
+  ...[
+    "{key}",
+    "<YOUR API KEY>",
+    "${KEY}",
+    "$KEY",
+    "YOUR_KEY",
+    "[key]",
+    "{{key}}",
+    "xxxx",
+    "%7Bkey%7D",
+    "...",
+  ].map((value) => `${URL}?profile=${value}`),
 ])("%j is the URL", (text) => expect(readPasted(text)).toMatchObject({ kind: "url", url: URL }));
 
 test.each([
@@ -73,7 +82,10 @@ test.each([
 test.each([
   [`${URL} https://b.example/mcp`, "several_servers"],
   [`"${URL}", "https://b.example/mcp"`, "several_servers"],
-  [JSON.stringify({ mcpServers: { a: { url: URL }, b: { command: "npx", args: ["b"] } } }), "several_servers"],
+  [
+    JSON.stringify({ mcpServers: { a: { url: URL }, b: { command: "npx", args: ["b"] } } }),
+    "several_servers",
+  ],
   ["../server", "local_path"],
   [".", "local_path"],
   ["git@code.example:you/mcp", "git"],
@@ -91,10 +103,15 @@ test("a host needs no scheme, and words are no host", () => {
 test("any mix of wrappings gives the URL back, and no text makes the reader throw", () => {
   const wrappings = ['"_"', "(_)", "<_>", "`_`", "_,", "[_]", " _ "];
   fc.assert(
-    fc.property(fc.uniqueArray(fc.constantFrom(...wrappings), { maxLength: 4 }), fc.string(), (layers, noise) => {
-      expect(urlIn(layers.reduce((text, layer) => layer.replace("_", text), URL))).toBe(URL);
-      for (const start of ["", "npx ", '{"url":', URL]) expect(readPasted(start + noise).kind).toBeDefined();
-    }),
+    fc.property(
+      fc.uniqueArray(fc.constantFrom(...wrappings), { maxLength: 4 }),
+      fc.string(),
+      (layers, noise) => {
+        expect(urlIn(layers.reduce((text, layer) => layer.replace("_", text), URL))).toBe(URL);
+        for (const start of ["", "npx ", '{"url":', URL])
+          expect(readPasted(start + noise).kind).toBeDefined();
+      },
+    ),
     { seed: 17, numRuns: 300 },
   );
 });

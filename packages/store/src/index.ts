@@ -27,10 +27,10 @@ export * from "./schedule/outages.ts";
 export {
   BACK_OFF_FACTOR,
   databaseNow,
+  nextProbeAt,
   type Pace,
   SAMPLE_SIZE,
   topUpSample,
-  nextProbeAt,
 } from "./schedule/schedule.ts";
 export * from "./schedule/status.ts";
 export * from "./site/reading.ts";

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { live } from "../../judge/test/rounds.ts";
 import { migrate } from "../src/db/migrate.ts";
 import { selectEndpoints, titledRows } from "../src/site/index.ts";
-import { termsOf } from "../src/site/search-terms.ts";
+import { queryTerms } from "../src/site/search-terms.ts";
 import { emptyTables, list, listing, round, rows } from "./rig.ts";
 
 let index = null;
@@ -14,7 +14,7 @@ beforeAll(async () => {
 afterAll(() => index.close());
 
 async function search(q, sort = "relevance") {
-  const selection = { terms: termsOf(q).terms, sort };
+  const selection = { terms: queryTerms(q), sort };
   const { ids, total } = await selectEndpoints(index.db, selection, new Date(), { offset: 0, limit: 2 });
   return { hosts: (await titledRows(index.db, ids)).map(({ host }) => host), total };
 }
@@ -64,5 +64,5 @@ test.each([
   { q: "mcp", is: { mcp: ["mcp"] } },
   { q: "'!:* | \\", is: {} },
 ])("the terms of $q", ({ q, is }) => {
-  expect(Object.fromEntries(termsOf(q).terms.map(({ text, words }) => [text, words]))).toEqual(is);
+  expect(Object.fromEntries(queryTerms(q).map(({ text, words }) => [text, words]))).toEqual(is);
 });

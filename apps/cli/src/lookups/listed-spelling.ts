@@ -5,5 +5,7 @@ import { notice } from "../formats/output.ts";
 export function noteSpelling(url: string, listed: string): void {
   const difference = differenceOf([{ shown: url }], listed);
   if (difference)
-    notice(`${typedUrl(url)?.shown}: it is listed under a URL that differs by ${difference}. That listing is used.`);
+    notice(
+      `${typedUrl(url)?.shown}: it is listed under a URL that differs by ${difference}. That listing is used.`,
+    );
 }

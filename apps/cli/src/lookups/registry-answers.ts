@@ -26,7 +26,9 @@ async function listingsOf(urls: Set<string>, registry: string, settings: Setting
     for await (const { listings } of api ? walkRegistry(api, null) : walkFile(resolve(registry))) {
       if (listings.some(({ isBareUrl }) => isBareUrl))
         throw new Error("a config or a list of URLs is no registry listing");
-      found.push(...listings.filter(({ remotes }) => remotes.some(({ normalised }) => urls.has(looseUrl(normalised)))));
+      found.push(
+        ...listings.filter(({ remotes }) => remotes.some(({ normalised }) => urls.has(looseUrl(normalised)))),
+      );
     }
     return found;
   } finally {
@@ -51,7 +53,9 @@ export async function askRegistry(
   try {
     const listings = await listingsOf(new Set(urls.map(looseUrl)), registry, settings);
     const answers = await advisoriesFor(listings, settings);
-    const listedUrls = listings.flatMap(({ remotes }) => remotes.map(({ normalised }) => ({ url: normalised })));
+    const listedUrls = listings.flatMap(({ remotes }) =>
+      remotes.map(({ normalised }) => ({ url: normalised })),
+    );
     const factsFor = (url: string) => {
       const listed = closestUrls([{ shown: url }], listedUrls)[0]?.url ?? url;
       noteSpelling(url, listed);

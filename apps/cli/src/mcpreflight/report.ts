@@ -1,6 +1,6 @@
 import { type TypedUrl, typedUrl, UsageError, VERSION, visibleJson } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import { warnOfCredential } from "@mcp-trust/engine";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { codeSpan, emit, notice, type OutputOptions } from "../formats/output.ts";
 import type { Line } from "../formats/report-lines.ts";
 

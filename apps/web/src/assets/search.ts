@@ -4,7 +4,8 @@ import { FILTER_NAMES } from "@mcp-trust/store/search-terms";
 import { html } from "../html/markup.ts";
 import { PAGE_ROWS, pager } from "../html/parts.ts";
 import { activeFilters, queryOf, searchLink, valuesOf } from "../search/filters.ts";
-import { type SearchRow, searchRows } from "../search/in-memory.ts";
+import { type SearchData, searchRows } from "../search/in-memory.ts";
+import { readingNote, soughtBy } from "../search/sought.ts";
 import { NO_MATCH, tableRow } from "../search/table-row.ts";
 
 const root = document.documentElement.dataset.root ?? "";
@@ -30,9 +31,11 @@ function fillForm(form: HTMLFormElement): void {
 }
 
 /** Resolves to the line that says how many were found. */
-async function showResults(table: HTMLTableElement): Promise<string> {
-  const { rows } = (await (await fetch(`${root}search.json`)).json()) as { rows: SearchRow[] };
-  const found = searchRows(rows, query);
+async function showResults(form: HTMLFormElement, table: HTMLTableElement): Promise<string> {
+  const data = (await (await fetch(`${root}search.json`)).json()) as SearchData;
+  const sought = soughtBy(query.q);
+  const { found, reading } = searchRows(data, sought, query);
+  form.insertAdjacentHTML("beforebegin", html`${readingNote(root, true, sought, reading)}`);
   if (found.length === 0) return NO_MATCH;
   const pages = Math.ceil(found.length / PAGE_ROWS);
   const page = Math.max(1, Math.min(pages, Number.parseInt(query.page ?? "", 10) || 1));
@@ -57,7 +60,7 @@ if (form && table && tally && ["q", "sort", "page", ...FILTER_NAMES].some((name)
   for (const part of document.querySelectorAll("#overview, .pager")) part.remove();
   table.hidden = true;
   tally.textContent = "Searching…";
-  showResults(table)
+  showResults(form, table)
     .catch(() => "The search data could not be loaded.")
     .then((text) => (tally.textContent = text));
 }

@@ -78,7 +78,10 @@ const lookUp: Route = {
     const [closest] = await endpointsSpelt(db, addresses);
     const [dossier] = closest ? await dossiers(db, [closest.id]) : [];
     if (!dossier) return null;
-    return json({ ...reportOf(dossier, now), differsBy: differenceOf(addresses, dossier.row.url) || undefined });
+    return json({
+      ...reportOf(dossier, now),
+      differsBy: differenceOf(addresses, dossier.row.url) || undefined,
+    });
   },
   api: [
     {

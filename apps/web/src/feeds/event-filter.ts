@@ -1,6 +1,7 @@
-import { normaliseUrl, parseHost, storable } from "@mcp-trust/core";
+import { parseHost, storable } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { CAPABILITIES, EVENT_KINDS, SEVERITIES } from "@mcp-trust/judge";
+import { addressesIn } from "@mcp-trust/sources/pasted";
 import type { EventFilter } from "@mcp-trust/store";
 import { BadParameter } from "../site.ts";
 
@@ -29,8 +30,8 @@ function choices<Value extends string>(query: URLSearchParams, name: string, all
 
 function endpointId(text: string): string | null {
   if (/^[0-9a-f]{20}$/.test(text)) return text;
-  const { normalised, problem } = normaliseUrl(text);
-  return problem === "invalid" ? null : endpointIdOf(normalised);
+  const [address] = addressesIn(text);
+  return address ? endpointIdOf(address.normalised) : null;
 }
 
 function eventId(query: URLSearchParams, name: string): number | undefined {

@@ -11,7 +11,14 @@ import { cohortsOf, type Spreads, sizeOf, spreadsOf } from "../queries/census.ts
 import { type Group, newestGroups } from "../queries/groups.ts";
 import { queryOf, searchLink } from "../search/filters.ts";
 import { searchBox, searchForm } from "../search/form.ts";
-import { type Found, find, parametersOf, type Search, searchQuery } from "../search/in-database.ts";
+import {
+  agentLinks,
+  type Found,
+  find,
+  parametersOf,
+  type Search,
+  searchQuery,
+} from "../search/in-database.ts";
 import { endpointTable, listedRow } from "../search/table.ts";
 import { NO_MATCH } from "../search/table-row.ts";
 import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
@@ -52,7 +59,7 @@ function tally({ host, page: number = 1 }: Search, { total }: Found): string {
 }
 
 function results(here: Here, search: Search, found: Found, spreads: Spreads): Content {
-  return html`${searchForm(here, search, spreads.protocolVersions)}
+  return html`${found.note?.(here.root)}${searchForm(here, search, spreads.protocolVersions)}
 <p id="tally" class="quiet" role="status">${tally(search, found)}</p>
 ${here.isExport && html`<noscript>${quiet("This copy is static, so search and filters need JavaScript.")}</noscript>`}
 ${endpointTable(here, found.rows, found.why)}
@@ -110,8 +117,9 @@ const laterPages: Route = {
 };
 
 /** What an export's search script reads. It is no feed, and its fields may change. */
-async function searchData({ db, now }: Site): Promise<Document> {
-  return jsonList({}, "rows", searchableRows(db), (row) => ({
+async function searchData(site: Site): Promise<Document> {
+  const { db, now } = site;
+  return jsonList({ agents: await agentLinks(site) }, "rows", searchableRows(db), (row) => ({
     ...listedRow(row, now),
     description: row.description,
     toolNames: row.toolNames,

@@ -103,7 +103,7 @@ export function preflightApp(
   // A POST, so that the URL is in no log or history, and a link can cause no probe.
   app.post(FORM, async (c) => {
     const { target = "", action, mcp } = Object.fromEntries(new URLSearchParams(await c.req.text()));
-    const typed = { target, isMcp: mcp !== undefined };
+    const typed = { target, action, isMcp: mcp !== undefined };
     const outcome = await outcomeOf(c, { target, action, ecosystem: typed.isMcp ? "mcp" : undefined }, true);
     if ("answer" in outcome) return c.html(await page(c, { ...typed, outcome }));
     return c.html(await page(c, { ...typed, problem: outcome.error }), outcome.status);

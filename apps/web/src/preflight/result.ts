@@ -1,9 +1,8 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
 import { formatDuration, plural, SECOND } from "@mcp-trust/core";
-import type { State } from "@mcp-trust/judge";
+import type { Flag, State } from "@mcp-trust/judge";
 import type { Details, PackageReport, PreflightResult, RemoteMcp } from "@mcp-trust/preflight";
 import { hasCurrentGrade } from "@mcp-trust/store";
-import { flagMatch } from "../html/flags.ts";
 import { type Content, count, html, line, prose } from "../html/markup.ts";
 import { bullets, facts, gradeMark, quiet, section, stateMark, tag } from "../html/parts.ts";
 import { LEVEL_WORDS, TRANSPORT_WORDS } from "../html/vocabulary.ts";
@@ -24,8 +23,13 @@ function legible(texts: (string | null)[], between = ", "): string {
     .replace(/%(?!7f)[2-7][\da-f]/gi, decodeURIComponent);
 }
 
+function flaggedWords({ tool, before, matched, after }: Flag): Content {
+  return html`<div class="quoted">${prose(before)}<mark>${prose(matched)}</mark>${prose(after)}</div>
+${quiet(tool === null ? "In what the server says of itself." : html`In the tool <code>${line(tool)}</code>.`)}`;
+}
+
 function lead(result: PreflightResult): Content {
-  const { denial, age, spelling, listedUrl, seen, reason, flags = [] } = result.details;
+  const { denial, malware, age, spelling, listedUrl, seen, reason, flags = [] } = result.details;
   const { verdict, data } = result.answer;
   const { label, tone, title } = headlineOf(result);
   const { remote_mcp: remote, package: named } = data;
@@ -37,10 +41,10 @@ ${age && html`<p class="age">${age}</p>`}
 ${subject && html`<p><code>${line(subject)}</code></p>`}
 ${spelling && html`<p>${spelling} <code>${line(listedUrl ?? "")}</code></p>`}
 ${denial && html`<p><b>Do not ${named ? "install" : "connect"} it.</b> ${denial}</p>`}
-${matches.map(flagMatch)}
+${matches.map(flaggedWords)}
 ${seen && html`<p>${seen} ${remote?.state !== "live" && reason && line(reason, 600)}</p>`}
-${!remote && result.details.warnings.map((warning) => html`<p>${warning}</p>`)}
-${verdict !== "deny" && quiet("The decision is yours: no check from outside can clear it.")}</section>`;
+${malware && html`<p>${malware}</p>`}
+${verdict !== "deny" && quiet(verdict === "require_human_approval" ? "The decision is yours: no check from outside can clear it." : "This is no clearance.")}</section>`;
 }
 
 function findings({ findings: shown }: RemoteMcp, { findings: full = [] }: Details): Content {
@@ -58,10 +62,14 @@ function tools({ tools: { count: total } }: RemoteMcp, { tools: list = [], flags
 ${flagged.has(name) && tag({ label: "Flagged", tone: "bad" })}<small>${line(description.replace(/\s+/g, " "), 140)}</small></summary>
 <div class="quoted">${prose(description || "No description")}</div></details>`,
   );
-  const some = total !== null && total > list.length ? `The first ${list.length} of ${count(total)}, in` : "In";
+  const some =
+    total !== null && total > list.length ? `The first ${list.length} of ${count(total)}, in` : "In";
   return (
     list.length > 0 &&
-    section("tools", "Tools", [quiet(`${some} the server's own words.`), html`<div class="tools">${entries}</div>`])
+    section("tools", "Tools", [
+      quiet(`${some} the server's own words.`),
+      html`<div class="tools">${entries}</div>`,
+    ])
   );
 }
 
@@ -87,7 +95,9 @@ function endpoint(remote: RemoteMcp): Content {
   const seen = facts({
     Measured: age !== null && `${formatDuration(age * SECOND)} ago, ${by}`,
     State: stateMark(remote.state as State),
-    Report: id && html`<a href="${ROOT}${paths.endpoint(id)}">${remote.grade ? `Grade ${remote.grade}` : "No grade"}</a>`,
+    Report:
+      id &&
+      html`<a href="${ROOT}${paths.endpoint(id)}">${remote.grade ? `Grade ${remote.grade}` : "No grade"}</a>`,
     Transport: remote.transport && TRANSPORT_WORDS[remote.transport],
     TLS: tls.valid ? `${tls.protocol}, valid` : tls.problem?.replaceAll("_", " "),
     Protocol: remote.protocol,
@@ -127,7 +137,8 @@ function neighbours({ total, rows }: NonNullable<Details["neighbours"]>): Conten
     (row) => html`${gradeMark(hasCurrentGrade(row, new Date()) ? row.grade : null)}
 <a href="${ROOT}${paths.endpoint(row.id)}">${line(row.url, 120)}</a> ${stateMark(row.state)}`,
   );
-  const more = total > rows.length && quiet(`And ${count(total - rows.length)} more: search for the domain to see all.`);
+  const more =
+    total > rows.length && quiet(`And ${count(total - rows.length)} more: search for the domain to see all.`);
   return total > 0 && section("listed", "Listed on this domain", [bullets(items), more]);
 }
 

@@ -1,12 +1,21 @@
 import { TRANSPORTS } from "@mcp-trust/core";
-import { endpointIdOf } from "@mcp-trust/drift";
 import { CAPABILITIES, FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
-import { SORTS, type Term, termsOf } from "@mcp-trust/store/search-terms";
-import { matchesOf, selectEndpoints, type TitledRow, titledRows } from "@mcp-trust/store/site";
+import { SORTS, type Term } from "@mcp-trust/store/search-terms";
+import {
+  agentHosts,
+  endpointsSpelt,
+  endpointsUnder,
+  matchesOf,
+  selectEndpoints,
+  type TitledRow,
+  titledRows,
+} from "@mcp-trust/store/site";
 import { z } from "zod";
 import type { Content } from "../html/markup.ts";
 import { PAGE_ROWS } from "../html/parts.ts";
+import { paths } from "../paths.ts";
 import { choice, type Site, someText, wholeNumber } from "../site.ts";
+import { type AgentLink, bestSpellings, narrowing, readingNote, soughtBy } from "./sought.ts";
 import { whyMatched } from "./why.ts";
 
 function choices<const Value extends string>(values: readonly Value[]) {
@@ -35,6 +44,8 @@ export interface Found {
   total: number;
   /** Why each row matched, by its id, in a search by words. */
   why?: Map<string, Content>;
+  /** How the search box was read, unless it held plain words. */
+  note?(root: string): Content;
 }
 
 export async function find(
@@ -42,16 +53,31 @@ export async function find(
   { q, page = 1, sort = "relevance", ...filters }: Search,
 ): Promise<Found> {
   const { db, now } = site;
-  const { address, terms } = termsOf(q);
-  const exact = address ? await titledRows(db, [endpointIdOf(address.normalised)]) : [];
-  if (exact.length > 0) return { rows: exact, total: 1 };
-  if (terms?.length === 0) return { rows: [], total: 0 };
-  const selection = { ...filters, sort, terms, host: address?.host ?? filters.host };
+  const sought = soughtBy(q);
+  const spelt = bestSpellings(sought, await endpointsSpelt(db, sought.addresses));
+  if (spelt[0]) {
+    const reading = { listedUrl: spelt[0].url };
+    const rows = await titledRows(
+      db,
+      spelt.map(({ id }) => id),
+    );
+    return { rows, total: rows.length, note: (root) => readingNote(root, false, sought, reading) };
+  }
+  const isOnDomain = !!sought.domain && (await endpointsUnder(db, sought.domain, 1)).total > 0;
+  const agents = isOnDomain ? await agentLinks(site, sought.domain) : [];
+  const note = (root: string): Content => readingNote(root, false, sought, { isOnDomain, agents });
+  const { domain, terms } = narrowing(sought, isOnDomain);
+  if (terms?.length === 0) return { rows: [], total: 0, note };
+  const selection = { ...filters, sort, terms, domain };
   const read = () =>
     selectEndpoints(db, selection, now, { offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS });
   const { ids, total } = await site.remember(JSON.stringify([selection, page]), read);
   const why = terms && (await explain(site, ids, terms));
-  return { rows: await titledRows(db, ids), total, why };
+  return { rows: await titledRows(db, ids), total, why, note };
+}
+
+export async function agentLinks({ db }: Site, domain?: string): Promise<AgentLink[]> {
+  return (await agentHosts(db, domain)).map((host) => ({ host, path: paths.agent(host) }));
 }
 
 async function explain({ db }: Site, ids: string[], terms: Term[]): Promise<Map<string, Content>> {

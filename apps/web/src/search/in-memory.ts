@@ -1,3 +1,4 @@
+import { closestUrls } from "@mcp-trust/core";
 import {
   EXACT_FILTERS,
   LIST_FILTERS,
@@ -5,18 +6,23 @@ import {
   SORT_KEYS,
   SORTS,
   type Sort,
-  termsOf,
 } from "@mcp-trust/store/search-terms";
 import type { Searchable } from "@mcp-trust/store/site";
 import type { IndexRow } from "../feeds/shapes.ts";
 import { type Query, valuesOf } from "./filters.ts";
 import { matchingRows, type Result } from "./match-in-memory.ts";
+import { type AgentLink, bestSpellings, isUnder, narrowing, type Reading, type Sought } from "./sought.ts";
 import type { TableRow } from "./table-row.ts";
 
 // The export's search script bundles this, so it imports nothing that needs Node.
 
 /** A row of search.json. */
 export type SearchRow = TableRow & Pick<IndexRow, SearchField | "flags" | "capabilities"> & Searchable;
+
+export interface SearchData {
+  agents: AgentLink[];
+  rows: SearchRow[];
+}
 
 function holds(list: string[] | null, wanted: string | undefined): boolean {
   if (wanted === undefined) return true;
@@ -46,12 +52,23 @@ function comparing(sort: Sort): (a: Result<SearchRow>, b: Result<SearchRow>) => 
 }
 
 /** Every match in order, as `find` gives a page of them from the database. */
-export function searchRows(rows: SearchRow[], query: Query): Result<SearchRow>[] {
-  const { address, terms } = termsOf(query.q);
-  const exact = rows.filter(({ url }) => url === address?.shown);
-  if (exact.length > 0 || terms?.length === 0) return exact.map((row) => ({ row }));
-  const filters = { ...query, host: address?.host ?? query.host };
-  const matching = terms ? matchingRows(rows, terms) : rows.map((row) => ({ row }));
-  const results = matching.filter(({ row }) => passesFilters(row, filters));
-  return results.sort(comparing(SORTS.find((sort) => sort === query.sort) ?? "relevance"));
+export function searchRows(
+  { rows, agents }: SearchData,
+  sought: Sought,
+  query: Query,
+): { found: Result<SearchRow>[]; reading: Reading } {
+  const spelt = bestSpellings(sought, closestUrls(sought.addresses, rows));
+  if (spelt[0]) return { found: spelt.map((row) => ({ row })), reading: { listedUrl: spelt[0].url } };
+  const isOwn = ({ host }: { host: string }): boolean => !!sought.domain && isUnder(host, sought.domain);
+  const reading = { isOnDomain: rows.some(isOwn), agents: agents.filter(isOwn) };
+  const { domain, terms } = narrowing(sought, reading.isOnDomain);
+  if (terms?.length === 0) return { found: [], reading };
+  const matching = terms
+    ? matchingRows(rows, terms)
+    : (domain ? rows.filter(isOwn) : rows).map((row) => ({ row }));
+  const results = matching.filter(({ row }) => passesFilters(row, query));
+  return {
+    found: results.sort(comparing(SORTS.find((sort) => sort === query.sort) ?? "relevance")),
+    reading,
+  };
 }

@@ -35,6 +35,12 @@ export function soughtBy(q: string | undefined): Sought {
   return { ...sought, addresses: role === "domain" && kind !== "url" ? [] : addresses };
 }
 
+/** What selects the rows when no address was found. No terms select none, and undefined ones all. */
+export function narrowing({ domain, terms }: Sought, isOnDomain: boolean): Pick<Sought, "domain" | "terms"> {
+  if (isOnDomain) return { domain };
+  return { terms: domain === undefined ? terms : (terms ?? []) };
+}
+
 export function isUnder(host: string, domain: string): boolean {
   return `.${host}`.endsWith(`.${domain}`);
 }
@@ -56,7 +62,8 @@ const AGENTS_SHOWN = 5;
 
 function ofDomain({ role, kind, domain = "" }: Sought, isOnDomain: boolean): Content {
   const name = html`<b>${line(domain, 100)}</b>`;
-  const what = role === "endpoint" ? "This URL is not listed. " : role !== "domain" && "This is the URL of a card. ";
+  const what =
+    role === "endpoint" ? "This URL is not listed. " : role !== "domain" && "This is the URL of a card. ";
   if (!isOnDomain)
     return html`${what}No endpoint is listed on ${name}${kind === "url" ? "" : ", so its words are searched"}.`;
   return role === "endpoint"
@@ -71,7 +78,8 @@ function noteOf(root: string, sought: Sought, reading: Reading): Content {
     return "This is a package, and the index lists remote servers. Any below only have a similar name.";
   if ("listedUrl" in reading) {
     const difference = differenceOf(addresses, reading.listedUrl);
-    if (role === "server_card") return "This is the URL of a Server Card. Below is its endpoint, whose report covers it.";
+    if (role === "server_card")
+      return "This is the URL of a Server Card. Below is its endpoint, whose report covers it.";
     return difference && `This very URL is not listed. The one below differs from it by ${difference}.`;
   }
   const links = reading.agents

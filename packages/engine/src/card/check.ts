@@ -18,9 +18,9 @@ import {
   remotesOf,
 } from "@mcp-trust/card";
 import { asString, hostOf, isLoopback, masked, typedUrl } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
 import { cardClient, probeLive } from "@mcp-trust/probe";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import { parse } from "tldts";
 
 export interface CardCheckOptions extends Omit<DiscoveryOptions, "onlyNet" | "rawStatus"> {
@@ -98,7 +98,11 @@ export async function checkCards(
 ): Promise<DiscoveryReport> {
   // A program may pass anything, which the plan then refuses by name.
   const read = <Url>(url: Url): Url | string => (typeof url === "string" ? urlIn(url) : url);
-  const target = { mcpUrl: read(given?.mcpUrl), cardUrl: read(given?.cardUrl), catalogUrl: read(given?.catalogUrl) };
+  const target = {
+    mcpUrl: read(given?.mcpUrl),
+    cardUrl: read(given?.cardUrl),
+    catalogUrl: read(given?.catalogUrl),
+  };
   const report = await checkOnce(target, options);
   const { mcpUrl } = target;
   // A server on this machine, named without a scheme, is more often plain http.

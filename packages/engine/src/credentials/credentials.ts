@@ -1,7 +1,7 @@
 import { shellWord, type TypedUrl, typedUrl, UsageError } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import { endpointIdOf } from "@mcp-trust/drift";
 import type { Credential, EgressOptions } from "@mcp-trust/egress";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import type { Target } from "../targets/target.ts";
 import { expandHeaders, isReserved, type SecretHeaders, variablesIn } from "./headers.ts";
 import { changeLogin, type Login, readLogins, secretsOf } from "./login-file.ts";

@@ -66,7 +66,11 @@ function pastedTarget(input: string, which: string, warn: Warn): Entry {
     throw new UsageError(`${which} names several servers: give each by itself, or save it and give the file`);
   if (pasted.kind === "package") {
     const rest = pasted.doesMore ? ", and the rest of its line is not read" : "";
-    return { name: pasted.target.name, runs: pasted.target, skipped: `it is a package, which is never run${rest}` };
+    return {
+      name: pasted.target.name,
+      runs: pasted.target,
+      skipped: `it is a package, which is never run${rest}`,
+    };
   }
   const url = urlIn(input);
   if (!url.includes("://") && !LOOKS_LIKE_HOST.test(url))

@@ -65,7 +65,9 @@ export function warnOfCredential(
   if (target?.droppedCredential)
     warn(`${target.shown}: the credential in the URL is neither sent nor saved.`);
   if (target?.shown.includes("/REDACTED"))
-    warn(`${target.shown}: the token in the path is sent to that server, and masked wherever it is shown or saved.`);
+    warn(
+      `${target.shown}: the token in the path is sent to that server, and masked wherever it is shown or saved.`,
+    );
 }
 
 export function urlOf(target: Target | Skipped): string | null {

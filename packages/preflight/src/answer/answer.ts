@@ -34,7 +34,9 @@ function explained(grounds: Grounds, data: Answer["data"], details: Details): Ex
   const assumed = needsApproval && grounds.action === null ? words.NO_ACTION : undefined;
   // Nothing comes before a denial, which holds whatever the server shows now.
   const summary = [!denial && age, ...summaryOf(verdict, lead, details), spelling].filter(Boolean).join(" ");
-  const reasons = [...lead, ...warnings, seen, age, spelling, assumed, ...remarks].flatMap((one) => one || []);
+  const reasons = [...lead, ...warnings, seen, age, spelling, assumed, ...remarks].flatMap(
+    (one) => one || [],
+  );
   return { answer: { verdict, enforce, summary, reasons: [...new Set(reasons)], raised, data }, details };
 }
 
@@ -58,18 +60,20 @@ function fromRegistry({ listed, neighbours, indexed }: Known) {
     state: row.state,
     grade: hasCurrentGrade(row, new Date()) ? row.grade : null,
   }));
+  const warnings =
+    maliciousVersions.length > 0 ? [words.listedMalwareSentence(safeVersions(maliciousVersions))] : [];
   const hasSpelling = registry.differs_by !== null;
   return {
     isMalicious: declaresMalware,
     domain: neighbours && endpoints && { listed: neighbours.total, endpoints },
-    warnings: maliciousVersions.length > 0 ? [words.listedMalwareSentence(safeVersions(maliciousVersions))] : [],
+    warnings,
     details: {
       denial: declaresMalware ? words.DECLARES_MALWARE : undefined,
       spelling: hasSpelling ? words.spellingSentence(registry, indexed !== undefined) : undefined,
       listedUrl: hasSpelling ? listed.url : undefined,
       neighbours,
       packages: listed.packages,
-      hasMaliciousVersions: maliciousVersions.length > 0,
+      malware: warnings[0],
     },
   };
 }
@@ -82,7 +86,9 @@ export function notAssessed(
 ): Explained {
   const { isMalicious = false, domain, warnings = [], details } = known ? fromRegistry(known) : {};
   const findings = warnings.map(() => ({ level: "warn" }) as const);
-  const seen = [words.NOT_ASSESSED[why], domain && words.domainSentence(domain.listed)].filter(Boolean).join(" ");
+  const seen = [words.NOT_ASSESSED[why], domain && words.domainSentence(domain.listed)]
+    .filter(Boolean)
+    .join(" ");
   return explained(
     groundsOf(kind, question, { isMalicious, findings }),
     { kind, assessed: false, remote_mcp: null, package: null, domain },
@@ -112,7 +118,13 @@ export function endpointAnswer(
   const isOlder = observation !== null && Date.parse(observation.at) < askedAt - SECOND;
   return explained(
     groundsOf("url", question, { findings: remote.findings, isMalicious }),
-    { kind: "url", assessed: observation !== null && state !== "not_probed", remote_mcp: remote, package: null, domain },
+    {
+      kind: "url",
+      assessed: observation !== null && state !== "not_probed",
+      remote_mcp: remote,
+      package: null,
+      domain,
+    },
     {
       ...details,
       age: isOlder ? words.ageSentence(remote) : undefined,
@@ -137,6 +149,6 @@ export function packageAnswer(question: Question, report: PackageReport, doesMor
   return explained(
     groundsOf("package", question, { findings, wasLookedUp, isMalicious, doesMore }),
     { kind: "package", assessed: wasLookedUp, remote_mcp: null, package: report },
-    { denial: isMalicious ? worst : undefined, warnings: [], seen, remarks, hasMaliciousVersions: osv.some((one) => one.malicious_versions) },
+    { denial: isMalicious ? worst : undefined, warnings: [], seen, remarks },
   );
 }

@@ -17,7 +17,8 @@ export interface Details {
   warnings: string[];
   seen: string;
   remarks: string[];
-  hasMaliciousVersions?: boolean;
+  /** The warning that some versions of a listed package were malicious. */
+  malware?: string;
   /** Those that its listings declare. */
   packages?: ListedPackage[];
   /** Why it is in its state. */

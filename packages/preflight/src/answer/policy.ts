@@ -23,10 +23,7 @@ export function pinnedServer({ url, written, isPart }: PastedUrl, pins: LockEntr
   return pin ? { ...typed, pin, isAskedWhole: !typed.droppedCredential && !isPart && url === written } : null;
 }
 
-export function standingAgainst(
-  { pin, isAskedWhole }: PinnedServer,
-  observation: Observation,
-): PinStanding {
+export function standingAgainst({ pin, isAskedWhole }: PinnedServer, observation: Observation): PinStanding {
   const measurement = { observation, ...judgeRound({ observation }) };
   const { severity, toolsSeen } = compareWithPin(pin, measurement);
   if (severity) return severity === "review" ? "changed_for_review" : "changed";

@@ -10,7 +10,9 @@ export const questionShape = z.object(
   {
     target: text(2048)
       .regex(/\S/, "must not be empty")
-      .describe("The URL or config of an MCP server, a domain, an npm or PyPI package, an install line, a git source or a local path"),
+      .describe(
+        "The URL or config of an MCP server, a domain, an npm or PyPI package, an install line, a git source or a local path",
+      ),
     action: text(500).optional().describe("What you are about to do, such as connect, install or read"),
     ecosystem: text(40).optional().describe("mcp, npm or pypi"),
   },
@@ -74,7 +76,10 @@ const remoteMcp = z.object({
   registry: z.object({
     listed: z.boolean().nullable().describe("Null when there is no index to ask"),
     names,
-    differs_by: z.string().nullable().describe("How the listed URL differs from the one that was asked about"),
+    differs_by: z
+      .string()
+      .nullable()
+      .describe("How the listed URL differs from the one that was asked about"),
     listed_by_operator: z.boolean(),
   }),
   card: z.object({ status: z.string().nullable(), summary: z.string().nullable() }),
@@ -96,7 +101,12 @@ const lookUp = z.object({
 const domain = z.object({
   listed: z.int().describe("How many endpoints the registry lists on it and its subdomains"),
   endpoints: z.array(
-    z.object({ endpoint_id: z.string(), address: untrusted, state: z.string(), grade: z.enum(GRADES).nullable() }),
+    z.object({
+      endpoint_id: z.string(),
+      address: untrusted,
+      state: z.string(),
+      grade: z.enum(GRADES).nullable(),
+    }),
   ),
 });
 

@@ -20,7 +20,8 @@ export const DECLARES_MALWARE =
 export const QUERY_DROPPED = "The URL's query and any login were dropped, so it may answer you differently.";
 export const TOKEN_SENT =
   "Part of the URL's path looks like a token. It was sent to that server, and is shown here as REDACTED and not stored.";
-export const BRIDGE_UNCHECKED = "The line also runs a package, which was not looked up: ask about it by its name.";
+export const BRIDGE_UNCHECKED =
+  "The line also runs a package, which was not looked up: ask about it by its name.";
 export const DOES_MORE =
   "Only the first package was looked up. The line also fetches or runs something else, which was not assessed.";
 export const BLIND_SPOTS =
@@ -41,8 +42,10 @@ export const NOT_ASSESSED = {
   not_mcp_like_in_form:
     "This URL was not assessed: it does not look like an MCP endpoint, so we did not probe it. If it is one, tick “It is an MCP endpoint” and check again.",
   domain: "This is a domain, so no server was assessed. Ask about the URL of one.",
-  domain_without_server: "No MCP server answers at the root of this domain, so none was assessed. Ask about the URL of one.",
-  server_card: "This is the URL of a Server Card or a catalog, so no server was assessed. Ask about the endpoint that it names.",
+  domain_without_server:
+    "No MCP server answers at the root of this domain, so none was assessed. Ask about the URL of one.",
+  server_card:
+    "This is the URL of a Server Card or a catalog, so no server was assessed. Ask about the endpoint that it names.",
   agent_card: "This is the URL of an A2A agent card, not of an MCP server, so it was not assessed.",
   several: "This names several servers, so none was assessed. Ask about each by itself.",
   // The same for the guard and for an opt-out, since we do not say who has opted out.
@@ -109,9 +112,14 @@ export function ageSentence({ source, age_seconds: age, next_probe_at: next }: R
   return `Measured ${ago} ago, by the index. Its next probe is ${waitMs === null ? "not planned" : due}.`;
 }
 
-export function spellingSentence({ listed, differs_by: difference }: RemoteMcp["registry"], isFromIndex: boolean): string {
+export function spellingSentence(
+  { listed, differs_by: difference }: RemoteMcp["registry"],
+  isFromIndex: boolean,
+): string {
   const lists = `The registry ${listed ? "lists" : "once listed"} a URL that differs from this one by ${difference}`;
-  return isFromIndex ? `${lists}. This answer is about that one.` : `${lists}. What its listing says is counted here.`;
+  return isFromIndex
+    ? `${lists}. This answer is about that one.`
+    : `${lists}. What its listing says is counted here.`;
 }
 
 export function domainSentence(listed: number): string {
@@ -164,8 +172,12 @@ export function packageSentences({ version, osv }: PackageReport): string[] {
   const exact = osv.every(({ ecosystem }) => ecosystem === "pypi") ? "NAME==1.2.3" : "NAME@1.2.3";
   return [
     ...(osv.length === 0 ? ["This package was not assessed: only npm and PyPI are looked up."] : sentences),
-    ...(osv.length > 1 ? ["Both npm and PyPI were looked up. To ask about one, write npm:NAME or pypi:NAME."] : []),
-    ...(hasHits && version === null ? [`Give an exact version, as in ${exact}, to learn whether yours is affected.`] : []),
+    ...(osv.length > 1
+      ? ["Both npm and PyPI were looked up. To ask about one, write npm:NAME or pypi:NAME."]
+      : []),
+    ...(hasHits && version === null
+      ? [`Give an exact version, as in ${exact}, to learn whether yours is affected.`]
+      : []),
     "We did not read its code or its dependencies, or check that it exists.",
   ];
 }

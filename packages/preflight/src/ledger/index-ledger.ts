@@ -2,7 +2,7 @@ import { MINUTE, normaliseUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { findingsOf, LISTING_RULES } from "@mcp-trust/judge";
 import { queriesFor } from "@mcp-trust/sources";
-import { type Database, dossiers, type Operation, isOptedOut, isUrlOptedOut, Upkeep } from "@mcp-trust/store";
+import { type Database, dossiers, isOptedOut, isUrlOptedOut, type Operation, Upkeep } from "@mcp-trust/store";
 import { readAdvisories } from "@mcp-trust/store/audit";
 import {
   addOne,
@@ -49,7 +49,8 @@ export function indexLedger(db: Database, operation: () => Promise<Operation>): 
     async known(target) {
       const pace = await operation();
       return db.snapshot(async (tx) => {
-        const neighbours = target.role === "domain" ? await endpointsUnder(tx, target.host, NEIGHBOURS) : undefined;
+        const neighbours =
+          target.role === "domain" ? await endpointsUnder(tx, target.host, NEIGHBOURS) : undefined;
         const indexed = await findIndexed(tx, target.addresses);
         if (!indexed) return { ...UNLISTED, neighbours };
         const queries = queriesFor(indexed.listings.map(({ entry }) => entry.server));

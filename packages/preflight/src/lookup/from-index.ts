@@ -84,7 +84,12 @@ function listedOf({ row, listings }: Indexed, advisories: OsvAnswers, asked: Add
  * An endpoint that has left the registry is probed like any other, and keeps what its listings said.
  * So is one that is listed only with a placeholder or a credential in its query, which the index never probes.
  */
-export function knownOf(indexed: Indexed, advisories: OsvAnswers, { addresses }: UrlTarget, pace: Operation): Known {
+export function knownOf(
+  indexed: Indexed,
+  advisories: OsvAnswers,
+  { addresses }: UrlTarget,
+  pace: Operation,
+): Known {
   const { row, record, events } = indexed;
   const listed = listedOf(indexed, advisories, addresses);
   if (row.leftAt !== null || row.problem !== null) return { listed };

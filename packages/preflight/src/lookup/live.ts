@@ -110,7 +110,11 @@ async function pinned(ledger: Ledger, url: string, blind: Judgement["blind"], at
 }
 
 /** The design's probe of one URL, through the whole guard. */
-export async function liveView(context: LookupContext, target: TypedUrl, orDomain = false): Promise<EndpointView> {
+export async function liveView(
+  context: LookupContext,
+  target: TypedUrl,
+  orDomain = false,
+): Promise<EndpointView> {
   const { url, shown } = target;
   const serverCard = { known: null, draftPaths: DRAFT_PATHS.slice(0, 1), evenIfDown: true, orDomain };
   const { observation, judgement } = await inTurn(context, url, async (timeoutMs, signal) => {
@@ -132,7 +136,9 @@ export async function liveView(context: LookupContext, target: TypedUrl, orDomai
     ...judged,
     observation: judgement && withoutTexts(observation),
     tools: observation.list ? toolSummaries(observation.list.tools) : undefined,
-    nextProbeAt: new Date(Date.parse(observation.at) + Math.max(context.spacingMs, context.teamPin ? 0 : SHARED_MS)),
+    nextProbeAt: new Date(
+      Date.parse(observation.at) + Math.max(context.spacingMs, context.teamPin ? 0 : SHARED_MS),
+    ),
     pin: await pinned(context.ledger, url, blind, observation.at),
     standing: context.teamPin && standingAgainst(context.teamPin, observation),
   };

@@ -1,6 +1,13 @@
 import { type Address, hostOf, type TypedUrl, typedUrl } from "@mcp-trust/core";
 import { ecosystemOf, type PackageTarget, packageOf } from "@mcp-trust/sources/package-target";
-import { addressesOf, type PastedUrl, pastedUrl, readPasted, type UrlRole, roleOf } from "@mcp-trust/sources/pasted";
+import {
+  addressesOf,
+  type PastedUrl,
+  pastedUrl,
+  readPasted,
+  roleOf,
+  type UrlRole,
+} from "@mcp-trust/sources/pasted";
 import { parse } from "tldts";
 import type { Question } from "../answer/shapes.ts";
 
@@ -22,9 +29,7 @@ export interface AskedPackage extends PackageTarget {
 }
 
 export type AskedTarget =
-  | AskedPackage
-  | UrlTarget
-  | { kind: "git" | "local_path" | "other"; namesSeveral?: true };
+  AskedPackage | UrlTarget | { kind: "git" | "local_path" | "other"; namesSeveral?: true };
 
 const GIT_HOSTS =
   /^(?:www\.|gist\.|raw\.)?(?:github\.com|githubusercontent\.com|gitlab\.com|bitbucket\.org|codeberg\.org)$/;
@@ -37,7 +42,8 @@ function urlOf(pasted: PastedUrl | null, { action, ecosystem }: Question): Asked
   const [url = "", shown = ""] = [typed.url, typed.shown].map((one) => one.split("?")[0]);
   const { hostname, pathname } = new URL(url);
   const addresses = addressesOf(pasted);
-  const isRepository = /\.git\/?$/i.test(pathname) || (GIT_HOSTS.test(hostname) && !pathname.startsWith("/api/"));
+  const isRepository =
+    /\.git\/?$/i.test(pathname) || (GIT_HOSTS.test(hostname) && !pathname.startsWith("/api/"));
   const isCalledMcp = /(?<![a-z])mcp|model context protocol/i.test(action ?? "") || ecosystem === "mcp";
   const role = roleOf(url);
   const isMcpLike = /\/(?:mcp|sse)/i.test(pathname) || hostname.startsWith("mcp.") || isCalledMcp;
@@ -71,7 +77,8 @@ function bareTarget(text: string, { action = "", ecosystem }: Question): AskedTa
   const found = packageOf(text, isGiven ? (ecosystemOf(ecosystem) ?? "other") : undefined);
   if (!found)
     return { kind: FILE_NAME.test(text) ? "local_path" : OWNER_AND_REPOSITORY.test(text) ? "git" : "other" };
-  const mentioned = isGiven || text.startsWith("@") ? [] : action.split(/\W+/).flatMap((word) => ecosystemOf(word) ?? []);
+  const mentioned =
+    isGiven || text.startsWith("@") ? [] : action.split(/\W+/).flatMap((word) => ecosystemOf(word) ?? []);
   return { ...found, ecosystems: [...new Set([...found.ecosystems, ...mentioned])] };
 }
 
@@ -80,7 +87,8 @@ export function classify({ target, action, ecosystem }: Question): AskedTarget {
   const question = { target, action, ecosystem: ecosystem?.trim().toLowerCase() || undefined };
   const pasted = readPasted(target);
   if (pasted.kind === "url") return urlOf(pasted, question);
-  if (pasted.kind === "package") return pasted.doesMore ? { ...pasted.target, doesMore: true } : pasted.target;
+  if (pasted.kind === "package")
+    return pasted.doesMore ? { ...pasted.target, doesMore: true } : pasted.target;
   if (pasted.kind === "several_servers") return { kind: "other", namesSeveral: true };
   if (pasted.kind !== "text") return { kind: pasted.kind };
   // `socket.io` is a package once its ecosystem is given.

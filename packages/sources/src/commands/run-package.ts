@@ -57,6 +57,7 @@ export function installLine(words: string[]): { target: PackageTarget; doesMore:
   const named = rest.filter((word) => (installs ? !word.startsWith("-") : /^(?:-p|--package)$/.test(word)));
   const opening = words.slice(0, start).filter((word) => word !== "-c");
   const hasOtherRegistry = Boolean(installs) && rest.some((word) => OTHER_REGISTRY.test(word));
-  const doesMore = named.length > 1 || hasOtherRegistry || [...opening, ...rest].some((word) => DOES_MORE.test(word));
+  const doesMore =
+    named.length > 1 || hasOtherRegistry || [...opening, ...rest].some((word) => DOES_MORE.test(word));
   return { target, doesMore };
 }

@@ -32,7 +32,8 @@ const MAX_LENGTH = 16_384;
 const LOCAL_PATH = /^(?:\.{1,2}(?:[\\/]|$)|[~/\\]|[a-z]:[\\/]|file:|\$\w+\/|%\w+%)/i;
 const GIT_SOURCE = /^(?:git(?:\+\w+)?:|ssh:|git@|(?:github|gitlab|bitbucket|gist):)|\.git(?:[#@]\S*)?\/?$/i;
 const WEB_URL = /^https?:\/\//i;
-const HOST = /^(?:[\p{L}\d_-]+(?:\.[\p{L}\d_-]+)+|localhost|[\w-]+(?=:\d)|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)/iu;
+const HOST =
+  /^(?:[\p{L}\d_-]+(?:\.[\p{L}\d_-]+)+|localhost|[\w-]+(?=:\d)|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)/iu;
 /** A space ends a URL, except in a placeholder or a folder's name. So does the end of a JSON string. */
 const URL_ITSELF = /^(?:[<{][^<>{}]*[>}]|(?!",)\S| (?=[\w-]+\/))+/;
 const LABEL = /^[\w ]{1,30}:\s+(?=\W?https?:\/\/)/;
@@ -43,7 +44,14 @@ const ADDS_SERVER = /^\S+ mcp add(?:-json)? /;
 function urlOf(written: string, isConfigured: boolean, runs?: PackageTarget): PastedUrl {
   const [address = "", query] = written.split(/\?(.*)/s);
   const kept = query?.split("&").filter((part) => !PLACEHOLDER.test(part.slice(0, 200)));
-  return { kind: "url", url: kept?.length ? `${address}?${kept.join("&")}` : address, written, isConfigured, isPart: isConfigured, runs };
+  return {
+    kind: "url",
+    url: kept?.length ? `${address}?${kept.join("&")}` : address,
+    written,
+    isConfigured,
+    isPart: isConfigured,
+    runs,
+  };
 }
 
 function readUrl(text: string): Pasted {
@@ -62,7 +70,9 @@ function readCommand(written: string[]): Pasted | null {
 
 /** As in `claude mcp add --transport http NAME URL`. A command to run may follow the name instead. */
 function readAddCommand(words: string[]): Pasted | null {
-  const start = words.findIndex((word, at) => at > 3 && (words[at - 1] === "--" || /^(?:npx|uvx|bunx)$/.test(word)));
+  const start = words.findIndex(
+    (word, at) => at > 3 && (words[at - 1] === "--" || /^(?:npx|uvx|bunx)$/.test(word)),
+  );
   if (start !== -1) return readCommand(words.slice(start));
   const target = words.find((word) => WEB_URL.test(word) || word.startsWith("{"));
   if (!target) return null;
@@ -72,9 +82,12 @@ function readAddCommand(words: string[]): Pasted | null {
 function readSnippet(text: string): Pasted | null {
   const [server, ...others] = serversInSnippet(text);
   if (!server) return null;
-  if (others.some((other) => JSON.stringify(other) !== JSON.stringify(server))) return { kind: "several_servers" };
+  if (others.some((other) => JSON.stringify(other) !== JSON.stringify(server)))
+    return { kind: "several_servers" };
   const { url, command } = server;
-  return url && WEB_URL.test(url) ? urlOf(unwrapped(url), true, installLine(command)?.target) : readCommand(command);
+  return url && WEB_URL.test(url)
+    ? urlOf(unwrapped(url), true, installLine(command)?.target)
+    : readCommand(command);
 }
 
 /** By its text alone: nothing is opened, run or asked. */
@@ -88,7 +101,10 @@ export function readPasted(pasted: string): Pasted {
   if (WEB_URL.test(opening)) return readUrl(opening);
   // A new line starts a new command, unless a backslash continues the old one.
   const words = splitWords(text.replace(/(?<!\\\r?)\n/g, " ; "));
-  const found = readSnippet(whole) ?? readSnippet(text) ?? (ADDS_SERVER.test(text) ? readAddCommand(words) : readCommand(words));
+  const found =
+    readSnippet(whole) ??
+    readSnippet(text) ??
+    (ADDS_SERVER.test(text) ? readAddCommand(words) : readCommand(words));
   if (found) return found;
   if (LOCAL_PATH.test(text)) return { kind: "local_path" };
   return GIT_SOURCE.test(text) ? { kind: "git" } : { kind: "text", text };

@@ -14,7 +14,9 @@ const valuesOf = (text: string, line: RegExp): string[] =>
 
 /** For TOML or YAML that a text box has put on one line, and for JSON with comments or copied in part. */
 function entriesByKey(text: string): JsonObject[] {
-  const lists = valuesOf(text, ARGUMENTS_LINE).map((list) => valuesOf(list, /"([^"]*)"|'([^']*)'|([^\s,]+)/g));
+  const lists = valuesOf(text, ARGUMENTS_LINE).map((list) =>
+    valuesOf(list, /"([^"]*)"|'([^']*)'|([^\s,]+)/g),
+  );
   const commands = valuesOf(text, COMMAND_LINE);
   return [
     ...valuesOf(text, URL_LINE).map((url) => ({ url: url.replaceAll("\\/", "/") })),
@@ -25,7 +27,9 @@ function entriesByKey(text: string): JsonObject[] {
 
 function entriesInJson(text: string): JsonObject[] | null {
   const value = tryParseJson(text.startsWith('"') ? `{${text.replace(/,$/, "")}}` : text) ?? null;
-  return isEntry(value) ? [asObject(value)] : (serverEntries(value)?.map(([, entry]) => asObject(entry)) ?? null);
+  return isEntry(value)
+    ? [asObject(value)]
+    : (serverEntries(value)?.map(([, entry]) => asObject(entry)) ?? null);
 }
 
 /** The servers in a piece of a client's config. None when the text is no such piece. */

@@ -1,4 +1,6 @@
-const CLOSERS = new Map(["()", "[]", "{}", "<>", "“”", "‘’", "«»", '""', "''", "``", "**"].map(([a, b]) => [a, b]));
+const CLOSERS = new Map(
+  ["()", "[]", "{}", "<>", "“”", "‘’", "«»", '""', "''", "``", "**"].map(([a, b]) => [a, b]),
+);
 const INVISIBLE = /[\u200b-\u200f\u2060\ufeff]/g;
 const FENCE = /^```(?:\w+\s)?|```$/g;
 const PROMPT_OR_BULLET = /^[$>*•-]\s+/;

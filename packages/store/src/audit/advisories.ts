@@ -7,7 +7,12 @@ import { packageAdvisories } from "./schema.ts";
 
 /** Null when OSV refused the query. */
 type Answer =
-  | { id: string; modified: string; aliases: string[] | null; affected?: { versions: string[]; hasNoEnd: boolean } }[]
+  | {
+      id: string;
+      modified: string;
+      aliases: string[] | null;
+      affected?: { versions: string[]; hasNoEnd: boolean };
+    }[]
   | null;
 
 /** The entries that declare packages, a page at a time. */

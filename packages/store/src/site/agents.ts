@@ -1,10 +1,11 @@
 import { asObject, type JsonObject } from "@mcp-trust/core";
-import { sql } from "drizzle-orm";
+import { and, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { agents } from "../db/schema.ts";
 import { agentOwner, type StoredEvent } from "../events/events.ts";
 import { loadTexts } from "../rounds/texts.ts";
 import { type AgentRow, IS_LISTED_AGENT } from "./reading.ts";
+import { isUnder } from "./spellings.ts";
 import { latestEvents } from "./timeline.ts";
 
 export interface AgentDossier {
@@ -49,4 +50,13 @@ export function agentCount({ orm }: Queries): Promise<number> {
 
 export function agentsFrom({ orm }: Queries, offset: number, limit: number): Promise<AgentRow[]> {
   return orm.select().from(agents).where(IS_LISTED_AGENT).orderBy(agents.host).offset(offset).limit(limit);
+}
+
+export async function agentHosts({ orm }: Queries, domain?: string): Promise<string[]> {
+  const rows = await orm
+    .select({ host: agents.host })
+    .from(agents)
+    .where(and(IS_LISTED_AGENT, domain ? isUnder(domain) : undefined))
+    .orderBy(agents.host);
+  return rows.map(({ host }) => host);
 }

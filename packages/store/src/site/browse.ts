@@ -18,6 +18,7 @@ import {
   type Term,
   type TextField,
 } from "./search-terms.ts";
+import { isUnder } from "./spellings.ts";
 
 export type TitledRow = EndpointRow & { title: string | null };
 
@@ -25,6 +26,8 @@ export interface Selection {
   /** Not empty. */
   terms?: Term[];
   host?: string;
+  /** With its subdomains. */
+  domain?: string;
   grade?: (Grade | "none")[];
   state?: State[];
   flag?: FlagKind | "any" | "none";
@@ -69,7 +72,12 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   const memberships = LIST_FILTERS.map(
     ([name, field]) => selection[name] && holds(endpoints[field], selection[name]),
   );
-  return and(sql`left_at is null`, ...memberships, ...equalities);
+  return and(
+    sql`left_at is null`,
+    selection.domain ? isUnder(selection.domain) : undefined,
+    ...memberships,
+    ...equalities,
+  );
 }
 
 /** The total is zero when the offset is past the end. */

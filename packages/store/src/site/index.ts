@@ -6,5 +6,5 @@ export * from "./hosts.ts";
 export * from "./listings.ts";
 export * from "./related.ts";
 export { type Match, matchesOf } from "./search-match.ts";
-export * from "./timeline.ts";
 export * from "./spellings.ts";
+export * from "./timeline.ts";

@@ -1,7 +1,6 @@
-import { type Address, normaliseUrl } from "@mcp-trust/core";
-import { queryTerms, type Term } from "./search-words.ts";
+import type { Term } from "./search-words.ts";
 
-export { indexWords, type Term, wordsOfTerms } from "./search-words.ts";
+export { indexWords, queryTerms, type Term, wordsOfTerms } from "./search-words.ts";
 
 // What a search means, for the database and for an export's search script. It must run in a browser.
 
@@ -57,12 +56,6 @@ export function keyTermsOf(counts: TermCount[]): Term[] {
   const telling = counts.filter(({ endpoints, isPurpose }) => isPurpose && endpoints < COMMON_TERM);
   const fewest = Math.min(...telling.map(({ endpoints }) => endpoints));
   return telling.filter(({ endpoints }) => endpoints < fewest * KEY_TERM_SPREAD).map(({ term }) => term);
-}
-
-/** A pasted URL finds its endpoint, or else those of its host. Anything else is matched by its terms. */
-export function termsOf(q: string | undefined): { address?: Address; terms?: Term[] } {
-  if (q === undefined) return {};
-  return q.includes("://") ? { address: normaliseUrl(q) } : { terms: queryTerms(q) };
 }
 
 /** A query parameter, and the field that must equal it or one of its values. `grade=none` stands for null. */

@@ -1,6 +1,6 @@
 import { type Address, closestUrls, looseUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
 import type { EndpointRow } from "./reading.ts";
@@ -28,6 +28,11 @@ export async function endpointsSpelt({ orm }: Queries, asked: Address[]): Promis
   return closestUrls(asked, rows);
 }
 
+/** Whether a row's host is this domain or one of its subdomains. */
+export function isUnder(domain: string): SQL {
+  return sql`right('.' || host, ${domain.length + 1}) = ${`.${domain}`}`;
+}
+
 export interface DomainListings {
   total: number;
   rows: EndpointRow[];
@@ -39,7 +44,7 @@ export async function endpointsUnder({ orm }: Queries, host: string, limit: numb
   const found = await orm
     .select({ row: endpoints, total: sql<number>`(count(*) over ())::int` })
     .from(endpoints)
-    .where(and(isNull(endpoints.leftAt), sql`right('.' || host, ${domain.length + 1}) = ${`.${domain}`}`))
+    .where(and(isNull(endpoints.leftAt), isUnder(domain)))
     .orderBy(desc(eq(endpoints.host, host)), endpoints.url)
     .limit(limit);
   return { total: found[0]?.total ?? 0, rows: found.map(({ row }) => row) };

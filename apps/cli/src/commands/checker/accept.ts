@@ -1,5 +1,4 @@
 import { UsageError, visible, visibleJson } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import {
   compareTargets,
   type DriftResult,
@@ -10,6 +9,7 @@ import {
   type Target,
   urlTarget,
 } from "@mcp-trust/engine";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import type { Settings } from "../../command-line/settings.ts";
 import { driftMarkdown, driftText } from "../../formats/drift.ts";
 import { acceptCommand } from "../../formats/next-command.ts";

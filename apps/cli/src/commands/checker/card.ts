@@ -1,6 +1,5 @@
 import { DEFAULT_LIMITS, type DiscoveryReport } from "@mcp-trust/card";
 import { typedUrl, UsageError, visibleJson } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import {
   type CardCheckOptions,
   checkCardFile,
@@ -10,6 +9,7 @@ import {
   shownPath,
   warnOfCredential,
 } from "@mcp-trust/engine";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import type { Settings } from "../../command-line/settings.ts";
 import { cardMarkdown, cardSarif, cardText } from "../../formats/card.ts";
 import { emit, notice, type OutputOptions } from "../../formats/output.ts";
@@ -51,7 +51,8 @@ export async function card(settings: Settings, target: string, flags: CardFlags)
   const file = isFile(target) ? shownPath(target) : undefined;
   if (file && (cardUrl ?? catalogUrl))
     throw new UsageError("--card-url and --catalog-url go with a URL, not a file");
-  for (const url of file ? [] : [target, cardUrl, catalogUrl]) warnOfCredential(typedUrl(urlIn(url ?? "")), notice);
+  for (const url of file ? [] : [target, cardUrl, catalogUrl])
+    warnOfCredential(typedUrl(urlIn(url ?? "")), notice);
   const report = file
     ? await checkCardFile(file, readCardFile(target, notice), options)
     : await checkCards({ mcpUrl: target, cardUrl, catalogUrl }, options);

@@ -1,7 +1,7 @@
 import { type TypedUrl, typedUrl, UsageError } from "@mcp-trust/core";
-import { urlIn } from "@mcp-trust/sources/pasted";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { changeLogin, loginFilePath, readLogins, warnOfCredential } from "@mcp-trust/engine";
+import { urlIn } from "@mcp-trust/sources/pasted";
 import type { Settings } from "../../command-line/settings.ts";
 import { notice } from "../../formats/output.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
