@@ -29,7 +29,7 @@ test.each([
   ...[
     "{key}",
     "<YOUR API KEY>",
-    "${KEY}",
+    `\${KEY}`,
     "$KEY",
     "YOUR_KEY",
     "[key]",
