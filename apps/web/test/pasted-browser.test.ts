@@ -33,6 +33,11 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
   const it = { roots: {} };
   const urlOf = (label, path = "/mcp") => it.sites.url(path, `${label}.site.localhost`);
 
+  async function verdictOn(target) {
+    const body = JSON.stringify({ target, action: "read" });
+    return (await fetch(new URL("/v1/preflight", it.roots.served), { method: "POST", body })).json();
+  }
+
   beforeAll(async () => {
     it.sites = await serve(answer);
     const declaring = (identifier, version) => ({ packages: [{ registryType: "npm", identifier, version }] });
@@ -57,6 +62,8 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
     it.servers = [it.sites, registry, osv, files];
     it.roots.exported = files.url("/copy/", "127.0.0.1");
     [it.roots.served, it.browser] = await Promise.all([siteOf(it.product.start(["serve"])), openBrowser()]);
+    // The first probe compiles every pattern, which on a busy machine can outlast a question's time.
+    await verdictOn(urlOf("poisoned.first"));
   });
   afterAll(async () => {
     await Promise.all([it.browser.close(), it.product.close()]);
@@ -85,7 +92,7 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
       }
       const own = [urlOf("tides")];
       const all = [urlOf("eu.tides"), ...own, urlOf("tides", "/mcp/b?tenant=1")];
-      const saying = expect.stringMatching;
+      const saying = (words) => expect.stringMatching(words);
       expect(await search(`"url": "${urlOf("tides")}",`)).toEqual(["", own]);
       expect(await search(`npx mcp-remote ${urlOf("tides", "/MCP/?key={key}")}`)).toEqual([
         saying(/differs from it by a trailing slash, letter case, and its query/),
@@ -165,10 +172,6 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
     expect(await (await lookUp(urlOf("tides", "/mcp/b"))).json()).toMatchObject({ differsBy: "its query" });
     expect((await lookUp(urlOf("tides", "/other"))).status).toBe(404);
 
-    const verdictOn = async (target) => {
-      const body = JSON.stringify({ target, action: "read" });
-      return (await fetch(new URL("/v1/preflight", it.roots.served), { method: "POST", body })).json();
-    };
     expect(await verdictOn(urlOf("evil", "/mcp/"))).toMatchObject({
       verdict: "deny",
       data: {

@@ -3,7 +3,7 @@ import { send, sendJson, serve } from "@mcp-trust/testkit/server";
 import { expect, onTestFinished, test } from "vitest";
 import { Osv, queriesFor } from "../src/index.ts";
 
-test("only exact versions in ecosystems that OSV knows are asked about", () => {
+test("packages in ecosystems that OSV knows are asked about, with their version if it is exact", () => {
   const packages = [
     ["pypi", "1.0"],
     ["cargo", "2.0.0"],
@@ -13,6 +13,7 @@ test("only exact versions in ecosystems that OSV knows are asked about", () => {
   expect([...queriesFor([{ packages }, { packages }]).values()]).toEqual([
     { package: { name: "a", ecosystem: "PyPI" }, version: "1.0" },
     { package: { purl: "pkg:cargo/a@2.0.0" } },
+    { package: { name: "a", ecosystem: "npm" } },
   ]);
 });
 
