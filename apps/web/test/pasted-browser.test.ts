@@ -87,7 +87,7 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
         await page.goto(`${it.roots[form]}?q=${encodeURIComponent(text)}`);
         await page.locator("#tally", { hasText: "endpoint" }).waitFor();
         expect(await overflows(page)).toBe(false);
-        const links = await page.locator(".endpoints tbody a").allInnerTexts();
+        const links = await page.locator(".endpoints tbody a:visible").allInnerTexts();
         return [(await page.locator("#reading").allInnerTexts()).join(), links.sort()];
       }
       const own = [urlOf("tides")];

@@ -12,12 +12,17 @@ export interface Headline {
 const UNKNOWN = { label: "Unknown", tone: "none" } as const;
 const WARNING = { label: "Warning", tone: "warn" } as const;
 
+const FAILURES: Partial<Record<State, string>> = {
+  unreachable: "It is down, or out of our reach",
+  tls_invalid: "Its certificate is not valid",
+};
+
 function ofEndpoint({ findings, state: written, auth }: RemoteMcp, { details }: PreflightResult): Headline {
   const state = written as State;
   const flag = details.flags?.find(({ waived }) => waived === null);
   if (flag) return { label: "Flagged", tone: "bad", title: FLAG_MEANINGS[flag.kind].title };
   const { label, tone } = STATE_WORDS[state];
-  if (countsAs(state) === "failure") return { label, tone, title: "It does not work as an MCP server" };
+  if (countsAs(state) === "failure") return { label, tone, title: FAILURES[state] ?? "It does not work as an MCP server" };
   if (details.malware) return { ...WARNING, title: "Some versions of its package were malicious" };
   const worst = findings.find(({ level }) => level !== "info");
   if (worst)

@@ -1,6 +1,6 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
 import { formatDuration, plural, SECOND } from "@mcp-trust/core";
-import type { Flag, State } from "@mcp-trust/judge";
+import { type Flag, type State, serverCardStatus } from "@mcp-trust/judge";
 import type { Details, PackageReport, PreflightResult, RemoteMcp } from "@mcp-trust/preflight";
 import { hasCurrentGrade } from "@mcp-trust/store";
 import { type Content, count, html, line, prose } from "../html/markup.ts";
@@ -33,16 +33,16 @@ function lead(result: PreflightResult): Content {
   const { verdict, data } = result.answer;
   const { label, tone, title } = headlineOf(result);
   const { remote_mcp: remote, package: named } = data;
-  const subject = remote?.url ?? (named && [named.name, named.version].filter(Boolean).join(" "));
+  const subject = (remote?.source === "index" ? listedUrl : undefined) ?? remote?.url ?? (named && [named.name, named.version].filter(Boolean).join(" "));
   const matches = flags.filter(({ waived }) => waived === null).slice(0, FLAGS_SHOWN);
   return html`<section id="answer" class="answer ${tone}" role="status">
 ${age && html`<p class="age">${age}</p>`}
 <h2>${tag({ label, tone })} ${title}</h2>
 ${subject && html`<p><code>${line(subject)}</code></p>`}
-${spelling && html`<p>${spelling} <code>${line(listedUrl ?? "")}</code></p>`}
+${spelling && html`<p>${spelling}</p>`}
 ${denial && html`<p><b>Do not ${named ? "install" : "connect"} it.</b> ${denial}</p>`}
 ${matches.map(flaggedWords)}
-${seen && html`<p>${seen} ${remote?.state !== "live" && reason && line(reason, 600)}</p>`}
+${seen && html`<p>${seen} ${remote?.state !== "live" && reason && `What we got: ${line(reason, 600)}`}</p>`}
 ${malware && html`<p>${malware}</p>`}
 ${verdict !== "deny" && quiet(verdict === "require_human_approval" ? "The decision is yours: no check from outside can clear it." : "This is no clearance.")}</section>`;
 }
@@ -135,22 +135,29 @@ function advisories({ osv }: PackageReport): Content {
 function neighbours({ total, rows }: NonNullable<Details["neighbours"]>): Content {
   const items = rows.map(
     (row) => html`${gradeMark(hasCurrentGrade(row, new Date()) ? row.grade : null)}
-<a href="${ROOT}${paths.endpoint(row.id)}">${line(row.url, 120)}</a> ${stateMark(row.state)}`,
+<a href="${ROOT}${paths.endpoint(row.id)}">${line(row.url, 120)}</a> ${stateMark(row.state)}
+${row.serverCard && row.serverCard !== "none" && tag({ label: "Has a Server Card", tone: "none" })}`,
   );
   const more =
     total > rows.length && quiet(`And ${count(total - rows.length)} more: search for the domain to see all.`);
   return total > 0 && section("listed", "Listed on this domain", [bullets(items), more]);
 }
 
+function cardReport(cards: DiscoveryReport): Content {
+  if (cards.cards.length > 0) {
+    const skipped = cards.results.filter(({ status }) => status === "skip").length;
+    const unchecked = skipped > 0 && `, and ${plural(skipped, "rule")} not checked`;
+    return [html`<p>${cards.summary}${unchecked}.</p>`, cardResults(cards)];
+  }
+  // With no card its rules were skipped, so "0 failures" would say nothing.
+  const isSure = serverCardStatus(cards) === "none";
+  return html`<p>${isSure ? "No server card found where we looked. A card is optional." : "We could not tell whether it has one."}</p>
+<details><summary>Where we looked, and how to publish one</summary>${cardResults(cards)}</details>`;
+}
+
 function serverCard(cards: DiscoveryReport | null, remote: RemoteMcp | null): Content {
-  const skipped = cards?.cards.length ? cards.results.filter(({ status }) => status === "skip").length : 0;
-  const content = cards
-    ? [
-        html`<p>${cards.summary}${skipped > 0 && `, and ${plural(skipped, "rule")} not checked`}.</p>`,
-        remote?.source === "index" && quiet("From the index's last audit."),
-        cardResults(cards),
-      ]
-    : remote && html`<p>${remote.card.status === "none" ? "No server card found." : "Not checked."}</p>`;
+  const without = remote && html`<p>${remote.card.status === "none" ? "No server card found." : "Not checked."}</p>`;
+  const content = cards ? [remote?.source === "index" && quiet("From the index's last audit."), cardReport(cards)] : without;
   return content && section("server-card", "Server Card", content);
 }
 
@@ -161,8 +168,8 @@ export function resultOf(result: PreflightResult): Content {
   return [
     lead(result),
     details.neighbours && neighbours(details.neighbours),
-    remote && [findings(remote, details), tools(remote, details), endpoint(remote)],
     named ? advisories(named) : listedAdvisories(details),
+    remote && [findings(remote, details), tools(remote, details), endpoint(remote)],
     serverCard(cards, remote),
     details.remarks.length > 0 && section("limits", "Keep in mind", bullets(details.remarks)),
   ];

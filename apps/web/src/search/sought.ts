@@ -92,6 +92,6 @@ function noteOf(root: string, sought: Sought, reading: Reading): Content {
 export function readingNote(root: string, isExport: boolean, sought: Sought, reading: Reading): Content {
   const note = noteOf(root, sought, reading);
   const canBeChecked = !isExport && !("listedUrl" in reading) && sought.kind !== "several_servers";
-  const offer = canBeChecked && html` <a href="${root}preflight/">Check it now</a>`;
+  const offer = canBeChecked && html` <a href="${root}preflight/">Check it with the form.</a>`;
   return note && html`<p class="notice" id="reading">${note}${offer}</p>`;
 }

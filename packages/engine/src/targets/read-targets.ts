@@ -73,7 +73,7 @@ function pastedTarget(input: string, which: string, warn: Warn): Entry {
     };
   }
   const url = urlIn(input);
-  if (!url.includes("://") && !LOOKS_LIKE_HOST.test(url))
+  if (!url.includes("://") && (!LOOKS_LIKE_HOST.test(url) || LOOKS_LIKE_PATH.test(url)))
     throw new UsageError(
       `${which} is neither an http or https URL nor a file, nor a server's name in a config or the lock file. For a host with no dot, write https:// before it`,
     );

@@ -116,9 +116,9 @@ export function spellingSentence(
   { listed, differs_by: difference }: RemoteMcp["registry"],
   isFromIndex: boolean,
 ): string {
-  const lists = `The registry ${listed ? "lists" : "once listed"} a URL that differs from this one by ${difference}`;
+  const lists = `The registry ${listed ? "lists" : "once listed"} a URL that differs from yours by ${difference}`;
   return isFromIndex
-    ? `${lists}. This answer is about that one.`
+    ? `${lists}. This answer is about the listed one.`
     : `${lists}. What its listing says is counted here.`;
 }
 
