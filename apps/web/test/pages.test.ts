@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
+import { shellWord } from "@mcp-trust/core";
 import { RUBRIC } from "@mcp-trust/judge";
 import { Product, type Running, siteOf } from "@mcp-trust/testkit/product";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { shellQuoted } from "../src/html/parts.ts";
 import { keyOf } from "../src/keys.ts";
 import { LONG_NAME, reportsLinkedFrom, startSite, type TestSite, wordsOn } from "./site-world.ts";
 
@@ -161,7 +161,7 @@ test("every path in the OpenAPI document answers", async () => {
 
 test.skipIf(process.platform === "win32")("a shell reads a quoted URL as it is", () => {
   const url = "https://a.example/it's$(echo x)`echo y`;!&\\";
-  expect(execFileSync("sh", ["-c", `printf %s ${shellQuoted(url)}`]).toString()).toBe(url);
+  expect(execFileSync("sh", ["-c", `printf %s ${shellWord(url)}`]).toString()).toBe(url);
 });
 
 test("a waived flag shows its public reason", async () => {

@@ -72,11 +72,6 @@ export function copyable(label: string, text: Content): Markup {
   return html`<div class="copy"><span>${label}</span><code>${text}</code></div>`;
 }
 
-/** Single quotes stop every expansion in a POSIX shell. */
-export function shellQuoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 /** An address for use on another site. Unless the settings say for sure, the script fills in the one being read. */
 export function absolute({ settings, isExport }: Here, path: string): Content {
   const root = siteAddress(settings) ?? "/trust/";

@@ -22,7 +22,8 @@ function ofEndpoint({ findings, state: written, auth }: RemoteMcp, { details }: 
   const flag = details.flags?.find(({ waived }) => waived === null);
   if (flag) return { label: "Flagged", tone: "bad", title: FLAG_MEANINGS[flag.kind].title };
   const { label, tone } = STATE_WORDS[state];
-  if (countsAs(state) === "failure") return { label, tone, title: FAILURES[state] ?? "It does not work as an MCP server" };
+  if (countsAs(state) === "failure")
+    return { label, tone, title: FAILURES[state] ?? "It does not work as an MCP server" };
   if (details.malware) return { ...WARNING, title: "Some versions of its package were malicious" };
   const worst = findings.find(({ level }) => level !== "info");
   if (worst)

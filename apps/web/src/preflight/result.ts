@@ -33,7 +33,10 @@ function lead(result: PreflightResult): Content {
   const { verdict, data } = result.answer;
   const { label, tone, title } = headlineOf(result);
   const { remote_mcp: remote, package: named } = data;
-  const subject = (remote?.source === "index" ? listedUrl : undefined) ?? remote?.url ?? (named && [named.name, named.version].filter(Boolean).join(" "));
+  const subject =
+    (remote?.source === "index" ? listedUrl : undefined) ??
+    remote?.url ??
+    (named && [named.name, named.version].filter(Boolean).join(" "));
   const matches = flags.filter(({ waived }) => waived === null).slice(0, FLAGS_SHOWN);
   return html`<section id="answer" class="answer ${tone}" role="status">
 ${age && html`<p class="age">${age}</p>`}
@@ -156,8 +159,11 @@ function cardReport(cards: DiscoveryReport): Content {
 }
 
 function serverCard(cards: DiscoveryReport | null, remote: RemoteMcp | null): Content {
-  const without = remote && html`<p>${remote.card.status === "none" ? "No server card found." : "Not checked."}</p>`;
-  const content = cards ? [remote?.source === "index" && quiet("From the index's last audit."), cardReport(cards)] : without;
+  const without =
+    remote && html`<p>${remote.card.status === "none" ? "No server card found." : "Not checked."}</p>`;
+  const content = cards
+    ? [remote?.source === "index" && quiet("From the index's last audit."), cardReport(cards)]
+    : without;
   return content && section("server-card", "Server Card", content);
 }
 

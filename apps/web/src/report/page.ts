@@ -1,9 +1,10 @@
+import { shellWord } from "@mcp-trust/core";
 import { history } from "../html/changes.ts";
 import { disputeLink } from "../html/disputes.ts";
 import { flagSection } from "../html/flags.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html } from "../html/markup.ts";
-import { absolute, badgeToCopy, copyable, quiet, section, shellQuoted } from "../html/parts.ts";
+import { absolute, badgeToCopy, copyable, quiet, section } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
 import { connection, listings } from "./details.ts";
@@ -22,7 +23,7 @@ function reuse(here: Here, { row, report }: ReportView): Content {
   return html`${badgeToCopy(here, paths.endpointBadge(row.id), paths.endpoint(row.id))}
 ${copyable("Feed of its changes", absolute(here, paths.endpointFeed(row.id)))}
 ${report.grade && copyable("Recompute the grade offline, from the JSON report", `mcp-trust check ${file}`)}
-${row.problem === null && copyable("Probe it yourself", `mcp-trust check ${shellQuoted(row.url)}`)}
+${row.problem === null && copyable("Probe it yourself", `mcp-trust check ${shellWord(row.url)}`)}
 <p><a href="${here.root}${paths.report(row.id)}" download="${file}">Download the JSON report</a></p>`;
 }
 

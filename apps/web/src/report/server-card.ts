@@ -1,8 +1,8 @@
 import type { CheckResult, DiscoveryReport } from "@mcp-trust/card";
-import { plural } from "@mcp-trust/core";
+import { plural, shellWord } from "@mcp-trust/core";
 import { fixLine } from "../html/advice.ts";
 import { type Content, type Here, html, line, outsideLink, when } from "../html/markup.ts";
-import { bullets, copyable, facts, quiet, section, shellQuoted, tag } from "../html/parts.ts";
+import { bullets, copyable, facts, quiet, section, tag } from "../html/parts.ts";
 import type { ReportView } from "./view.ts";
 
 const LEVEL_WORDS = {
@@ -53,7 +53,7 @@ export function serverCard(here: Here, { row, serverCard: audit, measured }: Rep
     quiet("A card is optional, and costs no points."),
     copyable(
       "Every rule, with the ones that the index skips",
-      `mcp-trust card ${shellQuoted(row.url)} --transport`,
+      `mcp-trust card ${shellWord(row.url)} --transport`,
     ),
   ]);
 }

@@ -11,11 +11,9 @@ import { paths } from "../paths.ts";
 import type { ReportView } from "./view.ts";
 
 function nextProbe(here: Here, { row }: ReportView): Content {
-  const { intervalMs, sampleOnly } = here.settings;
-  if (!row.probeable) return "None is planned";
-  if (sampleOnly && !row.sampled) return "None: this index probes only a sample";
+  const due = nextProbeAt(row, here.settings);
+  if (!due) return row.probeable ? "None: this index probes only a sample" : "None is planned";
   if (row.attemptedAt.getTime() === 0) return "Due now";
-  const due = new Date(row.attemptedAt.getTime() + intervalMs * (row.backedOff ? BACK_OFF_FACTOR : 1));
   if (!here.isExport && due <= here.now) return "Due now";
   return html`Due ${when(here, due)}${row.backedOff && ", later than usual after many failures"}`;
 }
