@@ -1,6 +1,6 @@
 import { MINUTE, plural } from "@mcp-trust/core";
 import { countsAs, type Round, SEVERITIES, wholePoints } from "@mcp-trust/judge";
-import { BACK_OFF_FACTOR, type StoredEvent } from "@mcp-trust/store";
+import { nextProbeAt, type StoredEvent } from "@mcp-trust/store";
 import { isFresh } from "../feeds/badge.ts";
 import type { Report } from "../feeds/shapes.ts";
 import { capabilityTags } from "../html/capabilities.ts";
