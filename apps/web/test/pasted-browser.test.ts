@@ -102,7 +102,10 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
       expect(await search("tides.site.localhost")).toEqual([saying(/subdomains.*A2A agent card/), all]);
       expect(await search("https://nowhere.example/mcp")).toEqual([saying(/^This URL is not listed/), []]);
       expect(await search("npx -y cured /some/dir")).toEqual([saying(/is a package/), [urlOf("cured")]]);
-      expect(await search(urlOf("tides", "/other"))).toEqual([saying(/^This URL is not listed. Below/), all]);
+      expect(await search(urlOf("tides", "/other"))).toEqual([
+        saying(/^This URL is not listed. Below/),
+        all.slice(1),
+      ]);
     },
   );
 

@@ -4,7 +4,7 @@ import { SORTS, type Term } from "@mcp-trust/store/search-terms";
 import {
   agentHosts,
   endpointsSpelt,
-  endpointsUnder,
+  isAnyListedOn,
   matchesOf,
   selectEndpoints,
   type TitledRow,
@@ -63,12 +63,17 @@ export async function find(
     );
     return { rows, total: rows.length, note: (root) => readingNote(root, false, sought, reading) };
   }
-  const isOnDomain = !!sought.domain && (await endpointsUnder(db, sought.domain, 1)).total > 0;
-  const agents = isOnDomain ? await agentLinks(site, sought.domain) : [];
+  const isOnDomain = !!sought.domain && (await isAnyListedOn(db, sought.domain, !!sought.hasSubdomains));
+  const agents = isOnDomain && sought.hasSubdomains ? await agentLinks(site, sought.domain) : [];
   const note = (root: string): Content => readingNote(root, false, sought, { isOnDomain, agents });
   const { domain, terms } = narrowing(sought, isOnDomain);
   if (terms?.length === 0) return { rows: [], total: 0, note };
-  const selection = { ...filters, sort, terms, domain };
+  const selection = {
+    ...filters,
+    sort,
+    terms,
+    ...(domain && (sought.hasSubdomains ? { domain } : { host: domain })),
+  };
   const read = () =>
     selectEndpoints(db, selection, now, { offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS });
   const { ids, total } = await site.remember(JSON.stringify([selection, page]), read);

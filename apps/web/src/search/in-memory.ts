@@ -11,7 +11,7 @@ import type { Searchable } from "@mcp-trust/store/site";
 import type { IndexRow } from "../feeds/shapes.ts";
 import { type Query, valuesOf } from "./filters.ts";
 import { matchingRows, type Result } from "./match-in-memory.ts";
-import { type AgentLink, bestSpellings, isUnder, narrowing, type Reading, type Sought } from "./sought.ts";
+import { type AgentLink, bestSpellings, coversHost, narrowing, type Reading, type Sought } from "./sought.ts";
 import type { TableRow } from "./table-row.ts";
 
 // The export's search script bundles this, so it imports nothing that needs Node.
@@ -59,8 +59,8 @@ export function searchRows(
 ): { found: Result<SearchRow>[]; reading: Reading } {
   const spelt = bestSpellings(sought, closestUrls(sought.addresses, rows));
   if (spelt[0]) return { found: spelt.map((row) => ({ row })), reading: { listedUrl: spelt[0].url } };
-  const isOwn = ({ host }: { host: string }): boolean => !!sought.domain && isUnder(host, sought.domain);
-  const reading = { isOnDomain: rows.some(isOwn), agents: agents.filter(isOwn) };
+  const isOwn = ({ host }: { host: string }): boolean => coversHost(sought, host);
+  const reading = { isOnDomain: rows.some(isOwn), agents: sought.hasSubdomains ? agents.filter(isOwn) : [] };
   const { domain, terms } = narrowing(sought, reading.isOnDomain);
   if (terms?.length === 0) return { found: [], reading };
   const matching = terms

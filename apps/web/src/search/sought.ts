@@ -11,6 +11,8 @@ export interface Sought {
   role?: UrlRole;
   addresses: Address[];
   domain?: string;
+  /** The neighbours of an endpoint are those of its own host. */
+  hasSubdomains?: boolean;
   terms?: Term[];
 }
 
@@ -29,7 +31,9 @@ export function soughtBy(q: string | undefined): Sought {
   const role = roleOf(first.shown);
   // With no scheme, "node.js" may as well be a word.
   const terms = kind === "url" ? undefined : queryTerms(q);
-  const sought = { kind, role, terms, domain: first.host.replace(/^www\./, "") };
+  const hasSubdomains = role !== "endpoint";
+  const domain = hasSubdomains ? first.host.replace(/^www\./, "") : first.host;
+  const sought = { kind, role, terms, domain, hasSubdomains };
   if (role === "server_card")
     return { ...sought, addresses: addressesIn(first.shown.replace(/\/server-card\/?(?:\?.*)?$/, "")) };
   return { ...sought, addresses: role === "domain" && kind !== "url" ? [] : addresses };
@@ -41,8 +45,8 @@ export function narrowing({ domain, terms }: Sought, isOnDomain: boolean): Pick<
   return { terms: domain === undefined ? terms : (terms ?? []) };
 }
 
-export function isUnder(host: string, domain: string): boolean {
-  return `.${host}`.endsWith(`.${domain}`);
+export function coversHost({ domain, hasSubdomains }: Sought, host: string): boolean {
+  return host === domain || (!!hasSubdomains && host.endsWith(`.${domain}`));
 }
 
 /** Of the spellings that were found, the exact one alone, if it is there. */
@@ -83,7 +87,7 @@ function noteOf(root: string, sought: Sought, reading: Reading): Content {
     return difference && `This very URL is not listed. The one below differs from it by ${difference}.`;
   }
   const links = reading.agents
-    .slice(0, role === "endpoint" ? 0 : AGENTS_SHOWN)
+    .slice(0, AGENTS_SHOWN)
     .map(({ host, path }) => html` <a href="${root}${path}">${line(host, 100)} has an A2A agent card.</a>`);
   return domain !== undefined && [ofDomain(sought, reading.isOnDomain), links];
 }

@@ -49,3 +49,18 @@ export async function endpointsUnder({ orm }: Queries, host: string, limit: numb
     .limit(limit);
   return { total: found[0]?.total ?? 0, rows: found.map(({ row }) => row) };
 }
+
+/** Stops at the first, since a domain is found by reading every row. */
+export async function isAnyListedOn(
+  { orm }: Queries,
+  domain: string,
+  hasSubdomains: boolean,
+): Promise<boolean> {
+  const isThere = hasSubdomains ? isUnder(domain) : eq(endpoints.host, domain);
+  const rows = await orm
+    .select({ id: endpoints.id })
+    .from(endpoints)
+    .where(and(isNull(endpoints.leftAt), isThere))
+    .limit(1);
+  return rows.length > 0;
+}
