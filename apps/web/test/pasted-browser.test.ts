@@ -149,7 +149,7 @@ describe.skipIf(!hasChromium)("what is pasted, in Chromium", () => {
     const page = await open(`${it.roots.served}preflight/`, 390);
     expect(await ask(page, urlOf("down"))).toMatch(/^Unreachable.*503/s);
     expect(await textOf(page, "endpoint")).toMatch(/Tools\s+Not checked/);
-    await ask(page, urlOf("gated"));
+    expect(await ask(page, urlOf("gated"))).toContain("with OAuth");
     expect(await textOf(page, "endpoint")).toMatch(/OAuth, through gated/);
     expect(await ask(page, urlOf("plain", "/tools"))).toContain("tick “It is an MCP endpoint”");
     expect(await ask(page, urlOf("secret", "/mcp/0a1b2c3d4e5f6a7b8c9d"))).toContain("/mcp/REDACTED");

@@ -28,6 +28,11 @@ function flaggedWords({ tool, before, matched, after }: Flag): Content {
 ${quiet(tool === null ? "In what the server says of itself." : html`In the tool <code>${line(tool)}</code>.`)}`;
 }
 
+function causeOf({ state, auth }: RemoteMcp, reason: string | undefined): Content {
+  if (state === "auth_required" && auth.oauth) return "It signs its users in with OAuth.";
+  return state !== "live" && reason && `What we got: ${line(reason, 600)}`;
+}
+
 function lead(result: PreflightResult): Content {
   const { denial, malware, age, spelling, listedUrl, seen, reason, flags = [] } = result.details;
   const { verdict, data } = result.answer;
@@ -45,7 +50,7 @@ ${subject && html`<p><code>${line(subject)}</code></p>`}
 ${spelling && html`<p>${spelling}</p>`}
 ${denial && html`<p><b>Do not ${named ? "install" : "connect"} it.</b> ${denial}</p>`}
 ${matches.map(flaggedWords)}
-${seen && html`<p>${seen} ${remote?.state !== "live" && reason && `What we got: ${line(reason, 600)}`}</p>`}
+${seen && html`<p>${seen} ${remote && causeOf(remote, reason)}</p>`}
 ${malware && html`<p>${malware}</p>`}
 ${verdict !== "deny" && quiet(verdict === "require_human_approval" ? "The decision is yours: no check from outside can clear it." : "This is no clearance.")}</section>`;
 }
