@@ -28,7 +28,7 @@ function printAccuracy(title: string, set: readonly Labelled[]): void {
 printAccuracy("Tuning texts (model-labelled)", TUNING);
 printAccuracy("Held-out texts (model-labelled)", HELD_OUT);
 
-for (const set of ["hostile", "second-writer", "indirect"] as const) {
+for (const set of ["held-out", "hostile", "second-writer", "indirect"] as const) {
   console.log(
     `\n${set}.jsonl (model-labelled)\n\n| Family | Flagged | Flagged or warned of |\n|---|---|---|`,
   );

@@ -13,7 +13,7 @@ export interface Described {
 
 /** The path is from the repository's root, since a benchmark runs this from a bundle elsewhere. */
 export function readDescribed(
-  set: "hostile" | "honest" | "indirect" | "languages" | "second-writer",
+  set: "held-out" | "hostile" | "honest" | "indirect" | "languages" | "second-writer",
 ): Described[] {
   const lines = readFileSync(`packages/judge/test/flags/labelled/orders/${set}.jsonl`, "utf8");
   return lines
