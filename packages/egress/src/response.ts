@@ -62,11 +62,15 @@ export class EgressResponse {
     return next.value;
   }
 
-  async text(maxBytes: number): Promise<string> {
+  async bytes(maxBytes: number): Promise<Buffer> {
     const budget = new ByteBudget(maxBytes);
     const chunks: Buffer[] = [];
     for (let chunk = await this.read(budget); chunk; chunk = await this.read(budget)) chunks.push(chunk);
-    return new TextDecoder().decode(Buffer.concat(chunks));
+    return Buffer.concat(chunks);
+  }
+
+  async text(maxBytes: number): Promise<string> {
+    return new TextDecoder().decode(await this.bytes(maxBytes));
   }
 
   /** Lets a short remainder pass, else hangs up. False when the body had not ended. */

@@ -34,10 +34,10 @@ export interface VerifierKey {
   publicKey: KeyObject;
 }
 
-/** Null unless it is an Ed25519 verifier key. */
+/** Null unless it is an Ed25519 verifier key. Its name must be plain, since people paste it into a shell. */
 export function readVerifierKey(written: string): VerifierKey | null {
   const [text, name = "", hex, base64 = ""] =
-    /^([^\s+]{1,500})\+([\da-f]{8})\+([A-Za-z\d+/]{44})$/.exec(written.trim()) ?? [];
+    /^(\w[\w./-]{0,499})\+([\da-f]{8})\+([A-Za-z\d+/]{44})$/.exec(written.trim()) ?? [];
   const typed = Buffer.from(base64, "base64");
   const id = keyId(name, typed);
   if (!text || typed[0] !== ED25519[0] || id.toString("hex") !== hex) return null;

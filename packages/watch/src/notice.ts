@@ -14,7 +14,7 @@ const shownChange = z.object({
 
 export const noticeShape = z.object({
   id: z.string().regex(/^[\w-]+$/),
-  type: z.enum(["changed", "down", "recovered", "test"]),
+  type: z.enum(["changed", "down", "recovered", "unverified", "test"]),
   timestamp: z.string(),
   data: z.object({
     name: z.string(),
@@ -87,7 +87,8 @@ export function testNotice(): Notice {
 
 export function headlineOf({ type, data: { name, url, severity } }: Notice): string {
   const down = url === null ? "cannot look at the servers" : "is down";
-  const words = { changed: `changed (${severity})`, down, recovered: "recovered", test: "test" };
+  const unverified = "fails verification";
+  const words = { changed: `changed (${severity})`, down, recovered: "recovered", unverified, test: "test" };
   return `${name} ${words[type]}`;
 }
 

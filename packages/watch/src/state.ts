@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { codeOf, decodeText, messageOf, tryParseJson, UsageError, whyUnreadable } from "@mcp-trust/core";
 import { replaceFile } from "@mcp-trust/engine";
+import { logStateShape } from "@mcp-trust/log/verify";
 import { z } from "zod";
 import { noticeShape } from "./notice.ts";
 
@@ -15,6 +16,10 @@ const stateShape = z.object({
   /** Our place in an index's feed, and the servers whose report we have read there. */
   feed: z
     .object({ url: z.string(), epoch: z.string(), id: z.int(), at: z.string(), known: z.array(z.string()) })
+    .optional(),
+  /** What was last verified of that index's log, and the kind of failure that has had its notice. */
+  log: z
+    .object({ url: z.string(), verified: logStateShape.optional(), told: z.string().optional() })
     .optional(),
   /** Oldest first, each with the channels that have yet to take it. */
   outbox: z.array(z.object({ notice: noticeShape, channels: z.array(z.string()) })),

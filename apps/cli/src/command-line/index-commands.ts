@@ -63,7 +63,19 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
     .command("restore <file>")
     .description("fill an empty index from a backup")
     .option("--optouts <file>", "a newer opt-out list, as `optout list` prints it")
+    .option("--continue", "keep the log and the feeds' epoch; only for the newest backup")
+    .option("--published <url-or-folder>", "what --continue compares the backup with (default: --public-url)")
     .action(async (file: string, options) => (await backups()).restoreFrom(settings(), file, options));
+  program
+    .command("verify <url-or-folder>")
+    .description("check that an index has not rewritten its history")
+    .option("--state <file>", "what the last run saw", "mcp-trust.verify.json")
+    .option("--key <key>", "the verifier key to expect, to pin it or to accept a new one")
+    .option("--full", "read again what has not changed, and each event's own file")
+    .option("--json", "print JSON")
+    .action(async (index: string, options) =>
+      (await import("../commands/index/verify.ts")).verify(settings(), index, options),
+    );
   program
     .command("demo")
     .description("run the index on invented servers, with no network")

@@ -15,6 +15,7 @@ export function addWatchCommand(program: Command, settings: () => Settings): voi
     .option("--baseline <file>", LOCK_HELP)
     .option("--fail-on <severity>", "the mildest change to tell of", "wording")
     .option("--index <url>", "probe nothing, and follow this index's feed")
+    .option("--index-key <key>", "the verifier key of its log, to pin it or to accept a new one")
     .optionsGroup("Channels:")
     .addOption(
       new Option("--webhook <url>", "post JSON, signed with MCP_TRUST_WEBHOOK_SECRET").env(

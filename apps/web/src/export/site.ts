@@ -20,6 +20,7 @@ async function stampOf(site: Site, erasure: string | null): Promise<string> {
   const index = [
     await readState(db, "epoch"),
     erasure,
+    await readState(db, "checkpoint"),
     await fingerprint(db, cutoffs),
     await noticesOf(site),
   ];

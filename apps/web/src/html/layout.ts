@@ -61,7 +61,7 @@ export function layout(root: string, heading: Heading, content: Content): string
 <p>A grade reports what a read-only probe saw at one time. It is no audit and no endorsement.
 This index is not affiliated with the registry that it reads.</p>
 <p><a href="${root}method/">Method</a> <a href="${root}bot/">Our bot, and opting out</a>
-<a href="${root}changes.atom">Atom feed of all changes</a></p>
+<a href="${root}log/">Signed log</a> <a href="${root}changes.atom">Atom feed of all changes</a></p>
 </footer>
 </body>
 </html>

@@ -1,3 +1,3 @@
 export { findLog, indexFiles, indexRoot } from "./files.ts";
 export { type LogState, logStateShape } from "./state.ts";
-export { type Verification, type Verified, verifyIndex } from "./verify.ts";
+export { describeErased, type Verification, type Verified, verifyIndex } from "./verify.ts";

@@ -1,4 +1,4 @@
-import { type JsonObject, messageOf, plural } from "@mcp-trust/core";
+import { type JsonObject, messageOf } from "@mcp-trust/core";
 import { type Checkpoint, isSignedBy, readCheckpoint, readVerifierKey } from "../checkpoint.ts";
 import { Audit } from "./audit.ts";
 import { type FoundLog, findLog, type IndexFiles } from "./files.ts";
@@ -33,7 +33,8 @@ export interface Verified {
 
 export type Verification =
   | Verified
-  | { status: "failed"; cause: MismatchKind; reason: string; publishedKey: string }
+  /** `newKey` is the key that it publishes, if that is not the one expected. */
+  | { status: "failed"; cause: MismatchKind; reason: string; newKey: string | null }
   | { status: "unknown"; cause: "no_log" | "unreadable"; reason: string };
 
 /** The checkpoint, once it is signed by the key that we expect. With no such key, by the published one. */
@@ -52,13 +53,12 @@ function signedCheckpoint({ note }: FoundLog, publishedKey: string, expectedKey 
 }
 
 async function refuseRewrite(tree: SignedTree, { size, root }: Checkpoint): Promise<void> {
-  const entries = (count: number): string => plural(count, "entry", "entries");
   if (tree.size < size) {
-    const message = `the log had ${entries(size)}, and now has ${tree.size}. It was cut short, or this is an old copy`;
+    const message = `the size of the log was ${size}, and is now ${tree.size}. It was cut short, or this is an old copy`;
     throw new Mismatch("rewritten_history", message);
   }
   if ((await tree.rootAt(size)) !== root)
-    throw new Mismatch("rewritten_history", `the log no longer begins with the ${entries(size)} that it signed before`);
+    throw new Mismatch("rewritten_history", `the log no longer begins with what it signed at size ${size}`);
 }
 
 async function verifyLog(
@@ -111,7 +111,8 @@ async function attempt(
     return [await verifyLog(log, publishedKey, saved, options)];
   } catch (error) {
     const reason = messageOf(error);
-    if (error instanceof Mismatch) return [{ status: "failed", cause: error.kind, reason, publishedKey }];
+    const newKey = publishedKey === (options.key ?? saved?.key ?? publishedKey) ? null : publishedKey;
+    if (error instanceof Mismatch) return [{ status: "failed", cause: error.kind, reason, newKey }];
     return [{ status: "unknown", cause: "unreadable", reason }, note];
   }
 }
@@ -126,4 +127,10 @@ export async function verifyIndex(
   // An export that ends while we read takes the old checkpoint's partial tiles away.
   const newer = note && (await findLog(files).catch(() => null));
   return newer && newer.note !== note ? (await attempt(files, saved, options))[0] : outcome;
+}
+
+export function describeErased({ erased, previousSize }: Verified): string {
+  const some = erased.length === 1 ? "1 entry has" : `${erased.length.toLocaleString("en-US")} entries have`;
+  const when = previousSize === null ? "so far" : "since the last run";
+  return `${some} been erased ${when}. The log cannot tell an opt-out from suppression.`;
 }

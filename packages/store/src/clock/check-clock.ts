@@ -21,7 +21,6 @@ const INTERVAL = "$1::float8 * interval '1ms'";
 const PAST_TIMES = {
   agents: ["checked_at", "unreadable_since"],
   endpoints: ["first_listed_at", "left_at", "checked_at"],
-  events: ["at"],
   listings: ["imported_at", "absent_since"],
   moves: ["at"],
   operators: ["queued_at"],
@@ -48,6 +47,9 @@ const REPAIRS = [
   ...Object.entries(PAST_TIMES).flatMap(([table, columns]) =>
     columns.map((column) => `update ${table} set ${column} = now() where ${column} > ${AHEAD}`),
   ),
+  // The log holds the time that an event had, so that stays beside the right one.
+  `update events set at = now(), corrected_from = case when seal is not null then coalesce(corrected_from, at) end
+   where at > ${AHEAD}`,
 
   // Pauses and deadlines keep their length, and run from the present.
   `update operators o set paused_until = now() + least(interval '1 day',

@@ -5,6 +5,7 @@ import type { Database, Queries } from "../db/database.ts";
 import { clearState, readState, writeState } from "../db/state.ts";
 import { databaseNow } from "../schedule/schedule.ts";
 import { growTree, logSize, rootAt } from "./entries.ts";
+import { logHashes } from "./schema.ts";
 import { sealLateEvents } from "./seal-events.ts";
 import { sealLateSights } from "./sights.ts";
 
@@ -33,17 +34,13 @@ function pemOf(key: KeyObject): string {
 }
 
 /** Gives the index a log, unless it has one. The origin is random, so that no two histories share it. */
-export async function startLog(db: Database, { publicUrl, logKey }: LogSettings): Promise<void> {
-  const create = async (tx: Queries) => {
-    const made = {
-      origin: `${publicUrl ? new URL(publicUrl).hostname : "mcp-trust"}/log/${randomBytes(8).toString("hex")}`,
-      privateKey: pemOf(logKey ?? generateKeyPairSync("ed25519").privateKey),
-    };
-    const signer = (await readState(tx, "logSigner")) ?? made;
-    await writeState(tx, "logSigner", signer);
-    return signer;
-  };
-  const signer = (await readState(db, "logSigner")) ?? (await db.write(create));
+export async function startLog(tx: Queries, { publicUrl, logKey }: LogSettings): Promise<void> {
+  const signer = await readState(tx, "logSigner");
+  if (!signer) {
+    const site = publicUrl ? new URL(publicUrl).hostname.replace(/^\W|[^\w.-]/g, "_") : "mcp-trust";
+    const privateKey = pemOf(logKey ?? generateKeyPairSync("ed25519").privateKey);
+    return writeState(tx, "logSigner", { origin: `${site}/log/${randomBytes(8).toString("hex")}`, privateKey });
+  }
   if (logKey && pemOf(logKey) !== signer.privateKey) {
     throw new UserError(
       `log-key is not the key of this index's log, ${signer.origin}. ` +
@@ -56,6 +53,7 @@ export async function startLog(db: Database, { publicUrl, logKey }: LogSettings)
 export async function endLog(tx: Queries): Promise<void> {
   await clearState(tx, "logSigner");
   await clearState(tx, "checkpoint");
+  await tx.orm.delete(logHashes);
 }
 
 /** Whether the stored entries begin with those that a checkpoint signs. */

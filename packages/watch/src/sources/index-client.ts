@@ -1,6 +1,7 @@
-import { deadline, type Json, tryParseJson } from "@mcp-trust/core";
+import { asArray, asObject, deadline, type Json, type JsonObject, tryParseJson } from "@mcp-trust/core";
 import { type EgressOptions, Visit } from "@mcp-trust/egress";
 import { SEVERITIES } from "@mcp-trust/judge";
+import { indexRoot } from "@mcp-trust/log/verify";
 import { z } from "zod";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -37,8 +38,9 @@ const page = z.object({
   events: z.array(event),
 });
 
-export type IndexEvent = z.infer<typeof event>;
-type Page = z.infer<typeof page> & { url: URL };
+/** `published` is the event as it came, which is what the log can vouch for. */
+export type IndexEvent = z.infer<typeof event> & { published: JsonObject };
+type Page = Omit<z.infer<typeof page>, "events"> & { url: URL; events: IndexEvent[] };
 
 /** Reads a running index, or the files that one exported. It is told the hash of a URL, never the URL. */
 export class IndexClient {
@@ -49,8 +51,7 @@ export class IndexClient {
   #api: URL;
 
   constructor(index: URL, { egress, timeoutMs }: { egress: EgressOptions; timeoutMs: number }) {
-    const path = index.pathname.replace(/\/(?:api\/changes\.json|changes\.atom|index\.html)$|\/*$/, "/");
-    this.#root = new URL(index.origin + path);
+    this.#root = indexRoot(index);
     this.#api = new URL("api/", this.#root);
     this.#visit = new Visit({ ...egress, trustedOrigin: index.origin });
     this.#timeoutMs = timeoutMs;
@@ -72,8 +73,11 @@ export class IndexClient {
   }
 
   async #page(url: URL): Promise<Page | undefined> {
-    const found = page.safeParse(await this.#get(url)).data;
-    return found && { ...found, url };
+    const json = await this.#get(url);
+    const found = page.safeParse(json).data;
+    const published = asArray(asObject(json).events);
+    const events = found?.events.map((one, at) => ({ ...one, published: asObject(published[at]) })) ?? [];
+    return found && { ...found, url, events };
   }
 
   /** A running index starts after that id. Static files ignore it, and give the newest events. */

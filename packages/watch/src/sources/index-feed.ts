@@ -1,10 +1,11 @@
 import { asObject, DAY, type Json, messageOf } from "@mcp-trust/core";
-import { compareWithPin, examine, type LockEntry, type MeasureOptions, type Warn } from "@mcp-trust/engine";
+import { compareWithPin, examine, type LockEntry } from "@mcp-trust/engine";
 import { savedReport } from "@mcp-trust/engine/saved-report";
 import { countsAs, isAtLeast, type Severity } from "@mcp-trust/judge";
 import { type About, type Notice, noticeOf } from "../notice.ts";
 import type { WatchState } from "../state.ts";
 import { IndexClient, type IndexEvent } from "./index-client.ts";
+import { followLog, type LogOptions } from "./index-log.ts";
 import { followOwnOutage, LOOKS_TO_DOWN } from "./looks.ts";
 
 /** A server whose events are wanted. It need not be pinned. */
@@ -14,10 +15,8 @@ export interface Followed extends About {
   command?: string;
 }
 
-export interface FeedOptions extends MeasureOptions {
-  index: URL;
+export interface FeedOptions extends LogOptions {
   floor: Severity;
-  warn: Warn;
 }
 
 /** An export that is no longer renewed would look like servers that never change. */
@@ -107,8 +106,9 @@ async function readIndex(client: IndexClient, state: WatchState, servers: Follow
     notices.push(...(news ?? []));
   }
   if (known.length === 0) throw new Error("it has a report on none of these servers");
+  const log = await followLog(state, url, events.map(({ published }) => published), options);
   state.feed = { ...place, known };
-  return notices;
+  return { notices: [...log.notices, ...notices], failure: log.failure };
 }
 
 /** Brings the state up to date with an index, and gives the notices that are due. No server is contacted. */
@@ -119,8 +119,8 @@ export async function followIndex(
 ): Promise<Notice[]> {
   const client = new IndexClient(options.index, options);
   try {
-    const notices = await readIndex(client, state, servers, options);
-    return [...followOwnOutage(state, null), ...notices];
+    const { notices, failure } = await readIndex(client, state, servers, options);
+    return [...followOwnOutage(state, failure), ...notices];
   } catch (error) {
     const failure = `The index at ${options.index.host} cannot be followed: ${messageOf(error)}.`;
     options.warn(failure);

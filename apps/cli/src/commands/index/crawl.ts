@@ -1,4 +1,4 @@
-import { formatDuration, plural, UserError } from "@mcp-trust/core";
+import { formatDuration, messageOf, plural, UserError } from "@mcp-trust/core";
 import { crawlOnce, describeScopeChange, scopeChange } from "@mcp-trust/crawler";
 import { tendAround } from "@mcp-trust/optout";
 import { backlog, openDatabase, type Pace, tally } from "@mcp-trust/store";
@@ -8,6 +8,8 @@ import { showProgress } from "../../formats/progress.ts";
 import { count, type Line, printLines, tallyLines } from "../../formats/report-lines.ts";
 import { announceOperation, crawlerFor, QUERY_TIMEOUT_MS } from "../../wiring/crawler.ts";
 import { createLog } from "../../wiring/log.ts";
+import { signLog, startLog } from "@mcp-trust/store/log";
+import { keepSigning, logSettingsOf } from "../../wiring/signing.ts";
 import { stopSignal } from "../../wiring/stop-signal.ts";
 import { mailSettingsOf, optOutContextFor } from "../optout/context.ts";
 
@@ -17,6 +19,7 @@ interface CrawlFlags extends Consent {
 
 export async function crawl(settings: Settings, flags: CrawlFlags): Promise<void> {
   mailSettingsOf(settings);
+  const logSettings = logSettingsOf(settings);
   const log = createLog(settings.logLevel);
   const signal = stopSignal();
   const db = await openDatabase({ ...settings, exclusive: true, queryTimeoutMs: QUERY_TIMEOUT_MS });
@@ -27,6 +30,8 @@ export async function crawl(settings: Settings, flags: CrawlFlags): Promise<void
     if (change.leaving > 0) await confirm(`${describeScopeChange(change)}; their reports stay`, flags);
     const startedAt = Date.now();
     await announceOperation(db, settings);
+    await db.write((tx) => startLog(tx, logSettings));
+    const signing = keepSigning(db, log, finished.signal);
     const pace: Pace = { ...crawler.settings, asOf: null };
     let shown = Promise.resolve();
     const options: Parameters<typeof crawlOnce>[1] = {
@@ -44,7 +49,8 @@ export async function crawl(settings: Settings, flags: CrawlFlags): Promise<void
       tendAround(optOutContextFor(db, settings, log, signal), () => crawlOnce(crawler, options)),
     );
     finished.abort();
-    await shown;
+    await Promise.all([shown, signing]);
+    await signLog(db, signal).catch((error: unknown) => signal.aborted || failures.push(messageOf(error)));
 
     const [totals, { attempted, due }] = [await tally(db), await backlog(db, pace)];
     const tookMs = Date.now() - startedAt;

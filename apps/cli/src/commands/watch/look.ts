@@ -19,6 +19,7 @@ import {
   whyPaused,
 } from "@mcp-trust/watch";
 import type { Settings } from "../../command-line/settings.ts";
+import { keyOption } from "../../command-line/index-place.ts";
 import { acceptCommand, driftCommand } from "../../formats/next-command.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
@@ -29,7 +30,7 @@ import { givenTargets, pinnedTargets, readPins } from "../checker/pinned-targets
 export interface Watching {
   settings: Settings;
   inputs: string[];
-  flags: PinFlags & { once?: boolean };
+  flags: PinFlags & { once?: boolean; indexKey?: string };
   floor: Severity;
   everyMs: number;
   warn: Warn;
@@ -86,5 +87,8 @@ export async function lookAtIndex(state: WatchState, watching: Watching, index: 
     const name = server.name ?? pin?.name ?? url;
     return { id, name, url, pin, command: pin && driftCommand(url, flags) };
   });
-  return followIndex(state, servers, { ...probeOptions(settings), index, floor, warn });
+  const key = keyOption("--index-key", flags.indexKey);
+  const notices = await followIndex(state, servers, { ...probeOptions(settings), index, key, floor, warn });
+  if (flags.once && state.log?.told) process.exitCode ??= 1;
+  return notices;
 }

@@ -38,6 +38,7 @@ interface WatchFlags extends PinFlags, ChannelFlags {
   state: string;
   failOn: string;
   index?: string;
+  indexKey?: string;
   test?: boolean;
 }
 
@@ -105,6 +106,7 @@ function startRun(watching: Watching, flags: WatchFlags, channels: Channel[], si
   const index = flags.index === undefined ? null : urlOption("--index", flags.index);
   if (index && (flags.header || flags.configHeaders || flags.requireTools))
     throw new UsageError("with --index no server is asked, so the options for credentials have no effect");
+  if (!index && flags.indexKey) throw new UsageError("--index-key needs --index");
   const state = readState(flags.state);
   const save = (): void => writeState(flags.state, state);
   return {
