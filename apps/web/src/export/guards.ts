@@ -2,6 +2,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { asObject, codeOf, MINUTE, pause, SECOND, tryParseJson, UserError } from "@mcp-trust/core";
 import { type Database, readState, tally } from "@mcp-trust/store";
+import { readCheckpoint } from "@mcp-trust/log";
+import { rootAt, signedLog } from "@mcp-trust/store/log";
 import { ledgerOf, readIfThere } from "./folder.ts";
 
 const LOCK = ".mcp-trust-lock";
@@ -52,5 +54,17 @@ export async function refuseToEmptyAnother(db: Database, root: string): Promise<
   throw new UserError(
     `this index is empty, and ${root} holds the export of another, so nothing was changed. ` +
       "Check --data-dir or DATABASE_URL, or give --force to replace that export",
+  );
+}
+
+/** A database that lost its last writes, or a copy of one, would publish a second history under one origin. */
+export async function refuseToFork(db: Database, root: string): Promise<void> {
+  const published = readCheckpoint(readIfThere(root, "log/checkpoint")?.toString() ?? "");
+  const log = await signedLog(db);
+  if (!log || published?.origin !== log.origin) return;
+  if (published.size <= log.size && (await rootAt(db, published.size)) === published.root) return;
+  throw new UserError(
+    `this index's log does not extend the checkpoint in ${root}, so nothing was changed. ` +
+      "Export from the index that wrote it, or start a new log by backup and restore",
   );
 }

@@ -10,7 +10,7 @@ import { assetTexts } from "../pages/assets.ts";
 import { ROUTES } from "../routes.ts";
 import type { Site } from "../site.ts";
 import { type Exported, ExportFolder, filesStamped } from "./folder.ts";
-import { refuseToEmptyAnother, whileLocked } from "./guards.ts";
+import { refuseToEmptyAnother, refuseToFork, whileLocked } from "./guards.ts";
 
 /** All that the files are made from, this program included. While it stays the same, so do they. */
 async function stampOf(site: Site, erasure: string | null): Promise<string> {
@@ -70,6 +70,7 @@ export async function exportSite(
   try {
     return await whileLocked(root, signal, async (whileOurs) => {
       if (!force) await refuseToEmptyAnother(db, root);
+      await refuseToFork(db, root);
       return writeSite(db, settings, root, whileOurs);
     });
   } catch (error) {

@@ -1,4 +1,4 @@
 export type { Published } from "./continuation.ts";
-export { entriesUnder, hashesIn, logSize } from "./entries.ts";
+export { entriesUnder, hashesIn, logSize, rootAt } from "./entries.ts";
 export { SIGHT_KINDS, sightFields, sightsOnPage } from "./sights.ts";
 export { erasedEntries, type LogSettings, type SignedLog, signedLog, signLog, startLog } from "./signing.ts";

@@ -41,8 +41,8 @@ async function lastPublished(settings: Settings, flags: RestoreFlags): Promise<P
 export async function restoreFrom(settings: Settings, file: string, options: RestoreFlags): Promise<void> {
   const logSettings = logSettingsOf(settings);
   const optedOut = options.optouts ? await readListFile(options.optouts) : [];
-  const verified = await verifyBackup(file);
   const continues = await lastPublished(settings, options);
+  const verified = await verifyBackup(file);
   const signal = stopSignal();
   const log = await withDatabase(settings, async (db) => {
     await restore(db, verified, optedOut, { signal, continues, logSettings });
