@@ -14,7 +14,7 @@ export interface Site {
 
 export interface Document {
   type: string;
-  body: string | AsyncIterable<string>;
+  body: string | AsyncIterable<string | Buffer>;
 }
 
 /** A path for programs, as the OpenAPI document describes it. */

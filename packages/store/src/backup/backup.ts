@@ -1,3 +1,5 @@
+import { type Published, whyNotContinue } from "../log/continuation.ts";
+import { endLog, type LogSettings, startLog } from "../log/signing.ts";
 import { UserError } from "@mcp-trust/core";
 import { type SQL, sql } from "drizzle-orm";
 import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
@@ -82,6 +84,14 @@ export async function verifyBackup(path: string): Promise<Verified> {
 
 export type Verified = BackupHeader & { path: string };
 
+export interface RestoreOptions {
+  signal?: AbortSignal;
+  /** Keeps the log and the epoch, provided that the backup holds all that was published. */
+  continues?: Published;
+  /** Starts the new log at once. */
+  logSettings?: LogSettings;
+}
+
 /**
  * Fills an empty index, in one transaction. What is in `optedOut`, or already on the target's
  * list, stays out whatever the backup holds.
@@ -90,7 +100,7 @@ export function restore(
   db: Database,
   file: Verified,
   optedOut: ListEntry[],
-  signal?: AbortSignal,
+  { signal, continues, logSettings }: RestoreOptions = {},
 ): Promise<void> {
   return db.write(async (tx) => {
     const { orm } = tx;
@@ -106,9 +116,16 @@ export function restore(
     await orm.execute(sql`select setval('events_id_seq', ${file.lastEventId + 1}, false)`);
     await orm.execute(sql`analyze ${listOf(await tableNames(tx))}`);
     await rebuildStaleEntries(tx);
-    await postponeErasures(tx);
+    if (continues) {
+      const why = await whyNotContinue(tx, continues);
+      if (why) throw new UserError(`${file.path} cannot be continued: ${why}. Without --continue, a new log begins`);
+    } else {
+      await postponeErasures(tx);
+      await newEpoch(tx);
+      await endLog(tx);
+    }
+    if (logSettings) await startLog(tx, logSettings);
     await loadList(tx, keptOut, new Date());
-    await newEpoch(tx);
     await noteErasure(tx);
   });
 }

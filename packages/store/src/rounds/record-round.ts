@@ -1,3 +1,5 @@
+import { hashValue } from "@mcp-trust/drift";
+import { noteSight } from "../log/sights.ts";
 import { isDeepStrictEqual } from "node:util";
 import { asString, clip, storable, wasSilent } from "@mcp-trust/core";
 import { type CardUpdate, countsAs, type Waiver } from "@mcp-trust/judge";
@@ -90,6 +92,7 @@ async function saveCard(
   };
   await tx.orm.insert(agents).values(agent).onConflictDoUpdate({ target: agents.host, set: agent });
   if (card.digest === known?.knownDigest) return;
+  await noteSight(tx, { owner, kind: "agent_card", digest: card.digest, host, endpointId: null, url: card.url });
   await saveTexts(tx, owner, new Map([[card.digest, card.text]]));
   await trimHistory(tx, owner, [card.digest]);
 }
@@ -113,14 +116,19 @@ async function commitRound(tx: Queries, claim: Claim, result: RoundResult): Prom
   await saveTexts(tx, owner, result.texts);
   await recordVersions(tx, owner, result.record);
   const digest = result.record.verdict.tools?.digest;
-  if (digest && digest !== claim.record?.verdict.tools?.digest)
+  const seenAt = { owner, host, endpointId: owner, url };
+  if (digest && digest !== claim.record?.verdict.tools?.digest) {
     await indexTools(tx, owner, digest, result.texts);
+    await noteSight(tx, { ...seenAt, kind: "tools", digest });
+  }
   await insertEvents(tx, { owner, host, url, names: saved?.names ?? [] }, result.events);
   const hasGrown = result.texts.size + result.events.length > 0;
   if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));
   if (result.card) await saveCard(tx, claim, result.card);
   else if (claim.card?.knownUrl) await noteUnreadableCard(tx, host);
   if (result.serverCard) await saveServerCard(tx, owner, result.serverCard, !claim.record?.serverCard);
+  if (result.serverCard?.card)
+    await noteSight(tx, { ...seenAt, kind: "server_card", digest: hashValue(result.serverCard.card).digest });
   return true;
 }
 
