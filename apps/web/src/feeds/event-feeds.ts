@@ -1,6 +1,7 @@
 import { EVENT_KINDS, type EventKind } from "@mcp-trust/judge";
 import { type EventFilter, eventIds, eventsById, readState } from "@mcp-trust/store";
 import { reading } from "../http/parameters.ts";
+import { logSize } from "@mcp-trust/store/log";
 import { withQuery } from "../paths.ts";
 import { type Document, jsonList, type Route, type Site, single } from "../site.ts";
 import { listHead } from "./endpoints.ts";
@@ -50,11 +51,13 @@ async function olderPage({ db }: Site, filter: EventFilter, upTo: number): Promi
 async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<Document> {
   const filter = filterFor(feed, query);
   const order = filter.after === undefined ? "newest" : "oldest";
+  // Read first, so that the page lacks nothing below it.
+  const size = { logSize: await logSize(site.db) };
   const found = await eventIds(site.db, filter, order, PAGE_SIZE + 1);
   const [ids, beyond] = [found.slice(0, PAGE_SIZE), found[PAGE_SIZE]];
   if (order === "newest") {
     const older = beyond === undefined ? null : withQuery(`${feed.name}/${pageOf(beyond)}.json`, query);
-    return feedDocument(site, ids, { older });
+    return feedDocument(site, ids, { ...size, older });
   }
   const onwards = new URLSearchParams(query);
   onwards.set("after", String(ids.at(-1)));
@@ -67,9 +70,14 @@ async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<D
 async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchParams): Promise<Document> {
   const filter = filterFor(feed, query);
   const after = (page - 1) * PAGE_SIZE;
+  const size = await logSize(site.db);
+  const isFull = (await eventIds(site.db, { after: page * PAGE_SIZE }, "oldest", 1)).length > 0;
   const ids = await eventIds(site.db, { ...filter, after, upTo: page * PAGE_SIZE }, "newest", PAGE_SIZE);
   const older = await olderPage(site, filter, after);
-  return feedDocument(site, ids, { older: older === null ? null : withQuery(`${older}.json`, query) });
+  return feedDocument(site, ids, {
+    logSize: isFull ? undefined : size,
+    older: older === null ? null : withQuery(`${older}.json`, query),
+  });
 }
 
 function pagesRoute(feed: Feed): Route {

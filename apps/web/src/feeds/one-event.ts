@@ -1,4 +1,5 @@
 import { eventIds, eventsById, fitFields, jsonBytes, type StoredEvent, wholeEvent } from "@mcp-trust/store";
+import { eventFields } from "@mcp-trust/store/log";
 import { diffPages, eventPage } from "../pages/event.ts";
 import { paths } from "../paths.ts";
 import { family, json, type Route, type Site } from "../site.ts";
@@ -10,22 +11,8 @@ export const FEED_EVENT_BYTES = 32_000;
 const ID = /[1-9]\d{0,14}/;
 const IDS_AT_ONCE = 1000;
 
-function fieldsOf(event: StoredEvent) {
-  const { id, kind, severity, sentence, host, url, names } = event;
-  return {
-    id,
-    at: event.at.toISOString(),
-    kind,
-    severity,
-    sentence,
-    group: event.groupKey,
-    host,
-    endpointId: kind === "a2a" ? null : event.owner,
-    url,
-    names,
-    capabilities: event.capabilities,
-    ...event.facts,
-  };
+function sealOf({ seal, correctedFrom }: StoredEvent): Pick<PublicEvent, "seal" | "correctedFrom"> {
+  return { seal, correctedFrom: correctedFrom?.toISOString() };
 }
 
 function diffOf({ allChanges, changes, isAbridged }: StoredEvent): Pick<PublicEvent, "changes" | "abridged"> {
@@ -34,8 +21,8 @@ function diffOf({ allChanges, changes, isAbridged }: StoredEvent): Pick<PublicEv
 
 /** Cut as it is read, so that the limit holds whichever release stored the event. */
 export function feedEvent(event: StoredEvent): PublicEvent {
-  const diff = diffOf(event);
-  return { ...fitFields(fieldsOf(event), FEED_EVENT_BYTES - jsonBytes(diff)), ...diff };
+  const uncut = { ...diffOf(event), ...sealOf(event) };
+  return { ...fitFields(eventFields(event), FEED_EVENT_BYTES - jsonBytes(uncut)), ...uncut };
 }
 
 async function* wholeEvents({ db }: Site): AsyncGenerator<StoredEvent> {
@@ -77,7 +64,7 @@ export const oneEventRoutes: Route[] = [
       {
         path: "api/events/{id}.json",
         render: (_site, event) =>
-          json({ schemaVersion: SCHEMA_VERSION, ...fieldsOf(event), ...diffOf(event) }),
+          json({ schemaVersion: SCHEMA_VERSION, ...eventFields(event), ...diffOf(event), ...sealOf(event) }),
         api: { summary: "One event, with its whole diff and lists", answer: SHAPES.event },
       },
       { path: "events/{id}.html", render: (site, event) => eventPage(site, event, diffPages(event), 1) },

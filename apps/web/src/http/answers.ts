@@ -15,9 +15,10 @@ export interface Built {
 export async function build({ type, body }: Document, now: Date): Promise<Built> {
   const hash = createHash("sha256");
   const pieces: Buffer[] = [];
-  for await (const text of typeof body === "string" ? [body] : body) {
-    hash.update(pieces.length === 0 ? text.replace(`"generatedAt":"${now.toISOString()}"`, "") : text);
-    pieces.push(Buffer.from(text));
+  for await (const piece of typeof body === "string" ? [body] : body) {
+    const isHead = pieces.length === 0 && typeof piece === "string";
+    hash.update(isHead ? piece.replace(`"generatedAt":"${now.toISOString()}"`, "") : piece);
+    pieces.push(Buffer.from(piece));
   }
   return { type, bytes: Buffer.concat(pieces), etag: `W/"${hash.digest("base64url").slice(0, 27)}"` };
 }
