@@ -90,7 +90,9 @@ async function repeatCost(events: number): Promise<number> {
   // The server would otherwise give its large pages as they were, for a minute.
   await db.write(noteErasure);
   const repeat = await verifyCounting(server.url, idle.state);
-  console.log(`${events} events. First run: ${first.shown}. Nothing new: ${idle.shown}. Then: ${repeat.shown}.`);
+  console.log(
+    `${events} events. First run: ${first.shown}. Nothing new: ${idle.shown}. Then: ${repeat.shown}.`,
+  );
   server.close();
   await db.close();
   return repeat.bytes;
@@ -99,5 +101,9 @@ async function repeatCost(events: number): Promise<number> {
 await appendCost(true);
 if (postgres) await appendCost(false);
 const [small, large] = [await repeatCost(2500), await repeatCost(25_500)];
-atMost(`bytes that verify reads after ${NEW_EVENTS} new events, at ten times the history`, large / small, 1.2);
+atMost(
+  `bytes that verify reads after ${NEW_EVENTS} new events, at ten times the history`,
+  large / small,
+  1.2,
+);
 await postgres?.close();

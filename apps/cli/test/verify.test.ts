@@ -46,11 +46,19 @@ describe.skipIf(!hasPostgres)("the signed log, on Postgres", () => {
     parts[4].process.kill("SIGKILL");
     const printed = await product.must(["verify", site]);
     expect(printed).toMatch(/^VERIFIED .*\nThe log extends/);
-    expect(printed).toMatch(/erased since the last run. The log cannot tell an opt-out from suppression.\n {2}entry \d/);
-    expect(await product.run(watch)).toMatchObject({ code: 0, stderr: expect.stringContaining("erased since") });
+    expect(printed).toMatch(
+      /erased since the last run. The log cannot tell an opt-out from suppression.\n {2}entry \d/,
+    );
+    expect(await product.run(watch)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("erased since"),
+    });
 
     await query(env.DATABASE_URL, "update events set severity = 'cosmetic'");
-    expect(await product.run(["verify", site])).toMatchObject({ code: 1, stdout: expect.stringMatching(/^FAILED/) });
+    expect(await product.run(["verify", site])).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^FAILED/),
+    });
     const [told, again] = [await product.run(watch), await product.run(watch)];
     expect([told.code, told.stdout]).toEqual([1, expect.stringContaining("fails verification")]);
     expect([again.code, again.stdout]).toEqual([1, ""]);
@@ -74,17 +82,26 @@ describe.skipIf(!hasPostgres)("the signed log, on Postgres", () => {
 
     const next = await newDatabase();
     const refused = await product.run(["restore", "old", "--continue", "--published", "site"], next);
-    expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining("its log has 2 of 6 entries")]);
+    expect([refused.code, refused.stderr]).toEqual([
+      1,
+      expect.stringContaining("its log has 2 of 6 entries"),
+    ]);
     await product.must(["restore", "new", "--continue", "--published", "site"], next);
     await product.must(["export", "site"], next);
-    expect([await product.must(["verify", "site"]), epoch()]).toEqual([expect.stringContaining("extends"), before]);
+    expect([await product.must(["verify", "site"]), epoch()]).toEqual([
+      expect.stringContaining("extends"),
+      before,
+    ]);
 
     const last = await newDatabase();
     const key = (await product.must(["restore", "old"], last)).trim().split("\n").at(-1);
     await product.must(["export", "site"], last);
     const another = await product.run(["verify", "site"]);
     expect([another.code, another.stdout]).toEqual([1, expect.stringContaining(`--key ${key}`)]);
-    expect(JSON.parse(await product.must(["verify", "site", "--key", key, "--json"]))).toMatchObject({ key, previousSize: null });
+    expect(JSON.parse(await product.must(["verify", "site", "--key", key, "--json"]))).toMatchObject({
+      key,
+      previousSize: null,
+    });
     expect(epoch()).not.toBe(before);
   }, 180_000);
 });
@@ -99,6 +116,10 @@ test.each([
   const { run, write, read } = checker();
   write("notes.json", "my notes");
   const { code, stdout, stderr } = await run(...args);
-  expect([code, stdout + stderr, read("notes.json")]).toEqual([expected, expect.stringContaining(cause), "my notes"]);
+  expect([code, stdout + stderr, read("notes.json")]).toEqual([
+    expected,
+    expect.stringContaining(cause),
+    "my notes",
+  ]);
   expect(stderr).not.toContain("s3cret");
 });

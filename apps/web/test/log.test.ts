@@ -12,8 +12,15 @@ import { pino } from "pino";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { live } from "../../../packages/judge/test/rounds.ts";
 import { HISTORY_BYTES, trimHistory } from "../../../packages/store/src/events/retention.ts";
-import { suspendHost, readmit } from "../../../packages/store/src/optout/suspensions.ts";
-import { emptyTables, listHosts, POLITE, round, rows, tablesNaming } from "../../../packages/store/test/rig.ts";
+import { readmit, suspendHost } from "../../../packages/store/src/optout/suspensions.ts";
+import {
+  emptyTables,
+  listHosts,
+  POLITE,
+  round,
+  rows,
+  tablesNaming,
+} from "../../../packages/store/test/rig.ts";
 import { createApp, exportSite, listen } from "../src/index.ts";
 import { wordsOn } from "./site-world.ts";
 
@@ -194,7 +201,8 @@ describe("a running index", () => {
   test("an entry is rolled back with its event", async () => {
     const subject = { owner: "a", host: "a.test", url: null, names: [] };
     const draft = { kind: "grade", severity: "wording", sentence: "A", facts: {}, changes: [] };
-    const failing = (tx) => store.insertEvents(tx, subject, [draft]).then(() => Promise.reject(new Error("no")));
+    const failing = (tx) =>
+      store.insertEvents(tx, subject, [draft]).then(() => Promise.reject(new Error("no")));
     await expect(db.write(failing)).rejects.toThrow("no");
     expect(await rows(db, "select from log_entries")).toHaveLength(7);
   });
@@ -212,13 +220,30 @@ describe("a running index", () => {
     await db.write((tx) => suspendHost(tx, "a.test"));
     const held = await verified(state);
     await db.write((tx) => readmit(tx, "a.test", []));
-    expect([held.erasedInAll, (await verified(held.state)).erasedInAll, await erasedEntries(db)]).toEqual([4, 0, 0]);
+    expect([held.erasedInAll, (await verified(held.state)).erasedInAll, await erasedEntries(db)]).toEqual([
+      4, 0, 0,
+    ]);
   });
 
   test("a large event is proven when cut, abridged and past history's limit, and an edit to it is not", async () => {
     const names = Array.from({ length: 3000 }, (_, n) => `get_the_record_${n}`);
-    const changes = names.slice(0, 30).map((name) => ({ tool: name, severity: "review", sentence: name, words: null, before: null, after: null, pointer: "", type: "tool_added" }));
-    await addEvents("big.test", 1, { sentence: "é".repeat(40_000), facts: { added: names, removed: ["x"] }, changes });
+    const changes = names
+      .slice(0, 30)
+      .map((name) => ({
+        tool: name,
+        severity: "review",
+        sentence: name,
+        words: null,
+        before: null,
+        after: null,
+        pointer: "",
+        type: "tool_added",
+      }));
+    await addEvents("big.test", 1, {
+      sentence: "é".repeat(40_000),
+      facts: { added: names, removed: ["x"] },
+      changes,
+    });
     await signLog(db);
     const [copy] = (await (await fetch(`${server.url}/trust/api/drift.json`)).json()).events;
     expect(copy).toMatchObject({ abridged: true, omitted: { added: expect.any(Number), sentence: 39_700 } });
@@ -234,7 +259,10 @@ describe("a running index", () => {
   });
 
   test("a time that is corrected after a wrong clock is reported, and is no alarm", async () => {
-    await rows(db, "insert into events (at, kind, severity, owner, host, names, group_key, sentence, facts, changes, is_abridged, diff_bytes) values (now() + interval '1 year', 'grade', 'wording', 'a', 'a.test', '{}', '', '\"A\"', '{}', '[]', false, 0)");
+    await rows(
+      db,
+      "insert into events (at, kind, severity, owner, host, names, group_key, sentence, facts, changes, is_abridged, diff_bytes) values (now() + interval '1 year', 'grade', 'wording', 'a', 'a.test', '{}', '', '\"A\"', '{}', '[]', false, 0)",
+    );
     await signLog(db);
     const believedAt = new Date(Date.now() + 86_400_000).toISOString();
     await db.write((tx) => store.writeState(tx, "clock", { believedAt, jumpedTo: null, setBack: null }));
@@ -247,7 +275,9 @@ describe("a running index", () => {
     expect(await verify(state)).toMatchObject({ cause: "altered_event" });
     await rows(db, "update events set seal = null where id = 1");
     await signLog(db);
-    expect(await verify(state)).toMatchObject({ reason: expect.stringContaining("event 1 was logged again") });
+    expect(await verify(state)).toMatchObject({
+      reason: expect.stringContaining("event 1 was logged again"),
+    });
   });
 
   test("a fork is not signed; if it is forced, it fails, and is not exported over the other", async () => {
@@ -282,7 +312,9 @@ describe("a running index", () => {
     ]);
     await rows(db, "update events set severity = 'cosmetic' where id = 50");
     await db.write(store.noteErasure);
-    expect(await verify(second.state)).toMatchObject({ reason: expect.stringContaining("event 50 in api/changes/1") });
+    expect(await verify(second.state)).toMatchObject({
+      reason: expect.stringContaining("event 50 in api/changes/1"),
+    });
   });
 
   test("a key that is given signs a new log, and another is refused later", async () => {
@@ -292,7 +324,12 @@ describe("a running index", () => {
     await signLog(db);
     const { x } = createPublicKey(logKey).export({ format: "jwk" });
     const { cause, newKey } = await verify(state);
-    expect([cause, Buffer.from(newKey.slice(-44), "base64").subarray(1).toString("base64url")]).toEqual(["other_log", x]);
-    await expect(db.write((tx) => startLog(tx, { ...NEW_LOG, logKey: other }))).rejects.toThrow("is not the key");
+    expect([cause, Buffer.from(newKey.slice(-44), "base64").subarray(1).toString("base64url")]).toEqual([
+      "other_log",
+      x,
+    ]);
+    await expect(db.write((tx) => startLog(tx, { ...NEW_LOG, logKey: other }))).rejects.toThrow(
+      "is not the key",
+    );
   });
 });

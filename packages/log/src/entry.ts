@@ -42,7 +42,7 @@ function picked(from: JsonObject, names: string[]): JsonObject {
   return Object.fromEntries(names.map((name) => [name, from[name] ?? null]));
 }
 
-function saltedDigest({ salt, late }: Seal, content: JsonObject): Buffer {
+function saltedDigest({ salt, late }: Omit<Seal, "entry">, content: JsonObject): Buffer {
   return createHash("sha256")
     .update(Buffer.from(salt, "hex"))
     .update(canonical({ ...content, late }))
@@ -50,13 +50,13 @@ function saltedDigest({ salt, late }: Seal, content: JsonObject): Buffer {
 }
 
 /** A field with forms counts by those, so the digest is the same however much of it is published. */
-export function eventDigest(event: JsonObject, seal: EventSeal): Buffer {
+export function eventDigest(event: JsonObject, seal: Omit<EventSeal, "entry">): Buffer {
   const { facts, forms } = seal;
   const names = [...EVENT_FIELDS, ...facts.filter((name) => !Object.hasOwn(forms, name))];
   return saltedDigest(seal, { event: picked(event, names), forms });
 }
 
-export function sightDigest(sight: JsonObject, seal: Seal): Buffer {
+export function sightDigest(sight: JsonObject, seal: Omit<Seal, "entry">): Buffer {
   return saltedDigest(seal, { sight: picked(sight, SIGHT_FIELDS) });
 }
 

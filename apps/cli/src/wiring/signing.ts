@@ -12,7 +12,9 @@ const SIGN_EVERY_MS = 10 * SECOND;
 function privateKeyIn(setting: string): KeyObject {
   try {
     // A secret store may keep line breaks as `\n`.
-    const pem = setting.includes("-----BEGIN") ? setting.replaceAll("\\n", "\n") : decodeText(readFileSync(setting));
+    const pem = setting.includes("-----BEGIN")
+      ? setting.replaceAll("\\n", "\n")
+      : decodeText(readFileSync(setting));
     const key = createPrivateKey(pem);
     if (key.asymmetricKeyType === "ed25519") return key;
   } catch {}

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { asObject, codeOf, MINUTE, pause, SECOND, tryParseJson, UserError } from "@mcp-trust/core";
-import { type Database, readState, tally } from "@mcp-trust/store";
 import { readCheckpoint } from "@mcp-trust/log";
+import { type Database, readState, tally } from "@mcp-trust/store";
 import { rootAt, signedLog } from "@mcp-trust/store/log";
 import { ledgerOf, readIfThere } from "./folder.ts";
 

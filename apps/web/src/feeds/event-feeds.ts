@@ -1,7 +1,7 @@
 import { EVENT_KINDS, type EventKind } from "@mcp-trust/judge";
 import { type EventFilter, eventIds, eventsById, readState } from "@mcp-trust/store";
-import { reading } from "../http/parameters.ts";
 import { logSize } from "@mcp-trust/store/log";
+import { reading } from "../http/parameters.ts";
 import { withQuery } from "../paths.ts";
 import { type Document, jsonList, type Route, type Site, single } from "../site.ts";
 import { listHead } from "./endpoints.ts";

@@ -11,7 +11,9 @@ export const eventSealShape = seal.extend({
   facts: z.array(z.string()).describe("The fields of its kind that the entry covers"),
   forms: z
     .record(z.string(), z.array(z.string()))
-    .describe("For each field that may be published short, the digest of the whole and then of the short form"),
+    .describe(
+      "For each field that may be published short, the digest of the whole and then of the short form",
+    ),
 });
 
 export const logSizeShape = z

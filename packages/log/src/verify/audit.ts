@@ -67,7 +67,8 @@ export class Audit {
     const needsOwnFile = this.#readsOwnFiles || abridged || Object.keys(omitted).length > 0;
     const own = needsOwnFile ? await ownFileOf(this.#log, id) : json;
     const whole = own && uncut(json, own);
-    if (own && needsOwnFile && !isLoggedEvent(own, entry)) throw altered(`event ${id}`, `api/events/${id}.json`);
+    if (own && needsOwnFile && !isLoggedEvent(own, entry))
+      throw altered(`event ${id}`, `api/events/${id}.json`);
     if (own && !(whole && isLoggedEvent(whole, entry))) throw altered(`event ${id}`, path);
     return own !== null;
   }
@@ -105,7 +106,8 @@ export class Audit {
     if (!seal) throw altered("a first sight", path);
     if (seal.entry >= this.#tree.size) return null;
     const isProven =
-      this.#proven.has(fingerprintOf(json)) || isLoggedSight(json, seal, await this.#tree.entryAt(seal.entry));
+      this.#proven.has(fingerprintOf(json)) ||
+      isLoggedSight(json, seal, await this.#tree.entryAt(seal.entry));
     if (!isProven) throw altered(`the first sight with entry ${seal.entry}`, path);
     return seal.entry;
   }

@@ -35,7 +35,10 @@ export class SignedTree {
       return hashes;
     });
     if (computed.toString("base64") !== root)
-      throw new Mismatch("rewritten_history", "the log's tiles do not give the root that its checkpoint signs");
+      throw new Mismatch(
+        "rewritten_history",
+        "the log's tiles do not give the root that its checkpoint signs",
+      );
     return tree;
   }
 

@@ -75,7 +75,11 @@ async function verifyLog(
   if (last) await refuseRewrite(tree, last);
   if (tree.size > 0) await tree.entryAt(tree.size - 1);
 
-  const known = { size: last?.size ?? 0, eventIds: last?.eventIds ?? null, pages: (!full && last?.pages) || {} };
+  const known = {
+    size: last?.size ?? 0,
+    eventIds: last?.eventIds ?? null,
+    pages: (!full && last?.pages) || {},
+  };
   const audit = new Audit(log, tree, known, full);
   for (const event of events) await audit.checkEvent(event, "its feed");
   await audit.readAll();

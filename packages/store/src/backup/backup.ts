@@ -1,5 +1,3 @@
-import { type Published, whyNotContinue } from "../log/continuation.ts";
-import { endLog, type LogSettings, startLog } from "../log/signing.ts";
 import { UserError } from "@mcp-trust/core";
 import { type SQL, sql } from "drizzle-orm";
 import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
@@ -8,6 +6,8 @@ import { applyMigrations } from "../db/migrate.ts";
 import { migrations } from "../db/migration-files.ts";
 import { endpoints, events } from "../db/schema.ts";
 import { newEpoch, noteErasure } from "../db/state.ts";
+import { type Published, whyNotContinue } from "../log/continuation.ts";
+import { endLog, type LogSettings, startLog } from "../log/signing.ts";
 import { type ListEntry, loadList, postponeErasures, saveList } from "../optout/saved-list.ts";
 import { archive } from "../optout/schema.ts";
 import { rebuildStaleEntries } from "../site/search-entries.ts";
@@ -118,7 +118,8 @@ export function restore(
     await rebuildStaleEntries(tx);
     if (continues) {
       const why = await whyNotContinue(tx, continues);
-      if (why) throw new UserError(`${file.path} cannot be continued: ${why}. Without --continue, a new log begins`);
+      if (why)
+        throw new UserError(`${file.path} cannot be continued: ${why}. Without --continue, a new log begins`);
     } else {
       await postponeErasures(tx);
       await newEpoch(tx);

@@ -19,7 +19,8 @@ export async function whyNotContinue(tx: Queries, { place, note }: Published): P
   if (note === null) return origin ? `${place} has no log/checkpoint to compare it with` : null;
   const published = readCheckpoint(note);
   if (!published) throw new UserError(`log/checkpoint at ${place} is no checkpoint`);
-  if (published.origin !== origin) return `it does not hold the log that ${place} publishes, ${published.origin}`;
+  if (published.origin !== origin)
+    return `it does not hold the log that ${place} publishes, ${published.origin}`;
   const size = await logSize(tx);
   if (size < published.size)
     return `it is older than the checkpoint at ${place}: its log has ${size} of ${published.size} entries`;

@@ -45,7 +45,11 @@ export async function growTree(tx: Queries, from: number, to: number): Promise<v
   for (let level = 1; hashesAt(level, to) > 0; level++) {
     for (let index = hashesAt(level, from); index < hashesAt(level, to); index++) {
       const hash = tileRoot(await hashesIn(tx, { level: level - 1, index, width: TILE_WIDTH }));
-      await tx.prepared("insert into log_hashes values ($1, $2, $3) on conflict do nothing", [level, index, hash]);
+      await tx.prepared("insert into log_hashes values ($1, $2, $3) on conflict do nothing", [
+        level,
+        index,
+        hash,
+      ]);
     }
   }
 }

@@ -14,7 +14,8 @@ const LATE_AT_ONCE = 20;
 /** The fields that history's limit or a feed may shorten: the digest of each, and of its short form. */
 function formsOf({ facts, changes, allChanges }: Row): Record<string, string[]> {
   const kept = keptFacts(facts);
-  const digests = (...forms: unknown[]): string[] => forms.flatMap((form) => (form ? formDigest(form as Json) : []));
+  const digests = (...forms: unknown[]): string[] =>
+    forms.flatMap((form) => (form ? formDigest(form as Json) : []));
   const cut = Object.keys(kept.omitted ?? {}).map((name) => [name, digests(facts[name], kept[name])]);
   return { ...Object.fromEntries(cut), changes: digests(allChanges, changes) };
 }
@@ -22,7 +23,12 @@ function formsOf({ facts, changes, allChanges }: Row): Record<string, string[]> 
 /** Takes the row as it was read back, since that is what will be published. */
 export async function sealEvent(tx: Queries, event: Row, lateAt?: Date): Promise<void> {
   const { omitted: _, ...facts }: JsonObject = event.facts;
-  const seal = { salt: newSalt(), late: lateAt !== undefined, facts: Object.keys(facts), forms: formsOf(event) };
+  const seal = {
+    salt: newSalt(),
+    late: lateAt !== undefined,
+    facts: Object.keys(facts),
+    forms: formsOf(event),
+  };
   const digest = eventDigest(eventFields(event), seal);
   const entry = await appendEntries(tx, [{ at: lateAt ?? event.at, digest }]);
   await tx.orm

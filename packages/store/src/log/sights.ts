@@ -23,7 +23,9 @@ async function seal(tx: Queries, sights: (Sight & { at: Date })[], lateAt?: Date
     digest: sightDigest(sightFields(sight), { salt: sight.salt, late }),
   }));
   const first = await appendEntries(tx, entries);
-  const columns = (["owner", "kind", "digest", "salt"] as const).map((name) => salted.map((one) => one[name]));
+  const columns = (["owner", "kind", "digest", "salt"] as const).map((name) =>
+    salted.map((one) => one[name]),
+  );
   await tx.prepared(
     `update first_sights s set entry = $1::bigint + n - 1, salt = given.salt, late = $2
      from unnest($3::text[], $4::text[], $5::text[], $6::text[]) with ordinality as given (owner, kind, digest, salt, n)

@@ -39,7 +39,10 @@ export async function startLog(tx: Queries, { publicUrl, logKey }: LogSettings):
   if (!signer) {
     const site = publicUrl ? new URL(publicUrl).hostname.replace(/^\W|[^\w.-]/g, "_") : "mcp-trust";
     const privateKey = pemOf(logKey ?? generateKeyPairSync("ed25519").privateKey);
-    return writeState(tx, "logSigner", { origin: `${site}/log/${randomBytes(8).toString("hex")}`, privateKey });
+    return writeState(tx, "logSigner", {
+      origin: `${site}/log/${randomBytes(8).toString("hex")}`,
+      privateKey,
+    });
   }
   if (logKey && pemOf(logKey) !== signer.privateKey) {
     throw new UserError(

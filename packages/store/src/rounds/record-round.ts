@@ -1,7 +1,6 @@
-import { hashValue } from "@mcp-trust/drift";
-import { noteSight } from "../log/sights.ts";
 import { isDeepStrictEqual } from "node:util";
 import { asString, clip, storable, wasSilent } from "@mcp-trust/core";
+import { hashValue } from "@mcp-trust/drift";
 import { type CardUpdate, countsAs, type Waiver } from "@mcp-trust/judge";
 import { type Conclusion, keysOf } from "@mcp-trust/judge/record";
 import { and, eq, isNull, sql } from "drizzle-orm";
@@ -9,6 +8,7 @@ import type { Database, Queries } from "../db/database.ts";
 import { agents, records } from "../db/schema.ts";
 import { agentOwner, insertEvents } from "../events/events.ts";
 import { trimHistory } from "../events/retention.ts";
+import { noteSight } from "../log/sights.ts";
 import { type Claim, endClaim } from "../schedule/claims.ts";
 import { noteRequestedPause, refreshHosts } from "../schedule/operators.ts";
 import { BACK_OFF_AFTER, NOW } from "../schedule/schedule.ts";
@@ -92,7 +92,14 @@ async function saveCard(
   };
   await tx.orm.insert(agents).values(agent).onConflictDoUpdate({ target: agents.host, set: agent });
   if (card.digest === known?.knownDigest) return;
-  await noteSight(tx, { owner, kind: "agent_card", digest: card.digest, host, endpointId: null, url: card.url });
+  await noteSight(tx, {
+    owner,
+    kind: "agent_card",
+    digest: card.digest,
+    host,
+    endpointId: null,
+    url: card.url,
+  });
   await saveTexts(tx, owner, new Map([[card.digest, card.text]]));
   await trimHistory(tx, owner, [card.digest]);
 }

@@ -106,7 +106,12 @@ async function readIndex(client: IndexClient, state: WatchState, servers: Follow
     notices.push(...(news ?? []));
   }
   if (known.length === 0) throw new Error("it has a report on none of these servers");
-  const log = await followLog(state, url, events.map(({ published }) => published), options);
+  const log = await followLog(
+    state,
+    url,
+    events.map(({ published }) => published),
+    options,
+  );
   state.feed = { ...place, known };
   return { notices: [...log.notices, ...notices], failure: log.failure };
 }

@@ -43,6 +43,10 @@ export async function followLog(
   const { cause, reason, newKey } = outcome;
   warn(`${name} fails verification: ${reason}.${newKey ? ` To accept it, add --index-key ${newKey}` : ""}`);
   state.log.told = cause;
-  const notice = noticeOf("unverified", { name, url }, { severity: "review", sentence: `Its log: ${reason}.` });
+  const notice = noticeOf(
+    "unverified",
+    { name, url },
+    { severity: "review", sentence: `Its log: ${reason}.` },
+  );
   return { notices: was?.told === cause ? [] : [notice], failure: null };
 }

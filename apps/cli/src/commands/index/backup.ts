@@ -1,12 +1,12 @@
 import { messageOf, plural, UsageError, UserError } from "@mcp-trust/core";
 import { findLog, indexFiles } from "@mcp-trust/log/verify";
+import { backup, restore, verifyBackup } from "@mcp-trust/store";
 import { type Published, signedLog, signLog } from "@mcp-trust/store/log";
 import { indexPlace } from "../../command-line/index-place.ts";
-import { probeOptions } from "../../wiring/probe-options.ts";
-import { logSettingsOf } from "../../wiring/signing.ts";
-import { backup, restore, verifyBackup } from "@mcp-trust/store";
 import type { Settings } from "../../command-line/settings.ts";
 import { withDatabase } from "../../wiring/crawler.ts";
+import { probeOptions } from "../../wiring/probe-options.ts";
+import { logSettingsOf } from "../../wiring/signing.ts";
 import { stopSignal } from "../../wiring/stop-signal.ts";
 import { readListFile } from "../optout/list-file.ts";
 
@@ -27,12 +27,16 @@ async function lastPublished(settings: Settings, flags: RestoreFlags): Promise<P
   if (!flags.continue) return undefined;
   const place = flags.published ?? settings.publicUrl;
   if (!place)
-    throw new UsageError("--continue needs --published or --public-url, to tell whether the backup is the newest");
+    throw new UsageError(
+      "--continue needs --published or --public-url, to tell whether the backup is the newest",
+    );
   const files = indexFiles(indexPlace(place), probeOptions(settings));
   try {
     return { place, note: (await findLog(files))?.note ?? null };
   } catch (error) {
-    throw new UserError(`the checkpoint at ${place} cannot be read, so nothing was restored: ${messageOf(error)}`);
+    throw new UserError(
+      `the checkpoint at ${place} cannot be read, so nothing was restored: ${messageOf(error)}`,
+    );
   } finally {
     files.close();
   }

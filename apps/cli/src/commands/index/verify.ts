@@ -1,5 +1,15 @@
 import { readFileSync } from "node:fs";
-import { codeOf, decodeText, messageOf, plural, tryParseJson, UsageError, visible, visibleJson, whyUnreadable } from "@mcp-trust/core";
+import {
+  codeOf,
+  decodeText,
+  messageOf,
+  plural,
+  tryParseJson,
+  UsageError,
+  visible,
+  visibleJson,
+  whyUnreadable,
+} from "@mcp-trust/core";
 import { replaceFile } from "@mcp-trust/engine";
 import {
   describeErased,
@@ -32,7 +42,8 @@ function readState(path: string): LogState | undefined {
     const text = decodeText(readFileSync(path));
     if (text.trim() === "") return undefined;
     const state = logStateShape.loose().safeParse(tryParseJson(text)).data;
-    if (state?.verifyVersion !== STATE_VERSION) throw new Error("it is no state file that this version of verify wrote");
+    if (state?.verifyVersion !== STATE_VERSION)
+      throw new Error("it is no state file that this version of verify wrote");
     return state;
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
@@ -65,7 +76,8 @@ function verifiedLines(outcome: Verified, flags: VerifyFlags): (string | false)[
     some(events.redated, "dated earlier than in the log, which an index does when its clock was ahead"),
     erased.length > 0 && describeErased(outcome),
     ...erased.slice(0, ERASED_SHOWN).map(({ entry, at }) => `  entry ${entry}, made at ${at}`),
-    erased.length > ERASED_SHOWN && `  and ${count(erased.length - ERASED_SHOWN)} more, as ranges in ${flags.state}`,
+    erased.length > ERASED_SHOWN &&
+      `  and ${count(erased.length - ERASED_SHOWN)} more, as ranges in ${flags.state}`,
     "This does not prove that the events are true or complete, or that others are shown the same log.",
   ];
 }
@@ -76,7 +88,8 @@ function linesOf(outcome: Verification, flags: VerifyFlags, hadState: boolean): 
   return [
     `FAILED  The index fails verification: ${outcome.reason}.`,
     hadState && `${flags.state} is unchanged. Keep it: it holds the checkpoint that the index signed before.`,
-    outcome.newKey !== null && `If whoever runs the index confirms the change, accept it with --key ${outcome.newKey}`,
+    outcome.newKey !== null &&
+      `If whoever runs the index confirms the change, accept it with --key ${outcome.newKey}`,
   ];
 }
 
@@ -87,6 +100,8 @@ export async function verify(settings: Settings, index: string, flags: VerifyFla
   const outcome = await verifyIndex(files, saved, options).finally(() => files.close());
   if (outcome.status === "verified") writeState(flags.state, outcome.state);
   const lines = linesOf(outcome, flags, saved !== undefined).flatMap((line) => (line ? visible(line) : []));
-  console.log(flags.json ? visibleJson({ schemaVersion: 1, ...outcome, state: undefined }) : lines.join("\n"));
+  console.log(
+    flags.json ? visibleJson({ schemaVersion: 1, ...outcome, state: undefined }) : lines.join("\n"),
+  );
   process.exitCode = EXIT_CODES[outcome.status];
 }

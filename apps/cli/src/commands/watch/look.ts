@@ -18,8 +18,8 @@ import {
   type WatchState,
   whyPaused,
 } from "@mcp-trust/watch";
-import type { Settings } from "../../command-line/settings.ts";
 import { keyOption } from "../../command-line/index-place.ts";
+import type { Settings } from "../../command-line/settings.ts";
 import { acceptCommand, driftCommand } from "../../formats/next-command.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
 import { probeOptions } from "../../wiring/probe-options.ts";
