@@ -56,6 +56,16 @@ function addEvents(host, count, more = {}) {
   return db.write((tx) => store.insertEvents(tx, subject, Array(count).fill(draft)));
 }
 
+/** As a release with no log stored them. */
+function addOlderEvents(count, fromNow) {
+  return rows(
+    db,
+    `insert into events (at, kind, severity, owner, host, names, group_key, sentence, facts, changes, is_abridged, diff_bytes)
+     select now() + interval '${fromNow}', 'grade', 'wording', 'a', 'a.test', '{}', '', '"A"', '{}', null, false, 0
+     from generate_series(1, ${count})`,
+  );
+}
+
 /** Two hosts whose tools changed once, and an agent card: 5 first sights and 2 events. */
 async function freshIndex() {
   await emptyTables(db);
@@ -259,10 +269,7 @@ describe("a running index", () => {
   });
 
   test("a time that is corrected after a wrong clock is reported, and is no alarm", async () => {
-    await rows(
-      db,
-      "insert into events (at, kind, severity, owner, host, names, group_key, sentence, facts, changes, is_abridged, diff_bytes) values (now() + interval '1 year', 'grade', 'wording', 'a', 'a.test', '{}', '', '\"A\"', '{}', '[]', false, 0)",
-    );
+    await addOlderEvents(1, "1 year");
     await signLog(db);
     const believedAt = new Date(Date.now() + 86_400_000).toISOString();
     await db.write((tx) => store.writeState(tx, "clock", { believedAt, jumpedTo: null, setBack: null }));
@@ -294,17 +301,17 @@ describe("a running index", () => {
     await expect(exportSite(db, SETTINGS, folder)).rejects.toThrow("does not extend the checkpoint");
   });
 
-  test("over several tiles and pages, a repeat run reads what is new and sees an old edit", async () => {
-    await addEvents("a.test", 1100, { kind: "grade" });
+  test("older events are logged late; over their tiles and pages, a repeat run reads what is new and sees an old edit", async () => {
+    await addOlderEvents(1100, "-1 day");
     await signLog(db);
     const first = await verified(state);
-    expect(first).toMatchObject({ checkpoint: { size: 1107 }, events: { proven: 1100 }, erased: [] });
+    expect(first).toMatchObject({ checkpoint: { size: 1107 }, events: { proven: 1100, late: 1100 }, erased: [] });
     await addEvents("a.test", 1, { kind: "grade" });
     await signLog(db);
     await db.write(store.noteErasure);
     const second = await verified(first.state);
     expect(second.events.proven).toBe(1);
-    expect(downloaded.filter((path) => /\d/.test(path)).sort()).toEqual([
+    expect(downloaded.filter((path) => /\/\d/.test(path)).sort()).toEqual([
       "api/sights/2.json",
       "log/tile/0/004.p/84",
       "log/tile/1/000.p/4",

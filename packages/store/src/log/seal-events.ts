@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "@mcp-trust/core";
+import type { Json } from "@mcp-trust/core";
 import { eventDigest, formDigest, newSalt } from "@mcp-trust/log";
-import { eq, isNull } from "drizzle-orm";
+import { isNull } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { events } from "../db/schema.ts";
 import { eventFields, keptFacts } from "../events/published.ts";
@@ -20,27 +20,25 @@ function formsOf({ facts, changes, allChanges }: Row): Record<string, string[]> 
   return { ...Object.fromEntries(cut), changes: digests(allChanges, changes) };
 }
 
-/** Takes the row as it was read back, since that is what will be published. */
-export async function sealEvent(tx: Queries, event: Row, lateAt?: Date): Promise<void> {
-  const { omitted: _, ...facts }: JsonObject = event.facts;
-  const seal = {
-    salt: newSalt(),
-    late: lateAt !== undefined,
-    facts: Object.keys(facts),
-    forms: formsOf(event),
-  };
-  const digest = eventDigest(eventFields(event), seal);
-  const entry = await appendEntries(tx, [{ at: lateAt ?? event.at, digest }]);
-  await tx.orm
-    .update(events)
-    .set({ seal: { entry, ...seal } })
-    .where(eq(events.id, event.id));
+/** Takes the rows as they were read back, since that is what will be published. */
+export async function sealEvents(tx: Queries, rows: Row[], lateAt?: Date): Promise<void> {
+  if (rows.length === 0) return;
+  const sealed = rows.map((event) => {
+    const facts = Object.keys(event.facts).filter((name) => name !== "omitted");
+    const seal = { salt: newSalt(), late: lateAt !== undefined, facts, forms: formsOf(event) };
+    return { seal, at: lateAt ?? event.at, digest: eventDigest(eventFields(event), seal) };
+  });
+  const first = await appendEntries(tx, sealed);
+  await tx.prepared(
+    "update events set seal = given.seal from unnest($1::bigint[], $2::text[]) as given (id, seal) where events.id = given.id",
+    [rows.map(({ id }) => id), sealed.map(({ seal }, n) => JSON.stringify({ entry: first + n, ...seal }))],
+  );
 }
 
 /** Logs the oldest of the events that an earlier release stored, and gives their number. */
 export async function sealLateEvents(tx: Queries, now: Date): Promise<number> {
   const query = tx.orm.select().from(events).where(isNull(events.seal));
   const rows = await query.orderBy(events.id).limit(LATE_AT_ONCE);
-  for (const event of rows) await sealEvent(tx, event, now);
+  await sealEvents(tx, rows, now);
   return rows.length;
 }
