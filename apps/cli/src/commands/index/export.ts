@@ -1,3 +1,4 @@
+import { signLog } from "@mcp-trust/store/log";
 import { plural } from "@mcp-trust/core";
 import { exportSite } from "@mcp-trust/web";
 import type { Settings } from "../../command-line/settings.ts";
@@ -17,6 +18,7 @@ export async function exportTo(
       console.error(
         `Links in feeds take the folder to be at ${operation.publicUrl}/trust/. If it is elsewhere, give --export-url.`,
       );
+    await signLog(db, signal);
     return exportSite(db, operation, dir, { signal, force });
   });
   console.log(
