@@ -6,6 +6,7 @@ import { eventRoutes } from "./feeds/event-feeds.ts";
 import { openApi } from "./feeds/openapi.ts";
 import { SHAPES } from "./feeds/shapes.ts";
 import { reading } from "./http/parameters.ts";
+import { logRoutes } from "./log/routes.ts";
 import { assetRoutes } from "./pages/assets.ts";
 import { botRoute } from "./pages/bot.ts";
 import { censusRoutes } from "./pages/census.ts";
@@ -31,6 +32,7 @@ const schemaRoutes = Object.entries(SHAPES).map(([name, shape]) =>
 export const ROUTES: readonly Route[] = [
   ...assetRoutes,
   ...endpointRoutes,
+  ...logRoutes,
   ...eventRoutes,
   ...agentRoutes,
   hostRoute,

@@ -237,18 +237,16 @@ describe("a running index", () => {
 
   test("a large event is proven when cut, abridged and past history's limit, and an edit to it is not", async () => {
     const names = Array.from({ length: 3000 }, (_, n) => `get_the_record_${n}`);
-    const changes = names
-      .slice(0, 30)
-      .map((name) => ({
-        tool: name,
-        severity: "review",
-        sentence: name,
-        words: null,
-        before: null,
-        after: null,
-        pointer: "",
-        type: "tool_added",
-      }));
+    const changes = names.slice(0, 30).map((name) => ({
+      tool: name,
+      severity: "review",
+      sentence: name,
+      words: null,
+      before: null,
+      after: null,
+      pointer: "",
+      type: "tool_added",
+    }));
     await addEvents("big.test", 1, {
       sentence: "é".repeat(40_000),
       facts: { added: names, removed: ["x"] },
@@ -305,7 +303,11 @@ describe("a running index", () => {
     await addOlderEvents(1100, "-1 day");
     await signLog(db);
     const first = await verified(state);
-    expect(first).toMatchObject({ checkpoint: { size: 1107 }, events: { proven: 1100, late: 1100 }, erased: [] });
+    expect(first).toMatchObject({
+      checkpoint: { size: 1107 },
+      events: { proven: 1100, late: 1100 },
+      erased: [],
+    });
     await addEvents("a.test", 1, { kind: "grade" });
     await signLog(db);
     await db.write(store.noteErasure);

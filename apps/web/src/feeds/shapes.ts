@@ -12,6 +12,7 @@ import {
   STATES,
 } from "@mcp-trust/judge";
 import { z } from "zod";
+import { eventSealShape, logSizeShape, sightShape } from "../log/shapes.ts";
 
 // The feeds' types, and the source of their JSON Schemas. Fields and values are added, never changed.
 
@@ -186,6 +187,10 @@ const event = z.object({
   capabilities: capabilities.nullable().describe("Of the tools, parameters and values that it adds"),
   changes: z.array(change).nullable().describe("Null once dropped to keep an endpoint's history bounded"),
   abridged: z.boolean().describe("The whole diff is in api/events/ID.json"),
+  seal: eventSealShape
+    .nullable()
+    .describe("Ties it to the signed log. Null while an older event awaits its entry"),
+  correctedFrom: time.optional().describe("The time that it was logged with, if our clock was then ahead"),
   omitted: z
     .record(z.string(), z.int())
     .optional()
@@ -198,7 +203,14 @@ const cardEvent = event.extend({ ...hashes, type: oneOf(["changed", "removed"]) 
 
 function eventList(item: z.ZodType): z.ZodType {
   const link = z.string().nullable();
-  return z.object({ ...list, epoch: z.string(), older: link, next: link.optional(), events: z.array(item) });
+  return z.object({
+    ...list,
+    epoch: z.string(),
+    logSize: logSizeShape,
+    older: link,
+    next: link.optional(),
+    events: z.array(item),
+  });
 }
 
 const spread = z.object({
@@ -237,6 +249,7 @@ export const SHAPES = {
   "a2a-drift": eventList(cardEvent),
   changes: eventList(event),
   event: event.extend(file),
+  sights: z.object({ ...list, logSize: logSizeShape, sights: z.array(sightShape) }),
   census: census.extend(list),
 };
 

@@ -26,7 +26,8 @@ import {
 import { getDomain } from "tldts";
 import type { Queries } from "../db/database.ts";
 import { events } from "../db/schema.ts";
-import { fitFields } from "./fit.ts";
+import { sealEvents } from "../log/seal-events.ts";
+import { BRIEF_FACTS_BYTES, keptFacts } from "./published.ts";
 
 /** What an event is about: an endpoint, or a host's agent card. */
 export interface EventSubject {
@@ -51,16 +52,12 @@ function groupKeyOf({ kind, sentence, changes }: EventDraft, host: string): stri
   );
 }
 
-/** Only inside `Database.write`, whose lock makes the ids grow in commit order. */
-export async function insertEvents(
-  { orm }: Queries,
-  subject: EventSubject,
-  drafts: EventDraft[],
-): Promise<void> {
+/** Stores and logs them. Only inside `Database.write`, whose lock makes the ids grow in commit order. */
+export async function insertEvents(tx: Queries, subject: EventSubject, drafts: EventDraft[]): Promise<void> {
   for (const draft of drafts) {
     const { changes, cut } = abridge(draft.changes);
     const allChanges = cut ? draft.changes : null;
-    await orm.insert(events).values({
+    const inserted = tx.orm.insert(events).values({
       ...subject,
       ...draft,
       at: sql`statement_timestamp()`,
@@ -71,6 +68,7 @@ export async function insertEvents(
       isAbridged: cut,
       diffBytes: draft.changes.length === 0 ? 0 : Buffer.byteLength(JSON.stringify([changes, allChanges])),
     });
+    await sealEvents(tx, await inserted.returning());
   }
 }
 
@@ -123,14 +121,12 @@ export async function eventIds(
 
 const BATCH = 50;
 
-/** What feeds show of an event's facts, and what is kept of them for good. */
-const BRIEF_FACTS_BYTES = 26_000;
 export const HAS_LONG_FACTS = `octet_length(facts) > ${BRIEF_FACTS_BYTES}`;
 
 /** For one event at a time, since its lists can take megabytes. */
 export async function briefFacts({ orm }: Queries, id: number): Promise<JsonObject> {
   const [row] = await orm.select({ facts: events.facts }).from(events).where(eq(events.id, id));
-  return fitFields(row?.facts ?? {}, BRIEF_FACTS_BYTES);
+  return keptFacts(row?.facts ?? {});
 }
 
 /** The events with these ids, in that order, with their diffs abridged and their long lists cut. */

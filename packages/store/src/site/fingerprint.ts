@@ -16,6 +16,8 @@ const IGNORED = [
     "preflight_pins",
   ],
   ...["opt_out_outbox", "opt_out_requests", "opt_out_seen_mails"],
+  // The export reads the checkpoint, which stands for these.
+  ...["log_entries", "log_hashes"],
   // These are large, and only written together with a record or an agent.
   ...["daily_totals", "texts", "text_uses", "opt_out_archive"],
 ];

@@ -1,5 +1,5 @@
-import { signLog } from "@mcp-trust/store/log";
 import { plural } from "@mcp-trust/core";
+import { signLog } from "@mcp-trust/store/log";
 import { exportSite } from "@mcp-trust/web";
 import type { Settings } from "../../command-line/settings.ts";
 import { currentOperation, withDatabase } from "../../wiring/crawler.ts";
