@@ -186,6 +186,7 @@ export const SETTINGS = {
   dataLicence: setting("data-licence", null, text, "of our measurements in the data set, such as CC-BY-4.0"),
   disputeUrl: setting("dispute-url", null, webUrl, "a form or tracker for disputes, linked from each flag"),
   contact: setting("contact", null, contact, "how operators reach you; lifts the limit of 200 endpoints"),
+  logKey: setting("log-key", null, text, "Ed25519 key that signs the log: PEM or its file (one is made)"),
   imapUrl: setting("imap-url", null, mailServerUrl("imap"), "read opt-out requests from this mailbox"),
   smtpUrl: setting("smtp-url", null, mailServerUrl("smtp"), "send opt-out replies through this server"),
   mailFrom: setting("mail-from", null, mailAddress, "sender of those replies (the contact address)"),

@@ -61,6 +61,10 @@ interface Values {
   erasure: string;
   /** Counts the times that rows came or went in a way that `changedAt` does not show. */
   reloadCount: number;
+  /** The log's name and its private key, in PEM. */
+  logSigner: { origin: string; privateKey: string };
+  /** The latest that was signed. */
+  checkpoint: { note: string; verifierKey: string };
   import: ImportState;
   /** Of the walk whose pages are in `walked_pages`. */
   walk: WalkStart;
