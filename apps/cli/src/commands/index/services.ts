@@ -4,12 +4,14 @@ import type { EgressOptions } from "@mcp-trust/egress";
 import { catchUp, keepTending } from "@mcp-trust/optout";
 import { indexLedger } from "@mcp-trust/preflight/index-ledger";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
+import { startLog } from "@mcp-trust/store/log";
 import { createApp, healthApp, listen } from "@mcp-trust/web";
 import type { Logger } from "pino";
 import type { Settings } from "../../command-line/settings.ts";
 import { announceOperation, crawlerFor, currentOperation, QUERY_TIMEOUT_MS } from "../../wiring/crawler.ts";
 import { createLog } from "../../wiring/log.ts";
 import { preflightFor } from "../../wiring/preflight.ts";
+import { keepSigning, logSettingsOf } from "../../wiring/signing.ts";
 import { stopSignal, whenStopped } from "../../wiring/stop-signal.ts";
 import { mailSettingsOf, optOutContextFor } from "../optout/context.ts";
 
@@ -55,6 +57,7 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
     const { smtpUrl, admin } = mailSettingsOf(settings);
     if (smtpUrl && !admin) log.warn("nobody is told of opt-out requests that wait: set --admin-mail");
   }
+  const logSettings = logSettingsOf(settings);
   const signal = stopSignal();
   const { bind, port, metricsBind, metricsPort } = settings;
   const web = parts.web ? await listen(bind, port, "--port") : null;
@@ -63,6 +66,7 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
   if (!db) return;
   try {
     if (parts.scheduler) await announceOperation(db, settings);
+    if (parts.scheduler) await db.write((tx) => startLog(tx, logSettings));
     const operation = () => currentOperation(db, settings);
     metrics?.serve(
       healthApp(db)
@@ -86,6 +90,7 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
       await db.unlessFailed(
         Promise.all([
           keepCrawling({ ...crawler, egress: { ...crawler.egress, trust: hooks.trust } }, parts),
+          keepSigning(db, log, signal),
           optOuts && keepTending(optOuts),
         ]),
       );
