@@ -1,6 +1,6 @@
 import { asksForChange } from "@mcp-trust/core";
 import { expect, test } from "vitest";
-import { adviceFor, STATES, wholePoints } from "../src/index.ts";
+import { adviceFor, findingsOf, LISTING_RULES, STATES, wholePoints } from "../src/index.ts";
 import { answering, certificate, lastOf, live } from "./rounds.ts";
 
 const answer = (status, more = {}, seen = {}) =>
@@ -80,4 +80,12 @@ test("whole points add up to the score", () => {
     const { score, deductions } = lastOf(rounds).grading;
     expect(100 - wholePoints(deductions[0].points)).toBe(score);
   }
+});
+
+test.each([
+  ["not_covered", true],
+  ["not_checked", false],
+])("a package that is %s asks its lister for a change: %s", (advisories, asks) => {
+  const listing = { name: "a/b", namespaceMatches: true, packages: [{ label: "npm a", advisories }] };
+  expect(findingsOf(LISTING_RULES, [listing]).map(({ fix }) => asksForChange(fix))).toEqual([asks]);
 });

@@ -1,7 +1,7 @@
 import type { Observation } from "@mcp-trust/core";
 import { EVIDENCE_PER_KIND, type Flag, settleFlags } from "../flags/flagging.ts";
 import { countedRounds, type Judged, judgeRound } from "../round.ts";
-import { type Finding, findingsOf, type Ignored, withFindings } from "../rules/finding.ts";
+import { type Finding, findingsOf, type Ignored, madeBy, worstFindingsFirst } from "../rules/finding.ts";
 import { RULES } from "../rules/index.ts";
 import { instructionLikeToolText } from "../rules/tools/text.ts";
 import { gradeOf } from "./grade.ts";
@@ -64,11 +64,9 @@ export function judgeSavedReport(report: Published, ignored?: Ignored): Judged {
     gradeOf({ ...standing, observation, rounds: countedRounds(rounds), flags, excusePlainHttp });
   const fresh = judged.verdict.findings;
   const rules = [instructionLikeToolText];
-  const findings = withFindings(
-    [...fresh, ...carriedFindings(report, fresh, ignored)],
-    rules,
-    findingsOf(rules, judged.verdict, ignored),
-  );
+  const others = [...fresh, ...carriedFindings(report, fresh, ignored)].filter((one) => !madeBy(rules)(one));
+  // First, as in a live round.
+  const findings = worstFindingsFirst([...findingsOf(rules, judged.verdict, ignored), ...others]);
   return {
     ...judged,
     verdict: {

@@ -110,10 +110,15 @@ export const listingRules: FindingRule<ListingFacts[]>[] = [
     fix: "List an exact version. Images and bundles need a scanner of their own.",
     source: OSV,
     owasp: ["MCP04"],
-    judge: eachPackage(({ advisories }) => {
-      if (advisories === "not_covered") return "which is not covered by OSV";
-      return advisories === "not_checked" && "which was not checked against OSV";
-    }),
+    judge(listings) {
+      const outcome = eachPackage(({ advisories }) => {
+        if (advisories === "not_covered") return "which is not covered by OSV";
+        return advisories === "not_checked" && "which was not checked against OSV";
+      })(listings);
+      const packages = listings.flatMap((listing) => listing.packages);
+      const isOurGap = packages.every(({ advisories }) => advisories !== "not_covered");
+      return isOurGap ? { ...outcome, fix: "None for the server: we got no answer from OSV." } : outcome;
+    },
   },
   {
     id: "third_party_registry_listing",
