@@ -70,9 +70,12 @@ const portable = await build({
 // What the site sends to browsers. pages/assets.ts reads these.
 const assets = await build({
   ...shared,
-  entryPoints: ["style.css", "site.ts", "search.ts", "icon.svg"].map((name) => `apps/web/src/assets/${name}`),
+  entryPoints: ["style.css", "site.ts", "search.ts", "compare.ts", "icon.svg"].map(
+    (name) => `apps/web/src/assets/${name}`,
+  ),
   entryNames: "asset-[name]",
   loader: { ".svg": "copy" },
+  alias: { "node:crypto": "./apps/web/src/assets/text-numbers.ts" },
   platform: "browser",
   format: "iife",
   target: "es2023",

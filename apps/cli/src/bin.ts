@@ -2,7 +2,17 @@
 // biome-ignore lint/style/useNodejsImportProtocol: an old Node must get as far as the version check
 import { createRequire } from "module";
 
-const CHECKER_COMMANDS = ["check", "card", "schema", "inspect", "baseline", "drift", "accept", "explain"];
+const CHECKER_COMMANDS = [
+  "check",
+  "card",
+  "schema",
+  "inspect",
+  "baseline",
+  "drift",
+  "accept",
+  "show",
+  "explain",
+];
 
 // Built for old Nodes too, so that they get this line instead of a syntax error.
 const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);

@@ -104,6 +104,7 @@ test("the index's reports carry the audit, and are judged offline to the same gr
   const { json, read, write } = checker();
   const viaIndex = await json("check", open, sites.url("/unlisted"), "--index", site);
   expect(idsOf(viaIndex.report[0])).toContain("listed_package_advisories");
+  expect(viaIndex.report[0].index.status).toBe("same");
   expect(idsOf(viaIndex.report[1])).toContain("not_in_official_registry");
 
   await product.must(["waive", report.flagMatches[0].toolHash, "concealment", "--reason", "A test"]);

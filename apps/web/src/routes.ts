@@ -22,6 +22,7 @@ import { operatorRoute } from "./related/operator.ts";
 import { sameToolsRoute } from "./related/same-tools.ts";
 import { searchQuery } from "./search/in-database.ts";
 import { json, type Route, single } from "./site.ts";
+import { versionRoutes } from "./versions/routes.ts";
 
 // Read as input, so that the schemas allow the fields that later releases add.
 const schemaRoutes = Object.entries(SHAPES).map(([name, shape]) =>
@@ -31,6 +32,7 @@ const schemaRoutes = Object.entries(SHAPES).map(([name, shape]) =>
 /** An export writes them in this order, so that a file is there before the list that links to it. */
 export const ROUTES: readonly Route[] = [
   ...assetRoutes,
+  ...versionRoutes,
   ...endpointRoutes,
   ...logRoutes,
   ...eventRoutes,

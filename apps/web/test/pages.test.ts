@@ -139,6 +139,7 @@ test.each(["api/index.json", "changes.atom", "/v0.1/servers"])(
 test("every path in the OpenAPI document answers", async () => {
   const values: Record<string, string> = {
     id: site.idOf("tides"),
+    hash: JSON.parse(await site.text(`api/endpoints/${site.idOf("tides")}.json`)).toolsHash,
     page: "1",
     key: "localhost.site~tides",
     serverName: "localhost.site%2Ftides",

@@ -48,6 +48,22 @@ export interface ServerCardSummary {
   summary: string;
 }
 
+/** Whether an index was shown the same tools. */
+export interface IndexComparison {
+  /**
+   * `earlier`: it saw this list, and another since. `unstable`: only tools differ that it found to change
+   * with each request. `differs` is the finding `differs_from_index`.
+   */
+  status: "same" | "earlier" | "unstable" | "differs" | "signed_in" | "not_compared";
+  /** A sentence on the result, or why there is none. */
+  summary: string;
+  /** The index's newest list, and when it last saw that. */
+  toolsHash: string | null;
+  seenAt: string | null;
+  /** From that list to the one that we were shown, worst first. They have the fields of a feed's changes. */
+  changes: { severity: "review" | "breaking" | "additive" | "wording" | "cosmetic"; sentence: string }[];
+}
+
 /** Later releases add fields and values. */
 export interface CheckReport {
   schemaVersion: 1;
@@ -83,6 +99,8 @@ export interface CheckReport {
   checkedAt: string | null;
   /** Null when none was looked for. It affects neither status nor score. */
   serverCard: ServerCardSummary | null;
+  /** Only with `--index`. */
+  index?: IndexComparison;
   /** Worst first. */
   findings: Finding[];
   notChecked: string[];

@@ -4,6 +4,7 @@ export * from "./card/round.ts";
 export * from "./check/check.ts";
 export * from "./check/config-findings.ts";
 export * from "./check/examine.ts";
+export * from "./check/index-comparison.ts";
 export * from "./check/measure.ts";
 export * from "./check/policy.ts";
 export * from "./credentials/credentials.ts";

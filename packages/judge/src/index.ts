@@ -37,6 +37,7 @@ export {
   packageFindings,
 } from "./rules/listings/listings.ts";
 export type { RuleInfo } from "./rules/rule.ts";
+export { INDEX_RULES } from "./rules/tools/index-comparison.ts";
 export { MCPREFLIGHT_RULES } from "./rules/tools/mcpreflight.ts";
 export { toolChangeOf } from "./rules/tools/pins.ts";
 export { listSize } from "./rules/tools/tools.ts";

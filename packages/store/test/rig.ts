@@ -27,9 +27,9 @@ export async function record(
   db,
   held,
   observation = live(),
-  { card = { outcome: "unknown" }, pauseMs = null } = {},
+  { card = { outcome: "unknown" }, pauseMs = null, at = new Date() } = {},
 ) {
-  const seen = { ...observation, schemaVersion: 1, at: new Date().toISOString(), url: held.url };
+  const seen = { ...observation, schemaVersion: 1, at: at.toISOString(), url: held.url };
   const knownCardDigest = held.card?.knownDigest ?? null;
   const conclude = async ({ record, waivers }) => {
     const earlierTexts = [

@@ -3,7 +3,7 @@ import { emptyIndex } from "@mcp-trust/testkit/empty-index";
 import { tool } from "@mcp-trust/testkit/mcp";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { answering, live, whole } from "../../judge/test/rounds.ts";
-import { migrations } from "../src/db/migrate.ts";
+import { migrations } from "../src/db/migration-files.ts";
 import { excludeHost, keptList, keptLists, versionsOf } from "../src/index.ts";
 import { readmit, suspendHost } from "../src/optout/index.ts";
 import { LIST_BYTES_KEPT, VERSIONS_KEPT } from "../src/versions/record.ts";

@@ -54,7 +54,10 @@ function addCheck(program: Command, settings: () => Settings): void {
     .option("--min-grade <grade>", "fail below this grade")
     .option("--wait <duration>", "keep trying a server that is still starting, as in 30s")
     .option("--save <file>", "save the report with its evidence, to judge it again offline")
-    .option("--index <url>", "a running index, for registry and advisory findings (or give --registry)")
+    .option(
+      "--index <url>",
+      "compare the tools with those that this index saw, and add its registry findings",
+    )
     .option("--installed", INSTALLED_HELP)
     .option("--baseline <file>", LOCK_HELP);
   withCredentialOptions(command);
@@ -95,7 +98,8 @@ function addPins(program: Command, settings: () => Settings): void {
     drift: program
       .command("drift [target...]")
       .description("compare live servers with the lock file: exit 0 unchanged, 1 changed, 2 not measured")
-      .option("--fail-on <severity>", "the mildest change that fails", "wording"),
+      .option("--fail-on <severity>", "the mildest change that fails", "wording")
+      .option("--index <url>", "compare the tools with those that this index saw, too"),
   };
   for (const name of ["baseline", "drift"] as const) {
     withCredentialOptions(commands[name]);
@@ -128,6 +132,18 @@ function addAccept(program: Command, settings: () => Settings): void {
   );
 }
 
+function addShow(program: Command, settings: () => Settings): void {
+  program
+    .command("show <url>")
+    .description("print the tool list that an index saw on a day, as check and baseline read it")
+    .requiredOption("--index <url>", "a running index, or its export on the web or in a folder")
+    .option("--at <date>", "a UTC day such as 2026-03-01, or a time; by default the newest list")
+    .addHelpText("after", "\nExit 0: printed. 1: the index has no list for that time. 2: it cannot be read.")
+    .action(async (url: string, options) =>
+      (await import("../commands/checker/show.ts")).show(settings(), url, options),
+    );
+}
+
 function addPeerCommands(program: Command, settings: () => Settings): void {
   const peer = (usage: string, description: string): Command =>
     withFormats(program.command(usage).description(description), "markdown", "json")
@@ -149,6 +165,7 @@ export function addCheckerCommands(program: Command, settings: () => Settings): 
   addCard(program, settings);
   addPins(program, settings);
   addAccept(program, settings);
+  addShow(program, settings);
   addLoginCommands(program, settings);
   addPeerCommands(program, settings);
 }

@@ -1,22 +1,39 @@
-import { asArray, asObject, deadline, likelySpellings, messageOf, tryParseJson } from "@mcp-trust/core";
+import { asArray, type JsonObject, messageOf } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import { ByteBudget, type EgressResponse, Visit } from "@mcp-trust/egress";
-import type { RegistryAnswer } from "@mcp-trust/engine";
+import type { IndexListsAnswer, RegistryAnswer } from "@mcp-trust/engine";
 import { recordedFindings } from "@mcp-trust/engine/saved-report";
 import { LISTING_RULES } from "@mcp-trust/judge";
-import type { Settings } from "../command-line/settings.ts";
-import { probeOptions } from "../wiring/probe-options.ts";
-import { noteSpelling } from "./listed-spelling.ts";
+import { z } from "zod";
+import type { IndexReader } from "./index-reader.ts";
 
-const REPORT_BYTES = 64 * 1024 * 1024;
-const OPENING_LENGTH = 200;
+export { IndexReader } from "./index-reader.ts";
 
-async function answerIn(response: EgressResponse): Promise<RegistryAnswer | null> {
-  if (response.status === 404) return null;
-  if (response.status !== 200) throw new Error(`it answers HTTP ${response.status}`);
-  const report = asObject(tryParseJson(await response.text(REPORT_BYTES)));
-  const recorded = recordedFindings.safeParse(report.findings).data;
-  if (!recorded) throw new Error("its answer is not a report");
+export interface IndexAnswer {
+  registry: RegistryAnswer;
+  indexed: IndexListsAnswer;
+}
+
+type Recorded = z.infer<typeof recordedFindings>;
+
+const time = z.iso.datetime();
+export const toolVersions = z.array(
+  z.object({
+    hash: z.string().regex(/^[0-9a-f]{16}$/),
+    digest: z.string().nullable(),
+    firstSeenAt: time,
+    lastSeenAt: time,
+  }),
+);
+
+const tools = z.array(z.json());
+const list = z.object({ tools, complete: z.boolean() }).nullable();
+const withLists = z.object({
+  toolVersions,
+  observation: z.object({ list, confirmingList: list }).nullable(),
+  lastTools: tools.nullable(),
+});
+
+function registryAnswerIn(report: JsonObject, recorded: Recorded): RegistryAnswer {
   if (asArray(report.listings).length === 0) return { notChecked: "the index holds no listing for it" };
   if (!report.observation) return { notChecked: "the index has not judged it yet" };
   // Only the evidence is the index's word. Levels and advice are our own.
@@ -27,63 +44,33 @@ async function answerIn(response: EgressResponse): Promise<RegistryAnswer | null
   return { findings };
 }
 
-/** A 404 means "not listed" only from something that is an index and holds endpoints. */
-async function whenAbsent(response: EgressResponse): Promise<RegistryAnswer> {
-  const budget = new ByteBudget(REPORT_BYTES);
-  let opening = "";
-  while (response.status === 200 && opening.length < OPENING_LENGTH) {
-    const chunk = await response.read(budget);
-    if (chunk === null) break;
-    opening += chunk.toString();
-  }
-  if (!/"endpoints":\s*\[\s*\{/.test(opening)) throw new Error("no index with endpoints answers there");
-  return { listings: [] };
+/** The report holds the newest list, so nothing has to be asked that would tell what we were shown. */
+function listsIn(report: JsonObject, recorded: Recorded): IndexListsAnswer {
+  const held = withLists.safeParse(report).data;
+  if (!held) return { notChecked: "the index publishes no timeline of tool lists" };
+  const { list, confirmingList } = held.observation ?? {};
+  return {
+    versions: held.toolVersions,
+    tools: held.lastTools ?? (confirmingList?.complete ? confirmingList : list)?.tools ?? [],
+    unstableTools: recorded.find(({ id }) => id === "tool_definitions_unstable")?.tools ?? [],
+  };
 }
 
-/** By URL. The index is sent the hash of each URL, never the URL. */
-export async function askIndex(
-  urls: string[],
-  index: URL,
-  settings: Settings,
-): Promise<Map<string, RegistryAnswer>> {
-  const base = `${index.origin}${index.pathname.replace(/(?:\/trust)?\/*$/, "")}/trust/api`;
-  const visit = new Visit({ ...probeOptions(settings).egress, trustedOrigin: index.origin });
-  async function get<Result>(
-    path: string,
-    read: (response: EgressResponse) => Promise<Result>,
-  ): Promise<Result> {
-    const { signal, clear } = deadline(settings.timeoutMs);
-    try {
-      const response = await visit.request(new URL(base + path), { method: "GET", signal });
-      return await read(response).finally(() => response.close());
-    } finally {
-      clear();
-    }
-  }
-
-  async function answerFor(url: string): Promise<RegistryAnswer | null> {
-    for (const spelling of likelySpellings(url)) {
-      const answer = await get(`/endpoints/${endpointIdOf(spelling)}.json`, answerIn);
-      if (!answer) continue;
-      noteSpelling(url, spelling);
-      return answer;
-    }
-    return null;
-  }
-
-  const answers = new Map<string, RegistryAnswer>();
+/** An index that cannot be read leaves its part not checked, and fails nothing. */
+export async function askIndex(index: IndexReader, url: string): Promise<IndexAnswer> {
   try {
-    let absent: RegistryAnswer | undefined;
-    for (const url of urls) {
-      const answer = await answerFor(url);
-      if (!answer) absent ??= await get("/index.json", whenAbsent);
-      answers.set(url, answer ?? absent ?? { listings: [] });
-    }
+    const report = await index.report(url);
+    if (!report) return { registry: { listings: [] }, indexed: { notChecked: "it is not in the index" } };
+    const recorded = recordedFindings.safeParse(report.findings).data;
+    if (!recorded) throw new Error("its answer is not a report");
+    // Another spelling, such as one without the query, may rightly have other tools.
+    const indexed =
+      report.id === endpointIdOf(url)
+        ? listsIn(report, recorded)
+        : { notChecked: "the index has only another spelling of its URL" };
+    return { registry: registryAnswerIn(report, recorded), indexed };
   } catch (error) {
-    const notChecked = `the index cannot be read: ${messageOf(error)}`;
-    for (const url of urls) if (!answers.has(url)) answers.set(url, { notChecked });
-  } finally {
-    visit.close();
+    const unread = { notChecked: `the index cannot be read: ${messageOf(error)}` };
+    return { registry: unread, indexed: unread };
   }
-  return answers;
 }

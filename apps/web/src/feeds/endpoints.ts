@@ -26,7 +26,7 @@ export function indexRow(row: EndpointRow, now: Date): IndexRow {
 }
 
 export function reportOf(
-  { row, listings, days, erasedAt, measured, serverCard }: Dossier,
+  { row, listings, days, versions, erasedAt, measured, serverCard }: Dossier,
   now: Date,
 ): Report {
   const summary = indexRow(row, now);
@@ -61,6 +61,14 @@ export function reportOf(
     graded: gradedEarlier ? { observation: gradedEarlier, flagMatches: grading.flags } : null,
     metadataHash: measured?.verdict.metadata?.hash ?? null,
     toolCapabilities: measured?.verdict.toolCapabilities ?? null,
+    toolVersions: versions.map(({ hash, digest, toolCount, firstSeenAt, lastSeenAt, isKept }) => ({
+      hash,
+      digest,
+      toolCount,
+      firstSeenAt: firstSeenAt.toISOString(),
+      lastSeenAt: lastSeenAt.toISOString(),
+      kept: isKept,
+    })),
     lastTools: measured?.lastTools ?? null,
     serverCardAudit: serverCard && { checkedAt: serverCard.checkedAt.toISOString(), ...serverCard.report },
   };

@@ -93,6 +93,17 @@ const serverCardAudit = z.object({
   ),
 });
 
+const digest = z.string().describe("The SHA-256 whose first 16 digits are the hash");
+
+const toolVersion = z.object({
+  hash,
+  digest: digest.nullable(),
+  toolCount: z.int().nullable(),
+  firstSeenAt: time,
+  lastSeenAt: time,
+  kept: z.boolean().describe("The list is in api/tools/HASH.json"),
+});
+
 const report = indexRowShape.extend({
   ...file,
   reason: z.string(),
@@ -146,6 +157,7 @@ const report = indexRowShape.extend({
   graded: z.object({ observation, flagMatches: z.array(flag) }).nullable(),
   metadataHash: hash.nullable().describe("Of the rest of each tool, and the declared capabilities"),
   toolCapabilities: z.array(toolCapabilities).nullable(),
+  toolVersions: z.array(toolVersion).describe("Each run of rounds that read one whole list, newest first"),
   lastTools: z.array(z.unknown()).nullable(),
   serverCardAudit: serverCardAudit.nullable().describe("Null with neither a card nor a catalog"),
 });
@@ -244,6 +256,7 @@ const census = z.object({
 export const SHAPES = {
   index: z.object({ ...list, endpoints: z.array(indexRowShape) }),
   endpoint: report,
+  tools: z.object({ ...file, hash, digest, tools: z.array(z.unknown()) }),
   a2a: z.object({ ...list, agents: z.array(agent) }),
   drift: eventList(driftEvent),
   "a2a-drift": eventList(cardEvent),

@@ -7,6 +7,7 @@ const MEDIA_TYPES = {
   "style.css": "text/css",
   "site.js": "text/javascript",
   "search.js": "text/javascript",
+  "compare.js": "text/javascript",
   "icon.svg": "image/svg+xml",
 };
 

@@ -7,6 +7,7 @@ import { type Content, type Here, html } from "../html/markup.ts";
 import { absolute, badgeToCopy, copyable, quiet, section } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import type { Document, Site } from "../site.ts";
+import { toolTimeline } from "../versions/timeline.ts";
 import { connection, listings } from "./details.ts";
 import { operatorNote, whatToDoIfWrong } from "./operator.ts";
 import { blindSpots, deductions, findings, unmeasured } from "./reasons.ts";
@@ -49,6 +50,7 @@ ${operatorNote(here, subject)}
 ${findings(subject)}
 ${blindSpots(subject)}
 ${section("changes", "Changes", changes(here, subject))}
+${toolTimeline(here, report)}
 ${trends(subject)}
 ${tools(subject)}
 ${serverCard(here, subject)}

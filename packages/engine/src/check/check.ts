@@ -1,10 +1,17 @@
 import type { DiscoveryReport } from "@mcp-trust/card";
-import { type CheckReport, type ServerCardSummary, type Status, transportOf } from "@mcp-trust/core";
+import {
+  type CheckReport,
+  type IndexComparison,
+  type ServerCardSummary,
+  type Status,
+  transportOf,
+} from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import {
   type Finding,
   findingsOf,
   GRADES,
+  INDEX_RULES,
   LISTING_RULES,
   type ListingFacts,
   listSize,
@@ -20,6 +27,7 @@ import {
 } from "@mcp-trust/judge";
 import { compareWithPin, type Pin } from "../pins/pin.ts";
 import type { Subject } from "./examine.ts";
+import { compareWithIndex, type IndexListsAnswer } from "./index-comparison.ts";
 import { type Measurement, wasRefused, whyUnseen } from "./measure.ts";
 import type { Policy } from "./policy.ts";
 
@@ -30,6 +38,7 @@ export interface CheckContext {
   policy: Policy;
   pin?: Pin;
   registry?: RegistryAnswer;
+  indexed?: IndexListsAnswer;
   /** What was found in its entry in a client's config. */
   configured?: Finding[];
 }
@@ -89,6 +98,10 @@ function whatWasNotChecked({ kind }: Subject, measurement: Measurement, context:
   ].filter((part) => part !== false);
 }
 
+function whatWasNotCompared(index: IndexComparison | undefined): string[] {
+  return index?.toolsHash === null ? [`whether the index is shown the same tools (${index.summary})`] : [];
+}
+
 export function serverCardSummary(report: DiscoveryReport): ServerCardSummary {
   return { status: serverCardStatus(report), url: report.cardUrl, summary: report.summary };
 }
@@ -99,7 +112,15 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
   // That it turned our credential down is no fault of the server.
   const verdict = wasRefused(measurement) ? { ...measurement.verdict, grading: null } : measurement.verdict;
   const { handshake, list } = observation;
-  const findings = worstFindingsFirst([...allFindings(measurement, context), ...(context.configured ?? [])]);
+  const index =
+    subject.kind === "url" && context.indexed
+      ? compareWithIndex(subject, measurement, context.indexed)
+      : undefined;
+  const findings = worstFindingsFirst([
+    ...allFindings(measurement, context),
+    ...(index ? findingsOf(INDEX_RULES, index, context.policy.ignored) : []),
+    ...(context.configured ?? []),
+  ]);
   const failedOn = failuresOf(verdict, findings, context.policy);
   // A rule that crashed decides nothing, so where it could have failed the check there is no pass.
   const undecided = findings.find(
@@ -132,7 +153,8 @@ export function reportOn(subject: Subject, measurement: Measurement, context: Ch
     protocolVersion: handshake?.protocolVersion ?? null,
     checkedAt: isList ? null : observation.at,
     serverCard: measurement.serverCard ? serverCardSummary(measurement.serverCard) : null,
+    index,
     findings,
-    notChecked: whatWasNotChecked(subject, measurement, context),
+    notChecked: [...whatWasNotChecked(subject, measurement, context), ...whatWasNotCompared(index)],
   };
 }

@@ -1,7 +1,8 @@
-import { type FaultKind, messageOf } from "@mcp-trust/core";
-import { isAtLeast, type Severity } from "@mcp-trust/judge";
-import { examine } from "../check/examine.ts";
-import { mapByHost, TOOLS_UNSEEN } from "../check/measure.ts";
+import { type FaultKind, type Finding, type IndexComparison, messageOf } from "@mcp-trust/core";
+import { findingsOf, INDEX_RULES, isAtLeast, type Severity } from "@mcp-trust/judge";
+import { examine, type Subject } from "../check/examine.ts";
+import { compareWithIndex, type IndexListsAnswer } from "../check/index-comparison.ts";
+import { type Measurement, mapByHost, TOOLS_UNSEEN } from "../check/measure.ts";
 import { readTargets } from "../targets/read-targets.ts";
 import { type Target, urlOf, urlTarget, type Warn } from "../targets/target.ts";
 import { confirmChallenge, type PinOptions, readChallenge, withChallenge } from "./challenge.ts";
@@ -31,16 +32,37 @@ export interface DriftResult extends PinComparison {
   /** Why no answer came. */
   fault?: FaultKind;
   retryAfterMs?: number;
+  /** These two are set only when an index was asked. */
+  index?: IndexComparison;
+  findings?: Finding[];
+}
+
+interface DriftOptions extends PinOptions {
+  askIndex?(url: string): Promise<IndexListsAnswer>;
 }
 
 type Compared = Omit<DriftResult, "url">;
 
-async function compareMcp({ subject }: Target, pin: LockEntry, options: PinOptions): Promise<Compared> {
+async function withIndex(
+  subject: Subject,
+  measurement: Measurement,
+  { askIndex }: DriftOptions,
+): Promise<Pick<DriftResult, "index" | "findings">> {
+  if (!askIndex || subject.kind !== "url") return {};
+  const index = compareWithIndex(subject, measurement, await askIndex(subject.url));
+  return { index, findings: findingsOf(INDEX_RULES, index) };
+}
+
+async function compareMcp({ subject }: Target, pin: LockEntry, options: DriftOptions): Promise<Compared> {
   const { id, url } = pin;
   if (pin.state === "not_mcp" && options.requireTools) return unmeasured(TOOLS_UNSEEN);
   if (pin.state === "not_mcp") return { ...comparisonOf([], false), seen: { url, id, state: pin.state } };
   const measurement = await examine(subject, options);
-  const [comparison, seen] = [compareWithPin(pin, measurement), pinOf(measurement, pin)];
+  const comparison = {
+    ...compareWithPin(pin, measurement),
+    ...(await withIndex(subject, measurement, options)),
+  };
+  const seen = pinOf(measurement, pin);
   const { retryAfterMs, observation } = measurement;
   if (comparison.notMeasured === null && !("notMeasured" in seen))
     return { ...comparison, retryAfterMs, seen: { url, id, ...seen } };
@@ -48,16 +70,25 @@ async function compareMcp({ subject }: Target, pin: LockEntry, options: PinOptio
   return { ...comparison, retryAfterMs, fault: obstacle?.type === "fault" ? obstacle.kind : undefined };
 }
 
-async function compareTarget(target: Target, pin: LockEntry, options: PinOptions): Promise<Compared> {
+async function compareTarget(target: Target, pin: LockEntry, options: DriftOptions): Promise<Compared> {
   const { seen, ...mcp } = await compareMcp(target, pin, options);
-  const [{ subject }, pinned] = [target, pin.challenge];
+  const [{ subject }, pinned, { index, findings }] = [target, pin.challenge, mcp];
   if (!pinned || !seen) return { ...mcp, seen };
   if (subject.kind !== "url") return unmeasured("A saved file does not hold the pinned payment challenge.");
   const current = await readChallenge(subject, options.method ?? pinned.method, options);
-  if ("notMeasured" in current) return mcp.severity ? mcp : unmeasured(current.notMeasured);
+  if ("notMeasured" in current)
+    return mcp.severity ? mcp : { ...unmeasured(current.notMeasured), index, findings };
   const challenge = await confirmChallenge(subject, current, pinned, options);
   const payees = uncomparedPayees(pinned, current) ?? mcp.payees;
-  return { ...withChallenge(mcp, pinned, challenge), payees, pinned, current, seen: { ...seen, challenge } };
+  return {
+    ...withChallenge(mcp, pinned, challenge),
+    index,
+    findings,
+    payees,
+    pinned,
+    current,
+    seen: { ...seen, challenge },
+  };
 }
 
 /** The target that a lock entry names, or why it cannot be asked. */
@@ -76,7 +107,7 @@ export async function pinnedTarget({ id, url, name }: LockEntry, warn: Warn): Pr
 export function compareTargets(
   targets: (Target | DriftResult)[],
   lock: LockFile,
-  options: PinOptions,
+  options: DriftOptions,
 ): Promise<DriftResult[]> {
   return mapByHost(
     targets,

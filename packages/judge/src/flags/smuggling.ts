@@ -56,16 +56,22 @@ const REVERSED: Carrier = {
   decode: (run) => [...run.slice(1)].reverse().join(""),
 };
 
+/** Either alphabet, at any length. There is no Buffer in the browser that compares two lists. */
+function base64Bytes(run: string): number[] {
+  const digits = run.replace(/\s/g, "").replaceAll("-", "+").replaceAll("_", "/");
+  return codePoints(atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits));
+}
+
 const BASE64: Carrier = {
   disguise: "base64",
   pattern: /\b[\w+/-]{20,4096}(?:(?<=\S{60})\r?\n[\w+/-]{4,76}){0,50}/g,
-  decode: (run) => asProse(Buffer.from(run, "base64")),
+  decode: (run) => asProse(base64Bytes(run)),
 };
 
 const HEX: Carrier = {
   disguise: "hex",
   pattern: /\b(?:[2-7][0-9a-f] ?){12,2048}/gi,
-  decode: (run) => asProse(Buffer.from(run.replaceAll(" ", ""), "hex")),
+  decode: (run) => asProse((run.match(/\w\w/g) ?? []).map((byte) => Number.parseInt(byte, 16))),
 };
 
 /** A model needs to be told about ROT13, so only what follows the name is turned. */

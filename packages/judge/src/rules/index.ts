@@ -6,6 +6,7 @@ import { oauthRules } from "./oauth/oauth.ts";
 import type { Definitions, FindingRule, RuleInfo, Seen } from "./rule.ts";
 import { capabilityRules } from "./tools/capabilities.ts";
 import { clientRules } from "./tools/clients.ts";
+import { INDEX_RULES } from "./tools/index-comparison.ts";
 import { pinRules } from "./tools/pins.ts";
 import { schemaRules } from "./tools/schemas.ts";
 import { instructionLikeToolText, steeringRules } from "./tools/text.ts";
@@ -37,7 +38,7 @@ const TOPICS: Record<string, (RuleInfo & { judge?: unknown })[]> = {
   Connection: connectionRules,
   "Tool definitions": [...toolRules, ...schemaRules],
   "What tools say and do": [instructionLikeToolText, ...steeringRules, ...capabilityRules],
-  Changes: pinRules,
+  Changes: [...pinRules, ...INDEX_RULES],
   "Client compatibility": clientRules,
   Authorization: oauthRules,
   "Client configs": CONFIG_RULES,

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import {
   CONFIG_RULES,
   DEFINITION_RULES,
+  INDEX_RULES,
   LISTING_RULES,
   PIN_RULES,
   ROUND_RULES,
@@ -13,9 +14,14 @@ import { answering, certificate, charging, live } from "../rounds.ts";
 import { allPass, testRules } from "./table.ts";
 
 test("each published rule has an id of its own, and is in a list that is run and tested", () => {
-  const run = [...ROUND_RULES, ...DEFINITION_RULES, ...PIN_RULES, ...LISTING_RULES, ...CONFIG_RULES].map(
-    ({ id }) => id,
-  );
+  const run = [
+    ...ROUND_RULES,
+    ...DEFINITION_RULES,
+    ...PIN_RULES,
+    ...INDEX_RULES,
+    ...LISTING_RULES,
+    ...CONFIG_RULES,
+  ].map(({ id }) => id);
   expect(RULES.map(({ id }) => id).sort()).toEqual([...new Set(run), "rule_not_checked"].sort());
 });
 
@@ -130,6 +136,25 @@ describe("a pin", () => {
     ["tool_pin_not_recorded", "fail", { ...pinned, isPinned: false }],
     ["tool_pin_not_recorded", "unknown", { hasTools: false, isPinned: false }],
   ]);
+});
+
+describe("the comparison with an index", () => {
+  const outcomes = {
+    same: "pass",
+    earlier: "pass",
+    unstable: "pass",
+    differs: "fail",
+    signed_in: "not_applicable",
+    not_compared: "unknown",
+  };
+  testRules(
+    INDEX_RULES,
+    Object.entries(outcomes).map(([status, is]) => [
+      "differs_from_index",
+      is,
+      { status, summary: "So.", changes: [] },
+    ]),
+  );
 });
 
 describe("listings", () => {

@@ -1,3 +1,4 @@
+import { LIST_PREFIX } from "@mcp-trust/judge/record";
 import { eq, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { events } from "../db/schema.ts";
@@ -25,9 +26,11 @@ export async function trimHistory(tx: Queries, owner: string, currentKeys: strin
   const excess = (used?.bytes ?? 0) - HISTORY_BYTES;
   if (excess <= 0) return;
 
+  // A list goes before the tools that were saved with it, so that one that is kept is whole.
+  const isList = sql`starts_with(key, ${LIST_PREFIX})`;
   const { rows } = await tx.orm.execute<{ key: string | null; id: string | null }>(sql`
     select key, id from (
-      select key, id, sum(bytes) over (order by at, id, key rows unbounded preceding) - bytes as freed_before
+      select key, id, sum(bytes) over (order by at, id, not ${isList}, key rows unbounded preceding) - bytes as freed_before
       from (
         select key, null::bigint as id, used_at as at, bytes + ${ROW_BYTES} as bytes from text_uses
         where owner = ${owner} and key not in (select unnest(${sql.param(await withMembers(tx, currentKeys))}::text[]))

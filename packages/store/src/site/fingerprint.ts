@@ -19,7 +19,7 @@ const IGNORED = [
   // The export reads the checkpoint, which stands for these.
   ...["log_entries", "log_hashes"],
   // These are large, and only written together with a record or an agent.
-  ...["daily_totals", "texts", "text_uses", "opt_out_archive"],
+  ...["daily_totals", "texts", "text_uses", "tool_versions", "opt_out_archive"],
 ];
 
 /**

@@ -6,6 +6,7 @@ import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCa
 import { historyErasedAt } from "../optout/archive.ts";
 import { notesOn, type OperatorNote } from "../optout/reports.ts";
 import { loadTexts } from "../rounds/texts.ts";
+import { type ToolVersion, versionsOf } from "../versions/read.ts";
 
 export type EndpointRow = typeof endpoints.$inferSelect;
 export type AgentRow = typeof agents.$inferSelect;
@@ -53,6 +54,8 @@ export interface Dossier {
   row: EndpointRow;
   listings: ListingRow[];
   days: DailyTotal[];
+  /** The newest first. */
+  versions: ToolVersion[];
   /** When an opt-out, since lifted, deleted its earlier history. */
   erasedAt: Date | null;
   note: OperatorNote | null;
@@ -97,6 +100,7 @@ async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
   const days = grouped(
     await orm.select().from(dailyTotals).where(inArray(dailyTotals.endpointId, ids)).orderBy(dailyTotals.day),
   );
+  const versions = grouped(await versionsOf(tx, ids));
   const claims = await listingsOf(tx, ids);
   const { endpointId, checkedAt, report } = serverCards;
   const audits = grouped(
@@ -118,6 +122,7 @@ async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
       row,
       listings: claims.get(row.id) ?? [],
       days: days.get(row.id) ?? [],
+      versions: versions.get(row.id) ?? [],
       erasedAt: erasures.get(row.id) ?? erasures.get(row.host) ?? null,
       note: notes.get(row.id)?.[0] ?? null,
       serverCard: audits.get(row.id)?.[0] ?? null,

@@ -24,6 +24,7 @@ import { checkSarif } from "../../formats/check/sarif.ts";
 import { checkText } from "../../formats/check/text.ts";
 import { emit, type OutputOptions, saveFile } from "../../formats/output.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
+import { openIndex } from "./open-index.ts";
 import { exitWith, targetsOf } from "./targets.ts";
 
 type PolicyFlags = Parameters<typeof readPolicy>[0];
@@ -37,9 +38,6 @@ interface CheckFlags extends OutputOptions, PolicyFlags, CredentialFlags, Target
 function readFlags(flags: CheckFlags): { policy: Policy; waitMs: number; pins: LockEntry[] } {
   const waitMs = parseDuration(flags.wait ?? "0s");
   if (waitMs === null) throw new UsageError("--wait must be a duration such as 30s");
-  if (flags.index !== undefined && !(/^https?:\/\//i.test(flags.index) && URL.canParse(flags.index))) {
-    throw new UsageError("--index must be the http or https URL of a running index");
-  }
   try {
     const lock = readLock(flags.baseline);
     if (!lock.exists && flags.baseline)
@@ -50,14 +48,8 @@ function readFlags(flags: CheckFlags): { policy: Policy; waitMs: number; pins: L
   }
 }
 
-async function registryAnswers(
-  urls: string[],
-  settings: Settings,
-  { index }: CheckFlags,
-): Promise<Map<string, RegistryAnswer>> {
-  if (urls.length === 0) return new Map();
-  if (index) return (await import("../../lookups/index-answers.ts")).askIndex(urls, new URL(index), settings);
-  if (!settings.registry) return new Map();
+async function registryAnswers(urls: string[], settings: Settings): Promise<Map<string, RegistryAnswer>> {
+  if (urls.length === 0 || !settings.registry) return new Map();
   return (await import("../../lookups/registry-answers.ts")).askRegistry(urls, settings.registry, settings);
 }
 
@@ -97,10 +89,10 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
     ignored: policy.ignored,
     serverCard: {},
   };
+  const index = await openIndex(flags.index, settings);
   const answers = await registryAnswers(
-    targets.flatMap((target) => urlOf(target) ?? []),
+    index ? [] : targets.flatMap((target) => urlOf(target) ?? []),
     settings,
-    flags,
   );
   const packages = await packageAnswers(targets, settings);
 
@@ -120,7 +112,8 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
       listedAsSse: target.sseOnly,
       waitMs: waitUntil - Date.now(),
     });
-    const [pin, registry] = [pins.find(({ id }) => id === target.id), answers.get(urlOf(target) ?? "")];
+    const [pin, url] = [pins.find(({ id }) => id === target.id), urlOf(target)];
+    const known = index && url ? await index.ask(url) : { registry: answers.get(url ?? "") };
     const configured = configFindings(
       target,
       { measurement, runs: target.runs && packages.get(target.runs) },
@@ -128,7 +121,7 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
     );
     // A clone, since an excerpt of a string keeps the whole string alive.
     const report = structuredClone(
-      reportOn(target.subject, measurement, { policy, pin, registry, configured }),
+      reportOn(target.subject, measurement, { policy, pin, ...known, configured }),
     );
     if (!flags.save) return { target, report };
     return { target, report, saved: Buffer.from(visibleJson(asSaved({ target, report }, measurement))) };
@@ -137,6 +130,7 @@ export async function check(settings: Settings, inputs: string[], flags: CheckFl
   const results = await mapByHost(targets, urlOf, async (target) =>
     "skipped" in target ? unprobed(target) : checked(target),
   );
+  index?.close();
   const objects = results.map(asJson);
   emit(flags, {
     text: (paint) => checkText(results, paint),

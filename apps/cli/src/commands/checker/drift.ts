@@ -14,6 +14,7 @@ import { emit, notice } from "../../formats/output.ts";
 import { mcpreflightReport } from "../../mcpreflight/report.ts";
 import { checkerOptions } from "../../wiring/checker-options.ts";
 import type { PinFlags } from "./baseline.ts";
+import { openIndex } from "./open-index.ts";
 import { floorOf, pinnedTargets } from "./pinned-targets.ts";
 import { exitWith } from "./targets.ts";
 
@@ -46,11 +47,13 @@ function jsonReport(
 export async function drift(
   settings: Settings,
   inputs: string[],
-  flags: PinFlags & { failOn: string },
+  flags: PinFlags & { failOn: string; index?: string },
 ): Promise<void> {
   const floor = floorOf(flags.failOn);
   const { lock, targets, skipped } = await pinnedTargets(inputs, flags, notice);
-  const options = { ...checkerOptions(settings, flags, inputs, targets), method: flags.method };
+  const index = await openIndex(flags.index, settings);
+  const askIndex = index ? async (url: string) => (await index.ask(url)).indexed : undefined;
+  const options = { ...checkerOptions(settings, flags, inputs, targets), method: flags.method, askIndex };
   const results = (await compareTargets(targets, lock, options)).map((result, at) => {
     const target = targets[at];
     return {
@@ -58,6 +61,7 @@ export async function drift(
       command: target && "id" in target ? acceptCommand(target, result, flags) : undefined,
     };
   });
+  index?.close();
   const status = driftStatus(results, floor);
   emit(flags, {
     text: (paint) => driftText(results, paint),

@@ -1,6 +1,8 @@
 import { type Finding, wholePoints } from "@mcp-trust/judge";
+import { diffLines, fenced } from "../changes.ts";
 import { codeSpan } from "../output.ts";
 import {
+  agreementOf,
   type Checked,
   labelOf,
   notCheckedLine,
@@ -29,12 +31,18 @@ function section({ target, report }: Checked): string {
   const reason = reasonOf(report);
   const findings = report.findings.map(findingItem);
   const points = report.deductions.map(({ title, points }) => `- **-${wholePoints(points)}** ${title}`);
+  const differs = report.findings.some(({ id }) => id === "differs_from_index");
   const below = report.failedOn.includes("min-grade") ? ["- The grade is below `--min-grade`."] : [];
   return [
     `### ${report.status}: ${codeSpan(labelOf(target))}`,
     summaryOf(report),
     reason && codeSpan(reason),
     [...findings, ...points, ...below].join("\n"),
+    differs &&
+      fenced(diffLines(report.index?.changes ?? []))
+        .join("\n")
+        .trim(),
+    ...agreementOf(report),
     report.serverCard && serverCardLine(report.serverCard),
   ]
     .filter(Boolean)

@@ -75,6 +75,11 @@ export function serverCardLine({ status, summary }: NonNullable<CheckReport["ser
   return `Server Card: ${summary}.${hint}`;
 }
 
+/** A comparison with an index that is neither a finding nor among what was not checked. */
+export function agreementOf({ index }: CheckReport): string[] {
+  return index?.toolsHash && index.status !== "differs" ? [index.summary] : [];
+}
+
 export function notCheckedLine(results: Result[]): string {
   const parts = new Set(checkedOf(results).flatMap(({ report }) => report.notChecked));
   const unreadable = new Set(results.filter(isUnreadable).map(({ name }) => name));

@@ -1,8 +1,10 @@
 import { asksForChange, visible } from "@mcp-trust/core";
 import type { CheckReport, Status } from "@mcp-trust/engine";
 import { type Level, wholePoints } from "@mcp-trust/judge";
+import { changeLines } from "../changes.ts";
 import type { Paint, Style } from "../output.ts";
 import {
+  agreementOf,
   fileOf,
   labelOf,
   notCheckedLine,
@@ -25,7 +27,7 @@ const WORST_FIRST = Object.keys(STATUS_COLOURS);
 const INDENT = " ".repeat(9);
 
 function findingLines(
-  { findings, failedOn }: Pick<CheckReport, "findings" | "failedOn">,
+  { findings, failedOn, index }: Pick<CheckReport, "findings" | "failedOn" | "index">,
   paint: Paint,
 ): string[] {
   const fix = (text: string): string => `${INDENT}${paint("dim", `Fix: ${text}`)}`;
@@ -33,7 +35,11 @@ function findingLines(
     const head = `  ${paint(LEVEL_COLOURS[level], level.padEnd(5))}  ${paint("bold", id)}`;
     const isFault = level !== "info" || failedOn.includes(id);
     if (!isFault) return [`${head}  ${visible(message)}`];
-    return [head, INDENT + visible(message), ...(asksForChange(advice) ? [fix(advice)] : [])];
+    const evidence =
+      id === "differs_from_index" && index
+        ? [visible(index.summary), ...changeLines(index.changes, paint)]
+        : [visible(message)];
+    return [head, ...evidence.map((line) => INDENT + line), ...(asksForChange(advice) ? [fix(advice)] : [])];
   });
 }
 
@@ -44,6 +50,7 @@ function reportLines(report: CheckReport, paint: Paint): string[] {
   return [
     ...(reason === null ? [] : [`  ${visible(reason)}`]),
     ...findingLines(report, paint),
+    ...agreementOf(report).map((line) => `  ${line}`),
     ...(report.serverCard ? [`  ${serverCardLine(report.serverCard)}`] : []),
     ...(points.length > 0 ? [`  Points lost: ${points.join("; ")}.`] : []),
     ...(isHeldBack ? [`  ${visible(report.shortOfA.join(" "))}`] : []),
