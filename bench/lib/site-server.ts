@@ -1,10 +1,10 @@
 import { pause } from "@mcp-trust/core";
 import { freePort } from "@mcp-trust/testkit/server";
-import { COMMAND, start } from "./measure.ts";
+import { COMMAND, start, type Usage } from "./measure.ts";
 
 export interface RunningSite {
   site: string;
-  stop(): Promise<unknown>;
+  stop(): Promise<Usage>;
 }
 
 export async function launch(command: "serve" | "run", env: Record<string, string>): Promise<RunningSite> {
@@ -16,7 +16,7 @@ export async function launch(command: "serve" | "run", env: Record<string, strin
   });
   const site = `http://127.0.0.1:${port}/trust/`;
   while (!(await fetch(site).catch(() => null))?.ok) await pause(200);
-  const stop = (): Promise<unknown> => {
+  const stop = (): Promise<Usage> => {
     running.process.kill();
     return running.usage;
   };

@@ -22,6 +22,7 @@ import { operatorRoute } from "./related/operator.ts";
 import { sameToolsRoute } from "./related/same-tools.ts";
 import { searchQuery } from "./search/in-database.ts";
 import { json, type Route, single } from "./site.ts";
+import { snapshotRoute } from "./snapshot/routes.ts";
 import { versionRoutes } from "./versions/routes.ts";
 
 // Read as input, so that the schemas allow the fields that later releases add.
@@ -42,6 +43,7 @@ export const ROUTES: readonly Route[] = [
   sameToolsRoute,
   nameRoute,
   ...atomRoutes,
+  snapshotRoute,
   ...schemaRoutes,
   single("api/openapi.json", async (site) => json(openApi(site, MOUNTS))),
   dataRoute(() => MOUNTS),

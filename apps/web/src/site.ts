@@ -17,6 +17,14 @@ export interface Document {
   body: string | AsyncIterable<string | Buffer>;
 }
 
+/** A file that is too large to build in memory. */
+export interface Download {
+  type: string;
+  bytes: number;
+  sha256: string;
+  body: AsyncIterable<Buffer>;
+}
+
 /** A path for programs, as the OpenAPI document describes it. */
 export interface ApiPath {
   /** With `{parameters}`. */
@@ -33,6 +41,8 @@ export interface Route {
   pattern: RegExp;
   /** Null when there is no such thing. */
   render(site: Site, captured: string[], query: URLSearchParams): Promise<Document | null>;
+  /** A server asks this before `render`. */
+  download?(site: Site, captured: string[]): Promise<Download | null>;
   /** Its files in an export. A route that only answers questions has none. */
   files?(site: Site): AsyncIterable<[path: string, document: Document]>;
   api?: ApiPath[];
@@ -53,7 +63,7 @@ export function json(value: unknown): Document {
 export function jsonList<Item>(
   head: object,
   key: string,
-  items: AsyncIterable<Item>,
+  items: AsyncIterable<Item> | Item[],
   present: (item: Item) => unknown,
 ): Document {
   async function* body(): AsyncGenerator<string> {

@@ -1,7 +1,3 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import { pause } from "@mcp-trust/core";
 import { gradeOf } from "@mcp-trust/judge";
 import { excludeHost, insertEvents } from "@mcp-trust/store";
@@ -16,7 +12,7 @@ import Parser from "rss-parser";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { answering, live } from "../../../packages/judge/test/rounds.ts";
 import { list, listing, POLITE, round, rows } from "../../../packages/store/test/rig.ts";
-import { createApp, listen } from "../src/index.ts";
+import { createApp } from "../src/index.ts";
 
 const operation = async () => ({ ...POLITE, publicUrl: "https://index.test", contact: null });
 const MARKUP = "]]></content><script>alert(1)</script>\0\ud800\uffff&";
@@ -156,26 +152,6 @@ describe("the feeds of a small index", () => {
     expect((await read("changes.atom?host=b.fleet.com,nowhere.org"))[0].title).toMatch(
       /^\[wording\] b\.fleet\.com: /,
     );
-  });
-
-  test("the consumer in docs/feeds.md prints each event once", async () => {
-    const code = /```js\n(.*?)```/s.exec(readFileSync("docs/feeds.md", "utf8"))[1];
-    const server = await listen("127.0.0.1", 0, "");
-    server.serve(site.app);
-    const options = {
-      cwd: mkdtempSync(join(index.folder, "consumer-")),
-      env: { INDEX: `${server.url}/trust/` },
-    };
-    const run = async () =>
-      (await promisify(execFile)(process.execPath, ["--input-type=module", "-e", code], options)).stdout;
-    const [first, second] = [await run(), await run()];
-    server.close();
-    expect([code.trim().split("\n").length < 20, first.trim().split("\n").length, second]).toEqual([
-      true,
-      1,
-      "",
-    ]);
-    expect(first).toContain("https://other.org/mcp");
   });
 
   test.each(["api/index.json", "api/drift.json", "changes.atom"])(

@@ -15,7 +15,7 @@ export * from "./listings/listings.ts";
 export * from "./listings/saved-walk.ts";
 export * from "./optout/exclusions.ts";
 export * from "./rounds/documents.ts";
-export { GRADE_LIFETIME_MS, hasCurrentGrade } from "./rounds/grade-expiry.ts";
+export { GRADE_LIFETIME_MS, hasCurrentGrade, lastChange } from "./rounds/grade-expiry.ts";
 export * from "./rounds/record-round.ts";
 export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
 export { loadTexts } from "./rounds/texts.ts";

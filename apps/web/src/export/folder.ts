@@ -1,6 +1,7 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import {
   appendFileSync,
+  createReadStream,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -12,6 +13,7 @@ import {
 } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { Document } from "../site.ts";
 
 /** The files that exports have written here. Nothing else in the folder is ever removed. */
@@ -28,11 +30,22 @@ export interface Exported {
   removed: number;
 }
 
-/** Equal but for the time of making, which a list gives in its first bytes. */
+/** A file's first bytes, less the time of making, which a list gives there. */
+function headOf(bytes: Buffer): string {
+  return bytes.toString("latin1", 0, HEAD_LENGTH).replace(/"generatedAt":"[^"]*"/, "");
+}
+
 function saysTheSame(one: Buffer, other: Buffer): boolean {
-  const head = (bytes: Buffer): string =>
-    bytes.toString("latin1", 0, HEAD_LENGTH).replace(/"generatedAt":"[^"]*"/, "");
-  return head(one) === head(other) && one.subarray(HEAD_LENGTH).equals(other.subarray(HEAD_LENGTH));
+  return headOf(one) === headOf(other) && one.subarray(HEAD_LENGTH).equals(other.subarray(HEAD_LENGTH));
+}
+
+/** The same for two files that say the same. */
+async function digestOf(file: string): Promise<string> {
+  const hash = createHash("sha256").update(
+    headOf(await buffer(createReadStream(file, { end: HEAD_LENGTH }))),
+  );
+  for await (const chunk of createReadStream(file, { start: HEAD_LENGTH })) hash.update(chunk);
+  return hash.digest("hex");
 }
 
 export function readIfThere(root: string, path: string): Buffer | null {
@@ -70,6 +83,13 @@ export class ExportFolder {
     mkdirSync(dirname(this.#scratch), { recursive: true });
   }
 
+  /** A streamed body is in the scratch file by now, and may be too large to read whole. */
+  async #holds(target: string, body: Document["body"]): Promise<boolean> {
+    if (!existsSync(target)) return false;
+    if (typeof body === "string") return saysTheSame(readFileSync(target), Buffer.from(body));
+    return (await digestOf(target)) === (await digestOf(this.#scratch));
+  }
+
   async write(path: string, body: Document["body"]): Promise<void> {
     if (!PLAIN_PATH.test(path)) throw new Error(`not a plain path: ${path}`);
     this.#current.add(path);
@@ -77,11 +97,9 @@ export class ExportFolder {
     // Noted first, so that a file written just before a crash is still ours to remove.
     if (!isKnown) appendFileSync(join(this.#root, LEDGER), `${path}\n`);
     if (typeof body !== "string") await writeFile(this.#scratch, body);
-    const old = isKnown && readIfThere(this.#root, path);
-    if (old && saysTheSame(old, typeof body === "string" ? Buffer.from(body) : readFileSync(this.#scratch)))
-      return;
-
     const target = join(this.#root, path);
+    if (isKnown && (await this.#holds(target, body))) return;
+
     if (!this.#folders.has(dirname(target))) mkdirSync(dirname(target), { recursive: true });
     this.#folders.add(dirname(target));
     if (typeof body === "string") writeFileSync(this.#scratch, body);

@@ -1,26 +1,17 @@
 import { differenceOf } from "@mcp-trust/core";
 import { addressesIn } from "@mcp-trust/sources/pasted";
-import { type Dossier, dossierBatches, dossiers, listedEndpoints } from "@mcp-trust/store";
+import { type Dossier, dossierBatches, dossiers } from "@mcp-trust/store";
 import { endpointsSpelt, latestEvents, sharedHashesAmong, sharedOperators } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { paths } from "../paths.ts";
 import { alone } from "../queries/groups.ts";
 import { EVENTS_SHOWN, reportPage } from "../report/page.ts";
 import type { ReportView } from "../report/view.ts";
-import {
-  BadParameter,
-  family,
-  json,
-  jsonList,
-  type Route,
-  readQuery,
-  type Site,
-  single,
-  someText,
-} from "../site.ts";
+import { BadParameter, family, json, type Route, readQuery, type Site, someText } from "../site.ts";
 import { ATOM_TYPE, feedOf } from "./atom.ts";
 import { BADGE_TYPE, badge } from "./badge.ts";
-import { indexRow, listHead, reportOf } from "./endpoints.ts";
+import { reportOf } from "./endpoints.ts";
+import { indexFeed } from "./index-feed.ts";
 import { SHAPES } from "./shapes.ts";
 
 async function subjectsOf({ db, now }: Site, batch: Dossier[]): Promise<ReportView[]> {
@@ -95,13 +86,4 @@ const lookUp: Route = {
   ],
 };
 
-export const endpointRoutes: Route[] = [
-  reports,
-  lookUp,
-  single(
-    "api/index.json",
-    async (site) =>
-      jsonList(listHead(site), "endpoints", listedEndpoints(site.db), (row) => indexRow(row, site.now)),
-    { summary: "Every listed endpoint, with its state and grade", answer: SHAPES.index },
-  ),
-];
+export const endpointRoutes: Route[] = [reports, lookUp, indexFeed];

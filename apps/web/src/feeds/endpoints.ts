@@ -2,7 +2,7 @@ import { asString } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import { raisedKinds } from "@mcp-trust/judge";
 import { namespaceMatches } from "@mcp-trust/sources";
-import { type AgentRow, type Dossier, type EndpointRow, hasCurrentGrade } from "@mcp-trust/store";
+import { type AgentRow, type Dossier, type EndpointRow, hasCurrentGrade, lastChange } from "@mcp-trust/store";
 import type { Site } from "../site.ts";
 import { type Agent, type IndexRow, indexRowShape, type Report, SCHEMA_VERSION } from "./shapes.ts";
 
@@ -20,6 +20,7 @@ export function indexRow(row: EndpointRow, now: Date): IndexRow {
     ...row,
     ...(!hasCurrentGrade(row, now) && { score: null, grade: null }),
     transport: row.transport ?? row.listedTransport,
+    changedAt: lastChange(row, now),
   };
   const published = (value: unknown): unknown => (value instanceof Date ? value.toISOString() : value);
   return Object.fromEntries(ROW_FIELDS.map((field) => [field, published(values[field])])) as IndexRow;

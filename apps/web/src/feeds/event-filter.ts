@@ -4,6 +4,7 @@ import { CAPABILITIES, EVENT_KINDS, SEVERITIES } from "@mcp-trust/judge";
 import { addressesIn } from "@mcp-trust/sources/pasted";
 import type { EventFilter } from "@mcp-trust/store";
 import { BadParameter } from "../site.ts";
+import { timeParameter } from "./time-parameter.ts";
 
 const MAX_VALUES = 200;
 
@@ -40,7 +41,7 @@ function eventId(query: URLSearchParams, name: string): number | undefined {
   return text === null ? undefined : Number(text);
 }
 
-/** For the OpenAPI document. Each takes several values, repeated or with commas between them. */
+/** For the OpenAPI document. The filters take several values, repeated or with commas between them. */
 export const EVENT_PARAMETERS: Record<string, string> = {
   kind: `Any of ${EVENT_KINDS.join(", ")}`,
   severity: `Any of ${SEVERITIES.join(", ")}`,
@@ -49,6 +50,8 @@ export const EVENT_PARAMETERS: Record<string, string> = {
   name: "Registry names",
   endpoint: "Endpoint ids or URLs",
   after: "Only events above this id, the oldest first",
+  since: "A day or a time: only events from then on",
+  until: "Only events before this time, or up to the end of this day",
 };
 
 export function readEventFilter(query: URLSearchParams): EventFilter {
@@ -60,5 +63,7 @@ export function readEventFilter(query: URLSearchParams): EventFilter {
     names: valuesOf(query, "name", "a registry name", storable),
     endpointIds: valuesOf(query, "endpoint", "an endpoint's id or URL", endpointId),
     after: eventId(query, "after"),
+    since: timeParameter(query, "since", "start"),
+    until: timeParameter(query, "until", "end"),
   };
 }

@@ -25,7 +25,7 @@ export function feedEvent(event: StoredEvent): PublicEvent {
   return { ...fitFields(eventFields(event), FEED_EVENT_BYTES - jsonBytes(uncut)), ...uncut };
 }
 
-async function* wholeEvents({ db }: Site): AsyncGenerator<StoredEvent> {
+export async function* wholeEvents({ db }: Site): AsyncGenerator<StoredEvent> {
   for (let ids = [0]; ids.length > 0; ) {
     ids = await eventIds(db, { after: ids.at(-1) }, "oldest", IDS_AT_ONCE);
     for await (const event of eventsById(db, ids)) {

@@ -42,6 +42,21 @@ export const indexRowShape = z.object({
   checkedAt: time.nullable(),
   gradedAt: time.nullable(),
   serverCard: oneOf(SERVER_CARD_STATUSES).nullable(),
+  changedAt: time.describe("When more than the time of the check last changed"),
+});
+
+export const mirrorHeadShape = z.object({
+  epoch: z.string(),
+  reloadCount: z.int().describe("When this or the epoch changes, a mirror must load everything again"),
+  changedUntil: time.describe("The value to give as changed_since next time"),
+});
+
+const index = z.object({
+  ...list,
+  ...mirrorHeadShape.shape,
+  left: names.optional().describe("With changed_since: the ids that have left the registry"),
+  next: z.string().nullable(),
+  endpoints: z.array(indexRowShape),
 });
 
 const flag = z.object({
@@ -254,7 +269,7 @@ const census = z.object({
 
 /** By the name of the file that each describes. */
 export const SHAPES = {
-  index: z.object({ ...list, endpoints: z.array(indexRowShape) }),
+  index,
   endpoint: report,
   tools: z.object({ ...file, hash, digest, tools: z.array(z.unknown()) }),
   a2a: z.object({ ...list, agents: z.array(agent) }),
@@ -267,6 +282,7 @@ export const SHAPES = {
 };
 
 export type IndexRow = z.infer<typeof indexRowShape>;
+export type MirrorHead = z.infer<typeof mirrorHeadShape>;
 export type Report = z.infer<typeof report>;
 export type Spread = z.infer<typeof spread>;
 export type Census = z.infer<typeof census>;

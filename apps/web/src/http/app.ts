@@ -14,6 +14,7 @@ import { MOUNTS } from "../routes.ts";
 import { BadParameter, type Route, type Site } from "../site.ts";
 import { build, gzipped, holdsTag, sharedBody } from "./answers.ts";
 import { serverCaches } from "./caches.ts";
+import { sendDownload } from "./downloads.ts";
 import { healthApp } from "./health.ts";
 import { queryFor } from "./parameters.ts";
 
@@ -42,7 +43,9 @@ function takesGzip(c: Context): boolean {
 
 /** People get a page, and programs JSON. */
 function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
-  const path = /^\/trust\/(?!api\/|badges\/|.*\.atom$)(.*)/.exec(new URL(c.req.url).pathname)?.[1];
+  const path = /^\/trust\/(?!api\/|badges\/|.*\.(?:atom|gz|csv)$|data\/manifest)(.*)/.exec(
+    new URL(c.req.url).pathname,
+  )?.[1];
   if (path === undefined) return c.json({ error }, status);
   return c.html(problemPage(rootFrom(path), status, error), status);
 }
@@ -52,10 +55,15 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
 
   async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
     const caches = cachesSince(await readState(db, "erasure"));
+    const siteNow = async (): Promise<Site> => {
+      const settings = await operation();
+      return { db, settings, now: new Date(), isExport: false, remember: caches.remember };
+    };
+    const download = await route.download?.(await siteNow(), captured);
+    if (download) return sendDownload(c, download);
     const query = queryFor(route, url.searchParams);
     const built = await caches.answer(`${url.pathname}?${query}`, async () => {
-      const settings = await operation();
-      const site: Site = { db, settings, now: new Date(), isExport: false, remember: caches.remember };
+      const site = await siteNow();
       const document = await route.render(site, captured, query);
       return document && build(document, site.now);
     });

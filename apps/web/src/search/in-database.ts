@@ -6,6 +6,7 @@ import {
   endpointsSpelt,
   isAnyListedOn,
   matchesOf,
+  type Selection,
   selectEndpoints,
   type TitledRow,
   titledRows,
@@ -48,32 +49,35 @@ export interface Found {
   note?(root: string): Content;
 }
 
-export async function find(
+/** What the search box selects, and a note on how it was read. */
+export async function readSearchBox(
   site: Site,
-  { q, page = 1, sort = "relevance", ...filters }: Search,
-): Promise<Found> {
-  const { db, now } = site;
+  q: string | undefined,
+): Promise<Pick<Selection, "ids" | "terms" | "domain" | "host"> & Pick<Found, "note">> {
+  const { db } = site;
   const sought = soughtBy(q);
   const spelt = bestSpellings(sought, await endpointsSpelt(db, sought.addresses));
   if (spelt[0]) {
     const reading = { listedUrl: spelt[0].url };
-    const rows = await titledRows(
-      db,
-      spelt.map(({ id }) => id),
-    );
-    return { rows, total: rows.length, note: (root) => readingNote(root, false, sought, reading) };
+    return { ids: spelt.map(({ id }) => id), note: (root) => readingNote(root, false, sought, reading) };
   }
   const isOnDomain = !!sought.domain && (await isAnyListedOn(db, sought.domain, !!sought.hasSubdomains));
   const agents = isOnDomain && sought.hasSubdomains ? await agentLinks(site, sought.domain) : [];
   const note = (root: string): Content => readingNote(root, false, sought, { isOnDomain, agents });
   const { domain, terms } = narrowing(sought, isOnDomain);
-  if (terms?.length === 0) return { rows: [], total: 0, note };
-  const selection = {
-    ...filters,
-    sort,
-    terms,
-    ...(domain && (sought.hasSubdomains ? { domain } : { host: domain })),
-  };
+  if (terms?.length === 0) return { ids: [], note };
+  return { terms, ...(domain && (sought.hasSubdomains ? { domain } : { host: domain })), note };
+}
+
+export async function find(
+  site: Site,
+  { q, page = 1, sort = "relevance", ...filters }: Search,
+): Promise<Found> {
+  const { db, now } = site;
+  const { note, ...narrowed } = await readSearchBox(site, q);
+  if (narrowed.ids) return { rows: await titledRows(db, narrowed.ids), total: narrowed.ids.length, note };
+  const { terms } = narrowed;
+  const selection = { ...filters, sort, ...narrowed };
   const read = () =>
     selectEndpoints(db, selection, now, { offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS });
   const { ids, total } = await site.remember(JSON.stringify([selection, page]), read);

@@ -2,7 +2,7 @@
 import { MINUTE, SECOND } from "@mcp-trust/core";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { type ClockState, clearState, readState, writeState } from "../db/state.ts";
+import { askMirrorsToReload, type ClockState, clearState, readState, writeState } from "../db/state.ts";
 import { ARCHIVE_MS } from "../optout/saved-list.ts";
 import { refreshHosts } from "../schedule/operators.ts";
 import { BACK_OFF_FACTOR, databaseNow, isDatedAhead } from "../schedule/schedule.ts";
@@ -20,7 +20,7 @@ const INTERVAL = "$1::float8 * interval '1ms'";
 /** Times that say when something happened. One that lies ahead becomes the present. */
 const PAST_TIMES = {
   agents: ["checked_at", "unreadable_since"],
-  endpoints: ["first_listed_at", "left_at", "checked_at"],
+  endpoints: ["first_listed_at", "left_at", "checked_at", "changed_at"],
   listings: ["imported_at", "absent_since"],
   moves: ["at"],
   operators: ["queued_at"],
@@ -93,6 +93,8 @@ async function repairImport(tx: Queries, now: string): Promise<void> {
 async function repair(tx: Queries, intervalMs: number, now: string): Promise<number> {
   for (const statement of REPAIRS) await tx.orm.execute(sql.raw(statement));
   await repairImport(tx, now);
+  // A mirror may be asking for changes since a time that has not come.
+  await askMirrorsToReload(tx);
   const madeDue = await tx.prepared<{ host: string }>(
     `update endpoints e set attempted_at = now() - ${INTERVAL} * case when backed_off then ${BACK_OFF_FACTOR} else 1 end
      where ${isDatedAhead(INTERVAL)} returning host`,

@@ -17,7 +17,9 @@ import {
   eq,
   getTableColumns,
   gt,
+  gte,
   inArray,
+  lt,
   lte,
   or,
   type SQL,
@@ -84,6 +86,9 @@ export interface EventFilter {
   endpointIds?: string[];
   after?: number;
   upTo?: number;
+  since?: Date;
+  /** Not included. */
+  until?: Date;
 }
 
 export function matching({
@@ -95,6 +100,8 @@ export function matching({
   endpointIds,
   after,
   upTo,
+  since,
+  until,
 }: EventFilter): SQL | undefined {
   return and(
     kinds && inArray(events.kind, kinds),
@@ -105,6 +112,8 @@ export function matching({
     endpointIds && or(inArray(events.owner, endpointIds), inArray(events.otherOwner, endpointIds)),
     after === undefined ? undefined : gt(events.id, after),
     upTo === undefined ? undefined : lte(events.id, upTo),
+    since && gte(events.at, since),
+    until && lt(events.at, until),
   );
 }
 

@@ -1,10 +1,10 @@
 import type { Transport } from "@mcp-trust/core";
 import type { Capability, FlagKind, Grade, State } from "@mcp-trust/judge";
-import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
-import { whileGraded } from "../rounds/grade-expiry.ts";
+import { hasChangedSince, whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 import { type Match, QUOTED, rankedEntries } from "./search-match.ts";
@@ -34,7 +34,12 @@ export interface Selection {
   capability?: Capability | "any" | "none";
   transport?: Transport;
   protocol?: string;
-  sort: Sort;
+  ids?: string[];
+  changedSince?: Date;
+  /** Only higher ids. */
+  after?: string;
+  /** By id, if absent. */
+  sort?: Sort;
 }
 
 /** Each field as the feeds publish it. */
@@ -75,6 +80,9 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   return and(
     sql`left_at is null`,
     selection.domain ? isUnder(selection.domain) : undefined,
+    selection.ids && inArray(endpoints.id, selection.ids),
+    selection.after ? gt(endpoints.id, selection.after) : undefined,
+    selection.changedSince && hasChangedSince(selection.changedSince, now),
     ...memberships,
     ...equalities,
   );
@@ -96,7 +104,7 @@ export async function selectEndpoints(
   const relevance = terms && sort === "relevance" ? sql`relevance desc,` : undefined;
   const { rows } = await db.orm.execute<{ id: string; total: number }>(sql`
     select id, count(*) over ()::int as total from ${source} where ${conditionOf(selection, now)}
-    order by ${relevance} ${orderOf(sort, now)} offset ${offset} limit ${limit}`);
+    order by ${relevance} ${sort ? orderOf(sort, now) : sql`id`} offset ${offset} limit ${limit}`);
   return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
 }
 

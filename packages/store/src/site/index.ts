@@ -4,6 +4,7 @@ export * from "./census.ts";
 export * from "./fingerprint.ts";
 export * from "./hosts.ts";
 export * from "./listings.ts";
+export * from "./mirror.ts";
 export * from "./related.ts";
 export { type Match, matchesOf } from "./search-match.ts";
 export * from "./spellings.ts";
