@@ -28,6 +28,13 @@ const SHARE_TOOLS = `
     where not e.probeable;
   analyze text_uses`;
 
+async function filesOf(site: string): Promise<Entry[]> {
+  const answer = await fetch(`${site}data/manifest.json`);
+  const { files, error = "" } = (await answer.json()) as { files?: Entry[]; error?: string };
+  if (!files && !error.includes("being made")) throw new Error(error);
+  return files ?? filesOf(site);
+}
+
 async function download(site: string, { name, sha256 }: Entry): Promise<void> {
   const hash = createHash("sha256");
   for await (const chunk of (await fetch(`${site}data/${name}`)).body ?? []) hash.update(chunk);
@@ -37,7 +44,7 @@ async function download(site: string, { name, sha256 }: Entry): Promise<void> {
 async function measure(env: Record<string, string>): Promise<void> {
   const { site, stop } = await launch("serve", env);
   const startedAt = performance.now();
-  const { files } = (await (await fetch(`${site}data/manifest.json`)).json()) as { files: Entry[] };
+  const files = await filesOf(site);
   const seconds = (performance.now() - startedAt) / SECOND;
   await Promise.all(files.flatMap((file) => Array.from({ length: READERS }, () => download(site, file))));
   const { peakMb, cpuMs } = await stop();

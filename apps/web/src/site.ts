@@ -51,6 +51,9 @@ export interface Route {
 /** The answer is 400, with this message. */
 export class BadParameter extends Error {}
 
+/** The answer is 503, with this message. Nothing has failed. */
+export class NotReady extends Error {}
+
 const JSON_TYPE = "application/json; charset=utf-8";
 /** A long list is handed on in pieces of about this length, since each piece costs a write. */
 export const PIECE_LENGTH = 256 * 1024;

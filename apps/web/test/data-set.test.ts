@@ -18,6 +18,7 @@ import { ExportFolder } from "../src/export/folder.ts";
 import { eventRoutes } from "../src/feeds/event-feeds.ts";
 import { createApp, exportSite, listen } from "../src/index.ts";
 import { csvLine } from "../src/snapshot/csv.ts";
+import { todaysSnapshot } from "../src/snapshot/daily.ts";
 
 const SETTINGS = { ...POLITE, publicUrl: null, contact: null, dataLicence: "CC-BY-4.0" };
 const HOSTS = ["steady.org", "grows.org", "locked.org", "leaves.org", "shy.org"];
@@ -83,6 +84,13 @@ test.each([
 });
 
 describe("the snapshot", () => {
+  test("goes on being made after a caller was told to ask again", async () => {
+    await expect(todaysSnapshot({ db, settings: SETTINGS, now: new Date() }, 0)).rejects.toThrow("ask again");
+    const finished = () => rows(db, "select from snapshots where manifest is not null");
+    await expect.poll(finished, { timeout: 20_000 }).toHaveLength(1);
+    await rows(db, "delete from snapshots");
+  });
+
   test("is made once for all who ask, and its manifest gives each file's size, digest and rows", async () => {
     const [manifest, again] = await Promise.all([json("data/manifest.json"), json("data/manifest.json?x")]);
     expect(again).toEqual(manifest);

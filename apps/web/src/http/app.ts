@@ -11,7 +11,7 @@ import { problemPage } from "../pages/problem.ts";
 import { rootFrom } from "../paths.ts";
 import { type PreflightService, preflightApp } from "../preflight/app.ts";
 import { MOUNTS } from "../routes.ts";
-import { BadParameter, type Route, type Site } from "../site.ts";
+import { BadParameter, NotReady, type Route, type Site } from "../site.ts";
 import { build, gzipped, holdsTag, sharedBody } from "./answers.ts";
 import { serverCaches } from "./caches.ts";
 import { sendDownload } from "./downloads.ts";
@@ -114,8 +114,9 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
   app.notFound((c) => problem(c, 404, "not found"));
   app.onError((error, c) => {
     if (error instanceof BadParameter) return problem(c, 400, error.message);
-    log.error(`a request failed: ${messageOf(error)}`);
     c.header("retry-after", "5");
+    if (error instanceof NotReady) return problem(c, 503, error.message);
+    log.error(`a request failed: ${messageOf(error)}`);
     return problem(c, 503, "the index cannot be read just now");
   });
   return app;

@@ -1,10 +1,11 @@
 // Each row of a file has the same keys and types, since programs that load tables guess both from the first rows.
-import { asObject, asString } from "@mcp-trust/core";
+import { asObject, asString, type JsonObject } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
-import { capabilitiesOf } from "@mcp-trust/judge";
+import { type Capability, capabilitiesOf } from "@mcp-trust/judge";
 import { listedEndpoints } from "@mcp-trust/store";
 import { eventFields } from "@mcp-trust/store/log";
 import { currentTools } from "@mcp-trust/store/snapshot";
+import { LRUCache } from "lru-cache";
 import { indexRow } from "../feeds/endpoints.ts";
 import { wholeEvents } from "../feeds/one-event.ts";
 import type { IndexRow } from "../feeds/shapes.ts";
@@ -15,6 +16,11 @@ export async function* endpointRows({ db, now }: Site): AsyncGenerator<IndexRow>
 }
 
 export async function* toolRows({ db }: Site): AsyncGenerator<object> {
+  // Reading them is most of a row's cost, and the endpoints of a gateway share their tools.
+  const capabilities = new LRUCache<string, Capability[], JsonObject>({
+    max: 10_000,
+    memoMethod: (_digest, _stale, { context: tool }) => capabilitiesOf(tool).capabilities,
+  });
   for await (const { id, url, toolsHash, tools } of currentTools(db)) {
     for (const { digest, text } of tools) {
       const tool = asObject(JSON.parse(text));
@@ -26,7 +32,7 @@ export async function* toolRows({ db }: Site): AsyncGenerator<object> {
         name: asString(tool.name),
         title: asString(tool.title),
         description: asString(tool.description),
-        capabilities: capabilitiesOf(tool).capabilities,
+        capabilities: capabilities.memo(digest, { context: tool }),
         definition: text,
       };
     }
