@@ -189,7 +189,7 @@ test("--index follows a served and an exported index, and asks no server", async
       .toMatch(text);
   const files = await start((call) => {
     const path = join(index.folder, call.url.pathname);
-    return existsSync(path) ? send(call, 200, readFileSync(path, "utf8")) : send(call, 404);
+    return existsSync(path) ? send(call, 200, readFileSync(path)) : send(call, 404);
   });
   async function follow() {
     await index.must(["export", "site"]);

@@ -32,8 +32,8 @@ export function hostFiles(root: string, prefix: string): Promise<LoopbackServer>
   return serve(async (call) => {
     const path = call.url.pathname.replace(/\/$/, "/index.html");
     const file = path.startsWith(prefix) && join(root, path.slice(prefix.length));
-    const body = file && (await readFile(file, "utf8").catch(() => null));
-    if (typeof body !== "string") return send(call, 404);
+    const body = file && (await readFile(file).catch(() => null));
+    if (!body) return send(call, 404);
     send(call, 200, body, { "content-type": TYPES[extname(path)] ?? "text/plain" });
   });
 }

@@ -88,7 +88,12 @@ export async function freePort(): Promise<number> {
   return server.port;
 }
 
-export function send({ res }: Call, status: number, body = "", headers: Record<string, string> = {}): void {
+export function send(
+  { res }: Call,
+  status: number,
+  body: string | Buffer = "",
+  headers: Record<string, string> = {},
+): void {
   res.writeHead(status, headers).end(body);
 }
 

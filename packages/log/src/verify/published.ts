@@ -22,7 +22,7 @@ export const eventShape = z.object({
 });
 export type PublishedEvent = z.infer<typeof eventShape>;
 
-export const objectShape = z.custom<JsonObject>(isObject);
+const objectShape = z.custom<JsonObject>(isObject);
 
 export const pageShape = z.object({
   generatedAt: z.iso.datetime(),
