@@ -86,6 +86,11 @@ test.each([
   ["not_covered", true],
   ["not_checked", false],
 ])("a package that is %s asks its lister for a change: %s", (advisories, asks) => {
-  const listing = { name: "a/b", namespaceMatches: true, packages: [{ label: "npm a", advisories }] };
+  const listing = {
+    name: "a/b",
+    status: "active",
+    namespaceMatches: true,
+    packages: [{ label: "npm a", advisories }],
+  };
   expect(findingsOf(LISTING_RULES, [listing]).map(({ fix }) => asksForChange(fix))).toEqual([asks]);
 });
