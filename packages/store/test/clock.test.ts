@@ -67,7 +67,7 @@ test("after a crawl two years ahead, attempts are due, and pauses and deadlines 
   }
   // A grade's date is also in its record, so `hasCurrentGrade` sees to it.
   // The other two are what the signed log holds.
-  expect(stillAhead).toEqual(["endpoints.graded_at", "events.corrected_from", "first_sights.at"]);
+  expect(stillAhead.sort()).toEqual(["endpoints.graded_at", "events.corrected_from", "first_sights.at"]);
   expect((await check()).hasChanged).toBe(false);
 });
 

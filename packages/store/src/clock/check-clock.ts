@@ -31,6 +31,7 @@ const PAST_TIMES = {
   preflight_pins: ["seen_at"],
   server_cards: ["checked_at"],
   text_uses: ["used_at"],
+  tool_versions: ["first_seen_at", "last_seen_at"],
 };
 
 const REPAIRS = [
