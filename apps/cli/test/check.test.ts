@@ -44,6 +44,11 @@ test.each([
   expect(existsSync(join(folder, "data"))).toBe(false);
 });
 
+test("a server that opens its event stream at any path has no card, and is not waited for", async () => {
+  const server = await start(sse);
+  expect((await checker().json("check", server.url())).report.serverCard.status).toBe("none");
+});
+
 test("silence is UNKNOWN, and a failure outranks it", async () => {
   const [silent, broken] = [await start(() => {}), await start(page)];
   const { json } = checker({ MCP_TRUST_TIMEOUT: "1500ms" });

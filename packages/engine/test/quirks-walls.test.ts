@@ -183,6 +183,15 @@ test.each([
     "unknown",
     2,
   ],
+  [
+    "a stream that never ends, and the old path",
+    {
+      [NEW]: ({ res }) => res.writeHead(200, { "content-type": "text/event-stream" }).write(": hi\n\n"),
+      [OLD]: serves(card),
+    },
+    "found",
+    2,
+  ],
   ["a 404 and a 503", { [OLD]: always(503) }, "unknown", 2],
   [
     "a 503 where the card was, and a stale old one",

@@ -1,5 +1,6 @@
 import type { Client, Silence } from "@mcp-trust/card";
 import { ByteBudget, EgressError, OLD_TLS, type Visit } from "@mcp-trust/egress";
+import { isEventStream } from "./documents.ts";
 
 function explain(error: unknown): Silence {
   if (!(error instanceof EgressError)) throw error;
@@ -26,7 +27,7 @@ export function cardClient(visit: Visit, sentBefore: number = visit.sent): Clien
         tls: response.tlsVersion,
         isFiltered: false,
         header: (name) => (response.header(name) === null ? null : response.headers(name).join(", ")),
-        read: () => response.read(budget),
+        read: async () => (isEventStream(response) ? null : response.read(budget)),
         close: () => response.close(),
       };
     },

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, tryParseJson } from "@mcp-trust/core";
-import { DOCUMENT_CAP, EgressError, type Visit } from "@mcp-trust/egress";
+import { DOCUMENT_CAP, EgressError, type EgressResponse, type Visit } from "@mcp-trust/egress";
 
 /** After `stop` the host is down or wants peace, so no other path is tried. `unanswered` proves nothing. */
 export type FetchedDocument = JsonObject | "not_found" | "unusable" | "unanswered" | "stop";
@@ -8,6 +8,11 @@ export type FetchedDocument = JsonObject | "not_found" | "unusable" | "unanswere
 export interface DocumentCache {
   get(url: URL): Promise<FetchedDocument | undefined>;
   set(url: URL, fetched: FetchedDocument): Promise<void>;
+}
+
+/** Some HTTP+SSE servers open a stream at any path. It is no document, and would never end. */
+export function isEventStream({ mediaType }: EgressResponse): boolean {
+  return mediaType === "text/event-stream";
 }
 
 /** GETs a public JSON object. */
@@ -23,7 +28,8 @@ export async function fetchDocument(visit: Visit, url: URL, signal: AbortSignal)
       if (visit.wasAskedToWait) return "stop";
       if (response.status === 404 || response.status === 410) return "not_found";
       if (response.status >= 500 || response.status === 403) return "unanswered";
-      const document = response.status === 200 ? tryParseJson(await response.text(DOCUMENT_CAP)) : undefined;
+      if (response.status !== 200 || isEventStream(response)) return "unusable";
+      const document = tryParseJson(await response.text(DOCUMENT_CAP));
       return isObject(document) ? document : "unusable";
     } finally {
       await response.close();
