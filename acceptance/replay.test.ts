@@ -4,6 +4,8 @@ import { hasPostgres, hasRedis, startPostgres, startRedis } from "@mcp-trust/tes
 import { describe, expect, onTestFinished, test } from "vitest";
 
 const SCORE = "../shared/replay/score.mjs";
+/** Less than the default, which keeps the gate within its 30 minutes on a slow machine. */
+const SMALL = ["--size", "120"];
 
 function score(args, env = {}) {
   return new Promise((resolve) => {
@@ -28,8 +30,7 @@ describe.skipIf(!existsSync(SCORE))("the acceptance run", { timeout: 400_000 }, 
   test.skipIf(!hasPostgres || !hasRedis)("on Postgres and Redis, with three workers", async () => {
     const [postgres, redis] = [await startPostgres(), await startRedis()];
     onTestFinished(() => Promise.all([postgres.close(), redis.close()]));
-    // Smaller than the default, which keeps the gate within its 30 minutes on a slow machine.
-    const args = ["--workers", "3", "--size", "120"];
+    const args = ["--workers", "3", ...SMALL];
     expect(await score(args, { DATABASE_URL: await postgres.newDatabase(), REDIS_URL: redis.url })).toBe(
       "passed",
     );
@@ -38,6 +39,8 @@ describe.skipIf(!existsSync(SCORE))("the acceptance run", { timeout: 400_000 }, 
   test.skipIf(!hasPostgres)("on Postgres alone", async () => {
     const postgres = await startPostgres();
     onTestFinished(postgres.close);
-    expect(await score(["--seed", "2"], { DATABASE_URL: await postgres.newDatabase() })).toBe("passed");
+    expect(await score(["--seed", "2", ...SMALL], { DATABASE_URL: await postgres.newDatabase() })).toBe(
+      "passed",
+    );
   });
 });

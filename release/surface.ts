@@ -43,7 +43,11 @@ export function packageExports(root): string[] {
     return [...matches(String(values), /\S+/g), ...typeNames].map((one) => `${specifier}: ${one}`);
   });
   const { inputs, outputs } = parse(read("action.yml"));
-  return [...Object.keys(bin), ...entryPoints, ...fieldsOf({ inputs, outputs }, "action")];
+  const action = [
+    ...Object.keys(inputs).map((input) => `action input ${input}`),
+    ...Object.keys(outputs).map((output) => `action output ${output}`),
+  ];
+  return [...Object.keys(bin), ...entryPoints, ...action];
 }
 
 /** Each operation of an OpenAPI document, with its parameters, statuses and fields. */

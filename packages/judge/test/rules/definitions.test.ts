@@ -152,9 +152,10 @@ test.skipIf(!hasRecordings || !existsSync(SCHEMAS)).each(["2025-06-18", "2025-11
       $ref: `#/${official.$defs ? "$defs" : "definitions"}/Tool`,
     });
     const tools = readRecording("tool-lists").flatMap((list) => list.tools);
-    expect(
-      tools.filter((one) => idsOf(judge([one], version)).includes("invalid_tool") === accepts(one)),
-    ).toEqual([]);
+    const rules = DEFINITION_RULES.filter(({ id }) => id === "invalid_tool");
+    const isInvalid = (one) =>
+      findingsOf(rules, { tools: [one], complete: true, protocolVersion: version }).length > 0;
+    expect(tools.filter((one) => isInvalid(one) === accepts(one))).toEqual([]);
   },
 );
 
