@@ -38,6 +38,7 @@ function jsonText<Value>(read: (stored: string) => Value = JSON.parse) {
   })();
 }
 
+export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
 const time = () => timestamp({ withTimezone: true });
 const NEVER = sql`'epoch'`;
 

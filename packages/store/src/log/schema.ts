@@ -1,18 +1,6 @@
 import { sql } from "drizzle-orm";
-import {
-  bigint,
-  boolean,
-  customType,
-  index,
-  pgTable,
-  primaryKey,
-  smallint,
-  text,
-  timestamp,
-} from "drizzle-orm/pg-core";
-import { endpoints, hosts } from "../db/schema.ts";
-
-const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+import { bigint, boolean, index, pgTable, primaryKey, smallint, text, timestamp } from "drizzle-orm/pg-core";
+import { bytes, endpoints, hosts } from "../db/schema.ts";
 
 /** Only ever added to. An entry names nobody, so it outlives an opt-out. */
 export const logEntries = pgTable("log_entries", {

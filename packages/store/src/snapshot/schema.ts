@@ -1,6 +1,5 @@
-import { customType, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-
-const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+import { integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bytes } from "../db/schema.ts";
 
 /** The data set that servers hand out. It is kept here so that all of them give the same bytes. */
 export const snapshots = pgTable("snapshots", {
