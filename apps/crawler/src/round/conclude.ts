@@ -14,6 +14,8 @@ import {
 } from "@mcp-trust/store";
 
 const EXTENSION_MS = 15 * SECOND;
+/** No pattern is matched in a list that has not changed, so its length counts for less. */
+const UNCHANGED_WEIGHT = 0.1;
 
 /** The earlier texts are read only if they have changed, so that a quiet round loads no list. */
 function changedKeys(claim: Claim, { observation, hashed, metadata: read, card }: Observed): string[] {
@@ -42,16 +44,17 @@ async function serverCardFacts(
 }
 
 function lengthOf(
-  { observation, card, serverCard, earlierTexts }: RoundFacts,
+  { observation, card, serverCard, earlierTexts, record }: RoundFacts,
   { hashed, metadata }: Observed,
 ): number {
+  const weight = hashed?.digest === record?.verdict.tools?.digest ? UNCHANGED_WEIGHT : 1;
+  const listLength = hashed?.tools.reduce((sum, tool) => sum + tool.text.length, 0) ?? 0;
   const texts = [
-    ...(hashed?.tools.map((tool) => tool.text) ?? []),
     metadata?.text ?? "",
     ...earlierTexts.map(([, text]) => text),
     JSON.stringify([observation.confirmingList, observation.handshake, card, serverCard]),
   ];
-  return texts.reduce((sum, text) => sum + text.length, 0);
+  return texts.reduce((sum, text) => sum + text.length, weight * listLength);
 }
 
 /** Judges what a probe saw against what is stored, and gives what is to be stored next. */

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import type { Tasks } from "./judge-thread.ts";
 
 /** At worst this much text is judged in about a tenth of a second, so it needs no thread. */
-export const INLINE_LENGTH = 100_000;
+export const INLINE_LENGTH = 10_000;
 
 const oneAtATime = pLimit(1);
 let idle: Worker | null = null;
