@@ -44,12 +44,10 @@ async function readFile(egress: EgressOptions, file: string, parent: AbortSignal
     if (response.status !== 200) return failed(`its address answered with status ${response.status}`);
     // A token is ASCII, so this reads UTF-16 too, even where PowerShell appended it to a UTF-8 file.
     const text = (await response.text(FILE_BYTES)).replace(/[\0\ufffd]/g, "");
-    if (/^\s*</.test(text))
-      return { lines: text.split(/[\r\n]+/), miss: "The file's address gave a web page." };
-    return {
-      lines: text.split(/[\r\n]+/),
-      miss: "The file was read, and no line of it is this token alone.",
-    };
+    const miss = /^\s*</.test(text)
+      ? "The file's address gave a web page."
+      : "The file was read, and no line of it is this token alone.";
+    return { lines: text.split(/[\r\n]+/), miss };
   } catch (error) {
     if (error instanceof EgressError) return failed(visible(error.message));
     throw error;
