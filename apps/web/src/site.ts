@@ -8,6 +8,8 @@ export interface Site {
   now: Date;
   /** Files are read long after they were made, and nothing answers their queries. */
   isExport: boolean;
+  /** An export with at most three files for each endpoint. */
+  isSlim?: boolean;
   /** For reads of the whole index. In a large one, the result may be a minute old. */
   remember<Value>(key: string, read: () => Promise<Value>): Promise<Value>;
 }

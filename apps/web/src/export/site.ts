@@ -24,7 +24,7 @@ async function stampOf(site: Site, erasure: string | null): Promise<string> {
     await fingerprint(db, cutoffs),
     await noticesOf(site),
   ];
-  return sha256(JSON.stringify([program, settings, index]));
+  return sha256(JSON.stringify([program, settings, site.isSlim, index]));
 }
 
 async function writeSite(
@@ -32,10 +32,11 @@ async function writeSite(
   settings: Operation,
   root: string,
   signal: AbortSignal,
+  isSlim: boolean,
 ): Promise<Exported> {
   for (let [written, removed] = [0, 0]; ; ) {
     const erasure = await readState(db, "erasure");
-    const site = { db, settings, now: new Date(), isExport: true, remember: remembering() };
+    const site = { db, settings, now: new Date(), isExport: true, isSlim, remember: remembering() };
     const stamp = await stampOf(site, erasure);
     const unchanged = filesStamped(root, stamp);
     if (unchanged > 0) return { written, removed, unchanged };
@@ -58,6 +59,8 @@ export interface ExportOptions {
   signal?: AbortSignal;
   /** Lets an empty index replace the export of another. */
   force?: boolean;
+  /** Writes at most three files for each endpoint. */
+  slim?: boolean;
 }
 
 /** Writes every route as files. */
@@ -65,13 +68,13 @@ export async function exportSite(
   db: Database,
   settings: Operation,
   root: string,
-  { signal, force }: ExportOptions = {},
+  { signal, force, slim = false }: ExportOptions = {},
 ): Promise<Exported> {
   try {
     return await whileLocked(root, signal, async (whileOurs) => {
       if (!force) await refuseToEmptyAnother(db, root);
       await refuseToFork(db, root);
-      return writeSite(db, settings, root, whileOurs);
+      return writeSite(db, settings, root, whileOurs, slim);
     });
   } catch (error) {
     if (!(error instanceof Error && "path" in error)) throw error;
