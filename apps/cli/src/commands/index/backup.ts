@@ -1,6 +1,6 @@
 import { messageOf, plural, UsageError, UserError } from "@mcp-trust/core";
 import { findLog, indexFiles } from "@mcp-trust/log/verify";
-import { backup, restore, verifyBackup } from "@mcp-trust/store";
+import { backup, type Database, restore, verifyBackup, withCopy } from "@mcp-trust/store";
 import { type Published, signedLog, signLog } from "@mcp-trust/store/log";
 import { indexPlace } from "../../command-line/index-place.ts";
 import type { Settings } from "../../command-line/settings.ts";
@@ -12,7 +12,16 @@ import { readListFile } from "../optout/list-file.ts";
 
 export async function backUp(settings: Settings, file: string): Promise<void> {
   const signal = stopSignal();
-  await withDatabase(settings, (db) => backup(db, file, signal));
+  const write = (db: Database): Promise<void> => backup(db, file, signal);
+  await withDatabase(settings, async (db) => {
+    if (settings.databaseUrl || db.isOwner) return write(db);
+    if (await withCopy(db, settings.dataDir, write, signal)) return;
+    console.error(
+      "The running index waits until this backup ends, since its database could not be copied first. " +
+        `That needs free space in ${settings.dataDir}, and no other backup at the same time.`,
+    );
+    await write(db);
+  });
   console.log(`Wrote ${file}.`);
 }
 
