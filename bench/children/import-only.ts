@@ -6,5 +6,5 @@ import { importOnce } from "../../apps/crawler/src/import/registry.ts";
 // A crawl probes while it imports, so the import is timed here alone.
 const settings = readSettings(new Map(), process.env);
 await withDatabase(settings, (db) =>
-  importOnce(crawlerFor(db, settings, createLog("error"), new AbortController().signal), () => {}),
+  importOnce(crawlerFor(db, settings, createLog("error"), new AbortController().signal), { onBatch() {} }),
 );
