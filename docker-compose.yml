@@ -67,6 +67,8 @@ services:
   web:
     <<: *index
     command: [serve, --bind, 0.0.0.0, --port, "3000"]
+    # For the compressed index.json of a large index.
+    tmpfs: [/tmp]
     ports:
       - "${WEB_PORT:-3000}:3000"
 

@@ -3,6 +3,7 @@ import { CAPABILITIES, FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
 import { listedEndpoints, readState } from "@mcp-trust/store";
 import { changedUntil, leftSince, selectEndpoints, titledRows } from "@mcp-trust/store/site";
 import { z } from "zod";
+import { tidying } from "../http/parameters.ts";
 import { queryOf } from "../search/filters.ts";
 import { readSearchBox, searchQuery } from "../search/in-database.ts";
 import { type Document, jsonList, readQuery, type Site, single } from "../site.ts";
@@ -44,11 +45,11 @@ export async function mirrorHead({ db, now }: Site): Promise<MirrorHead> {
 
 async function indexDocument(site: Site, query: URLSearchParams): Promise<Document> {
   const { db, now } = site;
-  const given = queryOf(query);
-  const { q, ...filters } = readQuery(indexQuery, new URLSearchParams(given));
+  const given = Object.fromEntries(query);
+  const { q, ...filters } = readQuery(indexQuery, query);
   const changedSince = timeParameter(query, "changed_since", "start");
   const head = { ...listHead(site), ...(await mirrorHead(site)) };
-  if (Object.keys(given).length === 0)
+  if (query.size === 0)
     return jsonList({ ...head, next: null }, "endpoints", listedEndpoints(db), (row) => indexRow(row, now));
 
   const selection = { ...filters, ...(await readSearchBox(site, q)), changedSince };
@@ -61,8 +62,11 @@ async function indexDocument(site: Site, query: URLSearchParams): Promise<Docume
   return jsonList({ ...head, ...links }, "endpoints", await titledRows(db, ids), (row) => indexRow(row, now));
 }
 
-export const indexFeed = single("api/index.json", indexDocument, {
-  summary: "Every listed endpoint, with its state and grade",
-  answer: SHAPES.index,
-  query: PARAMETERS,
-});
+export const indexFeed = tidying(
+  (query) => new URLSearchParams(queryOf(query)),
+  single("api/index.json", indexDocument, {
+    summary: "Every listed endpoint, with its state and grade",
+    answer: SHAPES.index,
+    query: PARAMETERS,
+  }),
+);

@@ -2,7 +2,6 @@ import { messageOf } from "@mcp-trust/core";
 import { type Database, type Operation, readState } from "@mcp-trust/store";
 import { holdsMoreThan } from "@mcp-trust/store/site";
 import { type Context, Hono } from "hono";
-import { accepts } from "hono/accepts";
 import { cors } from "hono/cors";
 import type { Logger } from "pino";
 import { CONTENT_POLICY } from "../html/layout.ts";
@@ -12,11 +11,13 @@ import { rootFrom } from "../paths.ts";
 import { type PreflightService, preflightApp } from "../preflight/app.ts";
 import { MOUNTS } from "../routes.ts";
 import { BadParameter, NotReady, type Route, type Site } from "../site.ts";
-import { build, gzipped, holdsTag, sharedBody } from "./answers.ts";
+import { build } from "./answers.ts";
 import { serverCaches } from "./caches.ts";
 import { sendDownload } from "./downloads.ts";
 import { healthApp } from "./health.ts";
 import { queryFor } from "./parameters.ts";
+import { NoScratchSpace } from "./scratch-files.ts";
+import { sendBuilt } from "./send.ts";
 
 export interface WebOptions {
   db: Database;
@@ -31,15 +32,8 @@ const SAFETY_HEADERS = {
   "x-content-type-options": "nosniff",
   "referrer-policy": "no-referrer",
 };
-const WORTH_COMPRESSING = 1024;
 /** Up to this many endpoints, reading the whole index for each page is quick. */
 const SMALL_INDEX = 2000;
-
-function takesGzip(c: Context): boolean {
-  const match = (offers: { type: string; q: number }[]): string =>
-    offers.some(({ type, q }) => type === "gzip" && q > 0) ? "gzip" : "";
-  return accepts(c, { header: "Accept-Encoding", supports: ["gzip"], default: "", match }) === "gzip";
-}
 
 /** People get a page, and programs JSON. */
 function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
@@ -54,7 +48,8 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
   const cachesSince = serverCaches(() => holdsMoreThan(db, SMALL_INDEX));
 
   async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
-    const caches = cachesSince(await readState(db, "erasure"));
+    const erasure = await readState(db, "erasure");
+    const caches = cachesSince(erasure);
     const siteNow = async (): Promise<Site> => {
       const settings = await operation();
       return { db, settings, now: new Date(), isExport: false, remember: caches.remember };
@@ -62,23 +57,16 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
     const download = await route.download?.(await siteNow(), captured);
     if (download) return sendDownload(c, download);
     const query = queryFor(route, url.searchParams);
-    const built = await caches.answer(`${url.pathname}?${query}`, async () => {
+    const built = await caches.answer(url.pathname, query, async () => {
       const site = await siteNow();
       const document = await route.render(site, captured, query);
       return document && build(document, site.now);
     });
     if (!built) return c.notFound();
-    const headers = { etag: built.etag, "cache-control": "no-cache", vary: "accept-encoding" };
-    if (holdsTag(c.req.header("if-none-match"), built.etag)) return c.body(null, 304, headers);
-    const isCompressed = built.bytes.length >= WORTH_COMPRESSING && takesGzip(c);
-    const bytes = isCompressed ? await gzipped(built) : built.bytes;
-    const encoding = isCompressed ? { "content-encoding": "gzip" } : undefined;
-    return c.body(sharedBody(bytes), 200, {
-      ...headers,
-      ...encoding,
-      "content-type": built.type,
-      "content-length": String(bytes.length),
-    });
+    const isErased = async (): Promise<boolean> => erasure !== (await readState(db, "erasure"));
+    // A file takes long to build, and a host may have opted out meanwhile.
+    if (!("bytes" in built) && (await isErased())) return answer(c, route, captured, url);
+    return sendBuilt(c, built, isErased);
   }
 
   const app = new Hono();
@@ -117,6 +105,8 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
     c.header("retry-after", "5");
     if (error instanceof NotReady) return problem(c, 503, error.message);
     log.error(`a request failed: ${messageOf(error)}`);
+    if (error instanceof NoScratchSpace)
+      return problem(c, 503, "this answer needs a temporary file, which the server cannot write");
     return problem(c, 503, "the index cannot be read just now");
   });
   return app;

@@ -1,10 +1,10 @@
 import { MINUTE } from "@mcp-trust/core";
 import { LRUCache } from "lru-cache";
 import type { Site } from "../site.ts";
-import type { Built } from "./answers.ts";
+import { type Built, MOST_IN_MEMORY } from "./answers.ts";
+import { NoScratchSpace } from "./scratch-files.ts";
 
 const KEPT_READS = 200;
-const KEPT_BYTES = 128 * 1024 * 1024;
 /** An answer this large is kept for a minute. Smaller ones are always fresh. */
 const COSTLY_BYTES = 512 * 1024;
 
@@ -32,23 +32,41 @@ export function remembering(ttl?: number): Site["remember"] {
 
 interface Caches {
   remember: Site["remember"];
-  answer(key: string, make: Read<Built | null>): Promise<Built | null>;
+  answer(path: string, query: URLSearchParams, make: Read<Built | null>): Promise<Built | null>;
 }
 
-function emptyCaches(isLarge: Read<boolean>): Caches {
-  const sizeOf = (built: Built | null): number => built?.bytes.length || 1;
-  const answers = cacheOf<Built | null>({
-    maxSize: KEPT_BYTES,
+/** A lack of room is kept like an answer, since finding it out costs a good part of a build. */
+function answerCache(maxSize: number): (key: string, make: Read<Built | null>) => Promise<Built | null> {
+  type Outcome = Built | NoScratchSpace | null;
+  const sizeOf = (outcome: Outcome): number =>
+    outcome === null ? 1 : "bytes" in outcome ? outcome.bytes.length || 1 : COSTLY_BYTES;
+  const outcomes = cacheOf<Outcome>({
+    maxSize,
     sizeCalculation: ({ value }) => sizeOf(value),
     ttl: MINUTE,
     ttlAutopurge: true,
   });
+  const lackOfRoom = (error: unknown): NoScratchSpace => {
+    if (error instanceof NoScratchSpace) return error;
+    throw error;
+  };
+  return async (key, make) => {
+    const isKept = (outcome: Outcome): boolean => sizeOf(outcome) >= COSTLY_BYTES;
+    const outcome = await outcomes(key, () => make().catch(lackOfRoom), isKept);
+    if (outcome instanceof NoScratchSpace) throw outcome;
+    return outcome;
+  };
+}
+
+function emptyCaches(isLarge: Read<boolean>): Caches {
+  // Apart, so that made-up queries cannot push out the list of the whole index and have it built again.
+  const [plain, queried] = [answerCache(2 * MOST_IN_MEMORY), answerCache(MOST_IN_MEMORY)];
   const [sizes, remember] = [cacheOf<boolean>({ max: 1, ttl: MINUTE }), remembering(MINUTE)];
   return {
     // A small index is read afresh each time, so that nothing shown is ever behind.
     remember: async (key, read) =>
       (await sizes("is large", isLarge, Boolean)) ? remember(key, read) : read(),
-    answer: (key, make) => answers(key, make, (built) => sizeOf(built) >= COSTLY_BYTES),
+    answer: (path, query, make) => (query.size === 0 ? plain(path, make) : queried(`${path}?${query}`, make)),
   };
 }
 
