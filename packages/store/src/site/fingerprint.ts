@@ -12,6 +12,8 @@ const IGNORED = [
     "index_state",
     "moves",
     "package_advisories",
+    "listed_packages",
+    "audits_due",
     "listing_findings",
     "preflight_pins",
   ],
