@@ -32,14 +32,22 @@ describe("a key", () => {
 
 describe("a badge", () => {
   const now = new Date("2026-03-10T12:00:00Z");
-  const graded = (grade: string, score: number, daysAgo: number): IndexRow =>
-    ({ state: "live", grade, score, gradedAt: new Date(+now - daysAgo * DAY).toISOString() }) as IndexRow;
+  const graded = (grade: string, score: number, daysAgo: number, graceDays = 0): IndexRow =>
+    ({
+      state: "live",
+      grade,
+      score,
+      graceDays,
+      gradedAt: new Date(+now - daysAgo * DAY).toISOString(),
+    }) as IndexRow;
   const unmeasured = { state: "pending", grade: null, score: null, checkedAt: null } as IndexRow;
   const [green, red, grey] = ["#17753f", "#b3261e", "#6b7075"];
 
   test.each([
     { when: "fresh", rows: [graded("A", 100, 3)], says: "A 100 · 2026-03-07", colour: green },
     { when: "over three days old", rows: [graded("A", 100, 3.01)], says: "A 100 · 2026-03-07", colour: grey },
+    { when: "rounds take days", rows: [graded("A", 100, 7, 4)], says: "A 100 · 2026-03-03", colour: green },
+    { when: "it outlasts those", rows: [graded("A", 100, 7.01, 4)], says: "A 100", colour: grey },
     { when: "unmeasured", rows: [unmeasured], says: "not measured", colour: grey },
     {
       when: "one of two fails",

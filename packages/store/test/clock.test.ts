@@ -126,5 +126,5 @@ test.each([
   [0.1, true],
   [730, false],
 ])("whether a grade dated %d days from now is current: %s", (days, isCurrent) => {
-  expect(store.hasCurrentGrade({ gradedAt: inDays(days) }, new Date())).toBe(isCurrent);
+  expect(store.hasCurrentGrade({ gradedAt: inDays(days), graceDays: 0 }, new Date())).toBe(isCurrent);
 });

@@ -7,7 +7,7 @@ import type { IndexRow } from "./shapes.ts";
 
 export const BADGE_TYPE = "image/svg+xml";
 
-/** An older grade is shown in grey. */
+/** An older grade is shown in grey, once its days of grace have passed too. */
 export const FRESH_MS = 3 * DAY;
 
 const COLOURS: Record<Grade, string> = {
@@ -19,8 +19,8 @@ const COLOURS: Record<Grade, string> = {
 };
 const GREY = "#6b7075";
 
-export function isFresh({ grade, gradedAt }: IndexRow, now: Date): boolean {
-  return grade !== null && now.getTime() - Date.parse(gradedAt ?? "") <= FRESH_MS;
+export function isFresh({ grade, gradedAt }: IndexRow, graceDays: number, now: Date): boolean {
+  return grade !== null && now.getTime() - Date.parse(gradedAt ?? "") <= FRESH_MS + graceDays * DAY;
 }
 
 function messageOf({ grade, score, state, gradedAt, checkedAt }: IndexRow): string {
@@ -30,11 +30,12 @@ function messageOf({ grade, score, state, gradedAt, checkedAt }: IndexRow): stri
 }
 
 /** Shows the lowest grade among the rows, and is grey unless it is fresh. No server's text goes into it. */
-export function badge(rows: IndexRow[], now: Date): Document {
+export function badge(rows: (IndexRow & { graceDays: number })[], now: Date): Document {
   const rank = ({ score, grade }: IndexRow): number => (score ?? 999) + (grade === "A" ? 0.5 : 0);
   const [row] = rows.toSorted((a, b) => rank(a) - rank(b));
-  const isPartial = row?.grade && rows.some((one) => !isFresh(one, now)) && rows.length > 1;
-  const color = row?.grade && rows.every((one) => isFresh(one, now)) ? COLOURS[row.grade] : GREY;
+  const areFresh = rows.every((one) => isFresh(one, one.graceDays, now));
+  const isPartial = row?.grade && !areFresh && rows.length > 1;
+  const color = row?.grade && areFresh ? COLOURS[row.grade] : GREY;
   const message = row ? messageOf(row) + (isPartial ? " · partly measured" : "") : "not listed";
   return { type: `${BADGE_TYPE}; charset=utf-8`, body: makeBadge({ label: "MCP Trust", message, color }) };
 }

@@ -47,7 +47,8 @@ const reports = family<ReportView>(
     },
     {
       path: paths.endpointBadge("{id}"),
-      render: ({ now }, { report }) => badge(report.listed ? [report] : [], now),
+      render: ({ now }, { report, row }) =>
+        badge(report.listed ? [{ ...report, graceDays: row.graceDays }] : [], now),
       api: { summary: "An endpoint's badge", answer: BADGE_TYPE },
     },
     {

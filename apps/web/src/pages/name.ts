@@ -50,7 +50,12 @@ export const nameRoute: Route = family<ListingWithRows>(
     {
       path: "badges/names/{key}.svg",
       render: ({ now }, { status, rows }) =>
-        badge(status === "deleted" ? [] : rows.map((row) => indexRow(row, now)), now),
+        badge(
+          status === "deleted"
+            ? []
+            : rows.map((row) => ({ ...indexRow(row, now), graceDays: row.graceDays })),
+          now,
+        ),
       api: {
         summary: "A registry name's badge. The key of com.example/tides is com.example~tides",
         answer: BADGE_TYPE,

@@ -1,7 +1,7 @@
-import { MINUTE, plural } from "@mcp-trust/core";
+import { DAY, MINUTE, plural } from "@mcp-trust/core";
 import { countsAs, type Round, SEVERITIES, wholePoints } from "@mcp-trust/judge";
 import { nextProbeAt, type StoredEvent } from "@mcp-trust/store";
-import { isFresh } from "../feeds/badge.ts";
+import { FRESH_MS, isFresh } from "../feeds/badge.ts";
 import type { Report } from "../feeds/shapes.ts";
 import { capabilityTags } from "../html/capabilities.ts";
 import { eventTag, feedLink } from "../html/changes.ts";
@@ -27,14 +27,16 @@ function firstFailure({ history, state }: Report): Content {
   );
 }
 
-function cautions(here: Here, { report }: ReportView): Content[] {
+function cautions(here: Here, { report, row }: ReportView): Content[] {
   const { leftRegistryAt, historyErasedAt, grade, gradedAt, state } = report;
   return [
     leftRegistryAt && `It left the registry on ${utc(leftRegistryAt)}, and is no longer probed.`,
     historyErasedAt && `Its earlier history was erased on ${utc(historyErasedAt)}, after an opt-out.`,
     firstFailure(report),
     grade && state === "unknown" && "The last round measured nothing, so the grade is from an earlier one.",
-    grade && !isFresh(report, here.now) && "The grade is over three days old.",
+    grade &&
+      !isFresh(report, row.graceDays, here.now) &&
+      `The grade is over ${row.graceDays === 0 ? "three" : FRESH_MS / DAY + row.graceDays} days old.`,
     !grade && gradedAt && `Its last grade, from ${utc(gradedAt)}, was withdrawn for its age.`,
   ];
 }
@@ -89,7 +91,7 @@ export function summary(here: Here, subject: ReportView): Markup {
   const title = listings.find((one) => one.namespaceMatches && one.status !== "deleted")?.title;
   const age = grade && gradedAt ? html`graded ${when(here, gradedAt)}` : "not graded";
   return html`<div class="summary">
-<div class="verdict">${gradeMark(grade, isFresh(subject.report, here.now))}
+<div class="verdict">${gradeMark(grade, isFresh(subject.report, subject.row.graceDays, here.now))}
 <p>${score !== null && html`<b>${score}</b> / 100`}<small>${age}</small></p></div>
 <div><p class="kicker">Endpoint${host && html` on <a href="${here.root}${paths.host(host)}">${line(host, 80)}</a>`}</p>
 <h1>${line(title || host || url, 80)}</h1>

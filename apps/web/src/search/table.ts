@@ -21,7 +21,7 @@ export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, keyof S
     address: line(url.replace(/^https:\/\//, ""), 100),
     listedAs: claims.filter(Boolean).join(" · "),
     flagTitles: flags.map((kind) => FLAG_MEANINGS[kind].title),
-    isFresh: isFresh(row, now),
+    isFresh: isFresh(row, titled.graceDays, now),
     hasLeft: titled.leftAt ? true : undefined,
   };
 }

@@ -20,7 +20,7 @@ const INTERVAL = "$1::float8 * interval '1ms'";
 /** Times that say when something happened. One that lies ahead becomes the present. */
 const PAST_TIMES = {
   agents: ["checked_at", "unreadable_since"],
-  endpoints: ["first_listed_at", "left_at", "checked_at", "changed_at"],
+  endpoints: ["first_listed_at", "left_at", "checked_at", "changed_at", "drifted_at"],
   listings: ["imported_at", "absent_since"],
   moves: ["at"],
   operators: ["queued_at"],

@@ -23,6 +23,7 @@ import {
   integer,
   pgTable,
   primaryKey,
+  real,
   smallint,
   text,
   timestamp,
@@ -45,6 +46,10 @@ const NEVER = sql`'epoch'`;
 /** From this many endpoints, a host's spacing can decide how long a round takes. */
 export const LARGE_HOST = 20;
 
+/** An endpoint has changed lately until it has been probed this long after its last change. */
+export const LATELY_DAYS = 7;
+export const HAS_CHANGED_LATELY = `attempted_at - drifted_at < interval '${LATELY_DAYS} days'`;
+
 /** What is due on a host, or on all the hosts of an operator, so that choosing work never walks a large one. */
 const dueWork = () => ({
   /** Set while it has an endpoint that was never probed. */
@@ -52,6 +57,8 @@ const dueWork = () => ({
   // The oldest attempt among the others.
   oldestAttempt: time(),
   oldestBackedOff: time(),
+  /** Among those that changed lately, which `oldestAttempt` covers too. */
+  oldestChanged: time(),
 });
 
 export const hosts = pgTable(
@@ -71,6 +78,7 @@ export const hosts = pgTable(
     index().on(table.operator, table.oldestAttempt),
     index().on(table.operator, table.newSince).where(sql`new_since is not null`),
     index().on(table.operator, table.oldestBackedOff).where(sql`oldest_backed_off is not null`),
+    index().on(table.operator, table.oldestChanged).where(sql`oldest_changed is not null`),
     index()
       .on(table.size)
       .where(sql.raw(`size >= ${LARGE_HOST}`)),
@@ -96,6 +104,14 @@ export const operators = pgTable(
     index().on(table.newSince).where(sql`queued_at is null and new_since is not null`),
     index().on(table.oldestAttempt).where(sql`queued_at is null`),
     index().on(table.oldestBackedOff).where(sql`queued_at is null and oldest_backed_off is not null`),
+    index().on(table.oldestChanged).where(sql`oldest_changed is not null`),
+    index("operators_queued_new_index")
+      .on(table.queuedAt)
+      .where(sql`queued_at is not null and new_since is not null`),
+    index("operators_queued_attempt_index").on(table.oldestAttempt).where(sql`queued_at is not null`),
+    index("operators_queued_backed_off_index")
+      .on(table.oldestBackedOff)
+      .where(sql`queued_at is not null and oldest_backed_off is not null`),
   ],
 );
 
@@ -116,6 +132,11 @@ export const endpoints = pgTable(
     /** One of the few that an index with no contact address probes. */
     sampled: boolean().notNull().default(false),
     attemptedAt: time().notNull().default(NEVER),
+    /** The time between its last two attempts, and whether it spent that as one that had changed lately. */
+    waitedMs: real(),
+    waitedAsChanged: boolean().notNull().default(false),
+    /** When a probe last found a change that makes another likely. */
+    driftedAt: time(),
     failuresInARow: integer().notNull().default(0),
     backedOff: boolean().notNull().default(false),
     state: text().$type<State>().notNull().default("pending"),
@@ -128,6 +149,8 @@ export const endpoints = pgTable(
     protocolVersion: text(),
     checkedAt: time(),
     gradedAt: time(),
+    /** How much longer than usual its grade lasts, because rounds took days when it was given. */
+    graceDays: smallint().notNull().default(0),
     /** How long its last probe held a slot. */
     probeMs: integer(),
     /** Null until an audit could tell. */
@@ -141,6 +164,9 @@ export const endpoints = pgTable(
   },
   (table) => [
     index().on(table.host, table.probeable, table.backedOff, table.attemptedAt),
+    index()
+      .on(table.host, table.attemptedAt)
+      .where(sql.raw(`probeable and not backed_off and ${HAS_CHANGED_LATELY}`)),
     index().on(table.attemptedAt).where(sql`sampled`),
     index().on(table.toolsHash).where(sql`left_at is null`),
   ],

@@ -10,6 +10,7 @@ import { agentOwner, insertEvents } from "../events/events.ts";
 import { trimHistory } from "../events/retention.ts";
 import { noteSight } from "../log/sights.ts";
 import { type Claim, endClaim } from "../schedule/claims.ts";
+import { noteDrift } from "../schedule/drift.ts";
 import { noteRequestedPause, refreshHosts } from "../schedule/operators.ts";
 import { BACK_OFF_AFTER, NOW } from "../schedule/schedule.ts";
 import { indexTools } from "../site/search-entries.ts";
@@ -129,6 +130,7 @@ async function commitRound(tx: Queries, claim: Claim, result: RoundResult): Prom
     await noteSight(tx, { ...seenAt, kind: "tools", digest });
   }
   await insertEvents(tx, { owner, host, url, names: saved?.names ?? [] }, result.events);
+  await noteDrift(tx, claim, result.events);
   const hasGrown = result.texts.size + result.events.length > 0;
   if (claim.record && hasGrown) await trimHistory(tx, owner, keysOf(result.record));
   if (result.card) await saveCard(tx, claim, result.card);

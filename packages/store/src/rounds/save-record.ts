@@ -4,7 +4,7 @@ import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { QueryResultRow } from "pg";
 import type { Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
-import { WITHDRAWN_AT } from "./grade-expiry.ts";
+import { GRACE_DAYS_NOW, WITHDRAWN_AT } from "./grade-expiry.ts";
 
 /** What a round adds to the same statement, so that it costs no further round trip. */
 export interface Additions {
@@ -30,9 +30,10 @@ export function saveRecord<Row extends QueryResultRow>(
   const changedAt = sql`case when verdict_digest = ${verdictDigest}
       and (${WITHDRAWN_AT} <= statement_timestamp() and graded_at <> ${summary.gradedAt}) is not true
     then changed_at else statement_timestamp() end`;
+  const graceDays = sql`case when graded_at = ${summary.gradedAt} then grace_days else ${GRACE_DAYS_NOW} end`;
   const summarised = tx.orm
     .update(endpoints)
-    .set({ ...summary, verdictDigest, changedAt, ...columns })
+    .set({ ...summary, verdictDigest, changedAt, graceDays, ...columns })
     .where(eq(endpoints.id, endpointId));
   return tx.prepared<Row>(
     sql`with ${sql.join([saved, ...writes], sql`, `)} ${summarised.getSQL()} returning ${returning}`,

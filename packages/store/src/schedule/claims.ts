@@ -5,13 +5,15 @@ import type { Finding, Waiver } from "@mcp-trust/judge";
 import { type EndpointRecord, readRecord } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
+import { HAS_CHANGED_LATELY } from "../db/schema.ts";
 import { agentOwner } from "../events/events.ts";
 import { crawlerProbesOf, preflightProbesOf } from "../preflight/counts.ts";
 import { ALL_WAIVERS } from "../rounds/waivers.ts";
-import { HOST_SUMMARY, OPERATOR_SUMMARY } from "./operators.ts";
+import { HOST_SUMMARY, OPERATOR_SUMMARY, SUMMARY_COLUMNS } from "./operators.ts";
 import {
   BACK_OFF_SHIFT,
   BACKED_OFF_DUE_BEFORE,
+  CHANGED_LATE_BEFORE,
   DUE_BEFORE,
   hasDueWork,
   IS_DUE,
@@ -19,6 +21,7 @@ import {
   type Pace,
   paceValues,
   READY_AT,
+  weighted,
 } from "./schedule.ts";
 
 /** The right to probe one endpoint, alone on its host, until the lease ends. */
@@ -47,6 +50,7 @@ function nextEndpoint(sampleOnly: boolean): string {
   return `select id from (
     ${oldest("e.attempted_at", "not e.backed_off and e.attempted_at = 'epoch'")} union all
     ${oldest("e.attempted_at", `not e.backed_off and e.attempted_at > 'epoch' and e.attempted_at <= ${DUE_BEFORE}`)} union all
+    ${oldest(weighted("e.attempted_at"), `not e.backed_off and ${HAS_CHANGED_LATELY} and e.attempted_at > 'epoch' and e.attempted_at <= ${CHANGED_LATE_BEFORE}`)} union all
     ${oldest(`e.attempted_at + ${BACK_OFF_SHIFT}`, `e.backed_off and e.attempted_at <= ${BACKED_OFF_DUE_BEFORE}`)}
   ) firsts order by (since = 'epoch') = (select last_was_new from permitted), since limit 1`;
 }
@@ -60,7 +64,8 @@ function claimStatement(sampleOnly: boolean): string {
         and ${crawlerProbesOf("o.name")} + ${preflightProbesOf("o.name")} < ${PROBES_PER_OPERATOR}
     ),
     claimed as (
-      update endpoints set attempted_at = ${NOW}
+      update endpoints set attempted_at = ${NOW}, waited_as_changed = (${HAS_CHANGED_LATELY}) is true,
+        waited_ms = 1000 * extract(epoch from ${NOW} - nullif(attempted_at, 'epoch'))
       where id = (${nextEndpoint(sampleOnly)}) and exists (select from permitted)
         and (select count(*) < $5::int and count(*) filter (where host = $4) = 0 from live)
       returning id, url, listed_transport
@@ -100,7 +105,7 @@ const START_HOST = `
 
 // An operator with more due goes to the back of the backlog.
 const START_OPERATOR = `
-  update operators o set last_was_new = $4, (new_since, oldest_attempt, oldest_backed_off, queued_at) = (
+  update operators o set last_was_new = $4, (${SUMMARY_COLUMNS.join()}, queued_at) = (
     select work.*, case when ${hasDueWork("work")} then ${NOW} end from (${OPERATOR_SUMMARY} offset 0) work)
   where name = $3`;
 

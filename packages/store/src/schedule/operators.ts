@@ -2,7 +2,7 @@
 import { operatorOf } from "@mcp-trust/core/operator";
 import { type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { hosts } from "../db/schema.ts";
+import { HAS_CHANGED_LATELY, hosts } from "../db/schema.ts";
 import { readState, writeState } from "../db/state.ts";
 import { NOW } from "./schedule.ts";
 
@@ -15,12 +15,15 @@ const OF_HOST = "from endpoints e where e.host = h.name and e.probeable";
 export const HOST_SUMMARY = `
   new_since = (select ${NOW} ${OF_HOST} and not e.backed_off and e.attempted_at = 'epoch' limit 1),
   oldest_attempt = (select min(e.attempted_at) ${OF_HOST} and not e.backed_off and e.attempted_at > 'epoch'),
-  oldest_backed_off = (select min(e.attempted_at) ${OF_HOST} and e.backed_off)`;
+  oldest_backed_off = (select min(e.attempted_at) ${OF_HOST} and e.backed_off),
+  oldest_changed = (select min(e.attempted_at) ${OF_HOST} and not e.backed_off and ${HAS_CHANGED_LATELY})`;
 
-/** What the row of the operator `o` is to hold. */
-export const OPERATOR_SUMMARY = `select ${["new_since", "oldest_attempt", "oldest_backed_off"]
-  .map((column) => `(select min(${column}) from hosts where operator = o.name) as ${column}`)
-  .join(", ")}`;
+export const SUMMARY_COLUMNS = ["new_since", "oldest_attempt", "oldest_backed_off", "oldest_changed"];
+
+/** What the row of the operator `o` is to hold, in those columns. */
+export const OPERATOR_SUMMARY = `select ${SUMMARY_COLUMNS.map(
+  (column) => `(select min(${column}) from hosts where operator = o.name) as ${column}`,
+).join(", ")}`;
 
 export async function sharedSuffixes(db: Queries): Promise<string[]> {
   return (await readState(db, "sharedSuffixes")) ?? [];
@@ -34,7 +37,7 @@ export async function refreshOperators({ orm }: Queries, names: (string | null)[
     delete from operators o
     where name = any(${given}) and (select true from hosts where operator = o.name order by oldest_attempt limit 1) is null`);
   await orm.execute(sql`
-    update operators o set (new_since, oldest_attempt, oldest_backed_off) = (${sql.raw(OPERATOR_SUMMARY)}),
+    update operators o set (${sql.raw(SUMMARY_COLUMNS.join())}) = (${sql.raw(OPERATOR_SUMMARY)}),
       limiting_hosts = array(select name from hosts where name = any(o.limiting_hosts))
     where name = any(${given})`);
 }

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
+import { CHANGED_WEIGHT } from "./order.ts";
 
 /** The limits of politeness, as they are set now. Nothing stored depends on them. */
 export interface Pace {
@@ -23,10 +24,17 @@ export const INTERVAL = "$2::float8 * interval '1ms'";
 export const DUE_BEFORE = `(select least($1::timestamptz, ${NOW}) - ${INTERVAL})`;
 export const BACKED_OFF_DUE_BEFORE = `(${DUE_BEFORE} - ${BACK_OFF_FACTOR - 1} * ${INTERVAL})`;
 export const BACK_OFF_SHIFT = `${BACK_OFF_FACTOR - 1} * ${INTERVAL}`;
+/** Work is late once it has been due for a whole interval. For what changed lately, time runs faster. */
+export const CHANGED_LATE_BEFORE = `(${DUE_BEFORE} - ${INTERVAL} / ${CHANGED_WEIGHT})`;
 export const SPACING = "(select $3::float8 * interval '1ms')";
 export const READY_AT = `greatest(h.started_at + ${SPACING}, h.paused_until)`;
 export const IS_DUE = `e.probeable and e.attempted_at <=
   case when e.backed_off then ${BACKED_OFF_DUE_BEFORE} else ${DUE_BEFORE} end`;
+
+/** For an endpoint that changed lately: the attempt at which any other would be as late as it counts. */
+export function weighted(attempt: string): string {
+  return `${DUE_BEFORE} - ${CHANGED_WEIGHT} * (${DUE_BEFORE} - ${attempt})`;
+}
 
 export function paceValues({ asOf, intervalMs, hostSpacingMs }: Pace): unknown[] {
   return [asOf, intervalMs, hostSpacingMs];

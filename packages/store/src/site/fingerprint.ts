@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
+import { AGES_FROM } from "../rounds/grade-expiry.ts";
 
 /** The tables that are left out. Any other counts, so a new table cannot be forgotten. */
 const IGNORED = [
@@ -33,7 +34,7 @@ export async function fingerprint(db: Queries, cutoffs: Date[]): Promise<unknown
   const queries: SQL[] = [
     ...tables.map((table) => sql`select count(*), sum(xmin::text::bigint) from ${sql.identifier(table)}`),
     sql`select sum(hashtext(operator)) from hosts`,
-    ...cutoffs.map((cutoff) => sql`select count(*) from endpoints where graded_at > ${cutoff}`),
+    ...cutoffs.map((cutoff) => sql`select count(*) from endpoints where ${AGES_FROM} > ${cutoff}`),
   ];
   const answers: unknown[] = [];
   for (const query of queries) answers.push((await db.orm.execute(query)).rows);
