@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import {
   isObject,
   type JsonObject,
@@ -6,23 +5,17 @@ import {
   MAX_NESTING,
   nestsTooDeep,
   tryParseJson,
-  UsageError,
 } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { type IndexFiles, indexFiles } from "@mcp-trust/log/files";
 import pLimit from "p-limit";
+import { indexPlace } from "../command-line/index-place.ts";
 import type { Settings } from "../command-line/settings.ts";
 import { probeOptions } from "../wiring/probe-options.ts";
 import { noteSpelling } from "./listed-spelling.ts";
 
 /** A report holds tool lists a few levels down. */
 const MAX_DEPTH = MAX_NESTING + 10;
-
-function placeOf(index: string): URL | string {
-  if (/^https?:\/\//i.test(index) && URL.canParse(index)) return new URL(index);
-  if (statSync(index, { throwIfNoEntry: false })?.isDirectory()) return index;
-  throw new UsageError("--index must be the http or https URL of an index, or the folder of an export");
-}
 
 /** Reads an index's JSON files, one at a time. It is sent the hash of a URL, never the URL. */
 export class IndexReader {
@@ -35,7 +28,7 @@ export class IndexReader {
   #hasEndpoints = false;
 
   constructor(index: string, settings: Settings) {
-    const place = placeOf(index);
+    const place = indexPlace(index);
     this.#files = indexFiles(place, probeOptions(settings));
     const isOrigin = typeof place !== "string" && place.pathname === "/";
     this.#folders = isOrigin ? ["trust/api/", "api/"] : ["api/", "trust/api/"];
