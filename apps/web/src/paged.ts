@@ -1,8 +1,9 @@
+import type { Stamp } from "@mcp-trust/store/site";
 import { page } from "./html/layout.ts";
 import type { Content, Here } from "./html/markup.ts";
 import { PAGE_ROWS, pager } from "./html/parts.ts";
 import { KEY, keyOf } from "./keys.ts";
-import type { Document, Route, Site } from "./site.ts";
+import { type Document, outdated, type Route, type Site } from "./site.ts";
 
 export interface PagedList<Row> {
   name: string;
@@ -16,8 +17,8 @@ export interface PagedLists<Row> {
   folder: string;
   /** A shorter list has no page. */
   fewestRows: number;
-  /** Of all the lists that have a page. */
-  names(site: Site): Promise<string[]>;
+  /** One for each list that has a page. It covers all that `rows` and `content` read. */
+  stamps(site: Site): AsyncIterable<Stamp[]>;
   /** The name that has this key, as a list of one or none. */
   namesFor(site: Site, key: string): Promise<string[]>;
   rows(site: Site, name: string): Promise<Row[]>;
@@ -45,11 +46,13 @@ export function pagedRoute<Row>(lists: PagedLists<Row>): Route {
       const all = await lists.rows(site, name);
       return hasPage(all, Number(number)) ? render(site, name, all, Number(number)) : null;
     },
-    async *files(site) {
-      for (const name of await lists.names(site)) {
-        const all = await lists.rows(site, name);
-        for (let number = 1; hasPage(all, number); number++)
-          yield [pathOf(name, number), await render(site, name, all, number)];
+    async *files(site, earlier) {
+      for await (const due of outdated(lists.stamps(site), earlier)) {
+        for (const [name, stamp] of due) {
+          const all = await lists.rows(site, name);
+          for (let number = 1; hasPage(all, number); number++)
+            yield [pathOf(name, number), await render(site, name, all, number), stamp];
+        }
       }
     },
   };

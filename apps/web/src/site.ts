@@ -1,4 +1,5 @@
 import type { Database, Operation } from "@mcp-trust/store";
+import type { Stamp } from "@mcp-trust/store/site";
 import { z } from "zod";
 
 export interface Site {
@@ -38,6 +39,33 @@ export interface ApiPath {
   query?: Record<string, string>;
 }
 
+/**
+ * A file of an export. Its stamp differs whenever anything does that the file is made from, and is shared
+ * only by files that are made together. A file with no stamp is made again by each export.
+ */
+export type File = [path: string, document: Document, stamp?: string];
+
+/** The last export to the same folder. */
+export interface Earlier {
+  /** Whether the files that this route gave under this stamp are all there. If so they stay: skip them. */
+  keep(stamp: string): boolean;
+}
+
+/** Of each batch, the stamps whose files must be made, by name. */
+export async function* outdated(
+  stamps: AsyncIterable<Stamp[]>,
+  earlier: Earlier,
+): AsyncGenerator<Map<string, string>> {
+  for await (const batch of stamps) {
+    const due = new Map<string, string>();
+    for (const { name, stamp } of batch) {
+      const own = `${name} ${stamp}`;
+      if (!earlier.keep(own)) due.set(name, own);
+    }
+    if (due.size > 0) yield due;
+  }
+}
+
 /** A part of the site, which the server and the export both draw on. Paths are relative to /trust/. */
 export interface Route {
   pattern: RegExp;
@@ -46,7 +74,7 @@ export interface Route {
   /** A server asks this before `render`. */
   download?(site: Site, captured: string[]): Promise<Download | null>;
   /** Its files in an export. A route that only answers questions has none. */
-  files?(site: Site): AsyncIterable<[path: string, document: Document]>;
+  files?(site: Site, earlier: Earlier): AsyncIterable<File>;
   api?: ApiPath[];
 }
 
@@ -107,18 +135,35 @@ export function single(
   };
 }
 
-/** Things of one kind, each with a key that is fit for a file name. */
+/** Things of one kind, each with a name, and a key that is fit for a file name. */
 export interface Source<Item> {
   key: RegExp;
-  keyOf(item: Item): string;
+  nameOf(item: Item): string;
+  /** By default, the name itself. */
+  keyOf?(name: string): string;
   find(site: Site, key: string): Promise<Item | null | undefined>;
-  all(site: Site): AsyncIterable<Item>;
+  /** One for each thing. It covers all that `named` and the views read. */
+  stamps(site: Site): AsyncIterable<Stamp[]>;
+  /** The names may be thousands, so it reads them some at a time. */
+  named(site: Site, names: string[]): AsyncIterable<Item>;
+}
+
+/** The things whose files must be made, each with its stamp. */
+export async function* outdatedItems<Item>(
+  site: Site,
+  source: Source<Item>,
+  earlier: Earlier,
+): AsyncGenerator<[item: Item, stamp?: string]> {
+  for await (const due of outdated(source.stamps(site), earlier))
+    for await (const item of source.named(site, [...due.keys()])) yield [item, due.get(source.nameOf(item))];
 }
 
 export interface View<Item> {
   /** With one `{parameter}`, for the key. */
   path: string;
   render(site: Site, item: Item): Document | Promise<Document>;
+  /** Further files that an export makes with it, such as later pages. Another route serves them. */
+  more?(site: Site, item: Item): AsyncIterable<[path: string, document: Document]>;
   api?: Omit<ApiPath, "path">;
 }
 
@@ -133,10 +178,14 @@ export function family<Item>(source: Source<Item>, views: View<Item>[]): Route {
       const item = await source.find(site, keys[at] ?? "");
       return (item && views[at]?.render(site, item)) ?? null;
     },
-    async *files(site) {
-      for await (const item of source.all(site)) {
-        const key = source.keyOf(item);
-        for (const view of views) yield [filled(view.path, key), await view.render(site, item)];
+    async *files(site, earlier) {
+      for await (const [item, stamp] of outdatedItems(site, source, earlier)) {
+        const name = source.nameOf(item);
+        const key = source.keyOf?.(name) ?? name;
+        for (const view of views) {
+          if (view.more) for await (const file of view.more(site, item)) yield [...file, stamp];
+          yield [filled(view.path, key), await view.render(site, item), stamp];
+        }
       }
     },
     api: views.flatMap(({ path, api }) => (api ? { path, ...api } : [])),

@@ -318,7 +318,7 @@ describe("event feeds", () => {
       const target = new ExportFolder(exported);
       const site = { db, settings: SETTINGS, now: new Date(), isExport: true };
       for (const route of eventRoutes.filter(({ pattern }) => pattern.source.includes("drift")))
-        for await (const [path, { body }] of route.files(site)) await target.write(path, body);
+        for await (const [path, { body }] of route.files(site, target)) await target.write(path, body);
     }
     const files = await serve((call) =>
       send(call, 200, readFileSync(join(exported, call.url.pathname), "utf8")),

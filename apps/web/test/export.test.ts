@@ -17,7 +17,7 @@ test("only files that an export wrote are removed, also after one that crashed",
   await new ExportFolder(root).write("api/stale.json", "{}");
   const next = new ExportFolder(root);
   await next.write("api/fresh.json", "{}");
-  expect(next.finish()).toMatchObject({ written: 1, removed: 1 });
+  expect(await next.finish()).toMatchObject({ written: 1, removed: 1 });
   expect(["mine", "stale", "fresh"].map((name) => existsSync(join(root, "api", `${name}.json`)))).toEqual([
     true,
     false,
@@ -41,6 +41,6 @@ test("no path leaves the folder, not even one put into its ledger", async () => 
   writeFileSync(join(root, ".mcp-trust-files"), "../outside\napi/../../outside\n");
   const folder = new ExportFolder(root);
   await expect(folder.write("../outside", "x")).rejects.toThrow();
-  folder.finish();
+  await folder.finish();
   expect(readFileSync(join(parent, "outside"), "utf8")).toBe("");
 });

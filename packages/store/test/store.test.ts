@@ -307,6 +307,7 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
     });
 
     describe("the fingerprint of an export", () => {
+      const ages = { now: new Date(), freshSince: new Date(0) };
       beforeEach(async () => {
         await listHosts(db, ["a.test"]);
         await round(db, "a.test");
@@ -316,10 +317,10 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         const [{ id }] = await rows(db, "select id from endpoints");
         const finding = { id: LISTING_RULES[0].id, level: "error", message: "An advisory." };
         await saveListingFindings(db, new Map([[id, [finding]]]));
-        const before = await fingerprint(db, []);
+        const before = await fingerprint(db, ages);
         await settleListingFindings(db, new AbortController().signal);
         expect((await storedRecord()).verdict.findings).toContainEqual(finding);
-        expect(await fingerprint(db, [])).not.toEqual(before);
+        expect(await fingerprint(db, ages)).not.toEqual(before);
       });
 
       test.each([
@@ -331,9 +332,9 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
         ["update hosts set paused_until = now()", false],
         ["insert into index_state values ('importLease', '0')", false],
       ])("after `%s` differs: %s", async (statement, differs) => {
-        const before = JSON.stringify(await fingerprint(db, []));
+        const before = JSON.stringify(await fingerprint(db, ages));
         await rows(db, statement);
-        expect(JSON.stringify(await fingerprint(db, [])) !== before).toBe(differs);
+        expect(JSON.stringify(await fingerprint(db, ages)) !== before).toBe(differs);
       });
     });
 

@@ -35,7 +35,10 @@ async function timeline(host = "a.test") {
 
 async function keptHashes() {
   const hashes = [];
-  for await (const { tools } of keptLists(db)) hashes.push(hashOf(tools));
+  const shown = (await rows(db, "select distinct hash from tool_versions order by 1")).map(
+    ({ hash }) => hash,
+  );
+  for await (const { tools } of keptLists(db, shown)) hashes.push(hashOf(tools));
   return hashes;
 }
 

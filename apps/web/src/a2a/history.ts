@@ -1,6 +1,6 @@
 import { plural } from "@mcp-trust/core";
 import { agentOwner, eventIds, eventsById, type StoredEvent } from "@mcp-trust/store";
-import { agentsWithEvents } from "@mcp-trust/store/site";
+import { agentStamps } from "@mcp-trust/store/site";
 import { history } from "../html/changes.ts";
 import { html, line } from "../html/markup.ts";
 import { intro } from "../html/parts.ts";
@@ -14,7 +14,7 @@ import type { Route } from "../site.ts";
 export const historyRoute: Route = pagedRoute<number>({
   folder: "agent-history",
   fewestRows: EVENTS_SHOWN + 1,
-  names: ({ db }) => agentsWithEvents(db, EVENTS_SHOWN + 1),
+  stamps: ({ db }) => agentStamps(db, EVENTS_SHOWN + 1),
   namesFor: ({ db }, key) => namesFor(db, "hosts", key),
   rows: ({ db }, host) =>
     eventIds(db, { endpointIds: [agentOwner(host)] }, "newest", Number.MAX_SAFE_INTEGER),

@@ -1,7 +1,14 @@
 import { plural } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
-import { type AgentRow, agentOwner, listedAgents } from "@mcp-trust/store";
-import { type AgentDossier, agentCount, agentDossiers, agentsFrom, nameBatches } from "@mcp-trust/store/site";
+import { type AgentRow, agentOwner, inSlices, listedAgents } from "@mcp-trust/store";
+import {
+  type AgentDossier,
+  agentCount,
+  agentDossiers,
+  agentStamps,
+  agentsFrom,
+  NAMES_AT_ONCE,
+} from "@mcp-trust/store/site";
 import { ATOM_TYPE, feedOf } from "../feeds/atom.ts";
 import { agentOf, listHead } from "../feeds/endpoints.ts";
 import { SHAPES } from "../feeds/shapes.ts";
@@ -13,7 +20,16 @@ import { KEY, keyOf, namesFor } from "../keys.ts";
 import { paths } from "../paths.ts";
 import { alone, newestGroups } from "../queries/groups.ts";
 import { EVENTS_SHOWN } from "../report/page.ts";
-import { type Document, family, jsonList, type Route, type Site, single } from "../site.ts";
+import {
+  type Document,
+  family,
+  jsonList,
+  outdatedItems,
+  type Route,
+  type Site,
+  type Source,
+  single,
+} from "../site.ts";
 import { historyRoute } from "./history.ts";
 import { agentPage } from "./report.ts";
 
@@ -88,25 +104,29 @@ async function findAgent({ db }: Site, key: string): Promise<AgentDossier | unde
   return (await agentDossiers(db, await namesFor(db, "hosts", key), EVENTS_READ))[0];
 }
 
-async function* allAgents({ db }: Site): AsyncGenerator<AgentDossier> {
-  for await (const hosts of nameBatches(db, "hosts")) yield* await agentDossiers(db, hosts, EVENTS_READ);
-}
+const agentSource: Source<AgentDossier> = {
+  key: KEY,
+  nameOf: ({ host }) => host,
+  keyOf,
+  find: findAgent,
+  stamps: ({ db }) => agentStamps(db),
+  async *named({ db }, names) {
+    for (const hosts of inSlices(names, NAMES_AT_ONCE)) yield* await agentDossiers(db, hosts, EVENTS_READ);
+  },
+};
 
-const feeds = family<AgentDossier>(
-  { key: KEY, keyOf: ({ host }) => keyOf(host), find: findAgent, all: allAgents },
-  [
-    {
-      path: "feeds/agents/{key}.atom",
-      render: (site, { host, events }) =>
-        feedOf(
-          site,
-          { path: paths.agentFeed(host), key: agentOwner(host), title: `the agent on ${host}` },
-          events.map(alone),
-        ),
-      api: { summary: "The latest changes to a host's agent card", answer: ATOM_TYPE },
-    },
-  ],
-);
+const feeds = family<AgentDossier>(agentSource, [
+  {
+    path: "feeds/agents/{key}.atom",
+    render: (site, { host, events }) =>
+      feedOf(
+        site,
+        { path: paths.agentFeed(host), key: agentOwner(host), title: `the agent on ${host}` },
+        events.map(alone),
+      ),
+    api: { summary: "The latest changes to a host's agent card", answer: ATOM_TYPE },
+  },
+]);
 
 /** Served with or without a final slash, and exported as a folder, which file hosts give for both. */
 const reports: Route = {
@@ -115,10 +135,10 @@ const reports: Route = {
     const agent = await findAgent(site, key);
     return agent ? agentPage(site, `a2a/${key}${tail}`, agent) : null;
   },
-  async *files(site) {
-    for await (const agent of allAgents(site)) {
+  async *files(site, earlier) {
+    for await (const [agent, stamp] of outdatedItems(site, agentSource, earlier)) {
       const path = `${paths.agent(agent.host)}index.html`;
-      yield [path, agentPage(site, path, agent)];
+      yield [path, agentPage(site, path, agent), stamp];
     }
   },
 };

@@ -4,7 +4,8 @@ import { asObject, codeOf, MINUTE, pause, SECOND, tryParseJson, UserError } from
 import { readCheckpoint } from "@mcp-trust/log";
 import { type Database, readState, tally } from "@mcp-trust/store";
 import { rootAt, signedLog } from "@mcp-trust/store/log";
-import { ledgerOf, readIfThere } from "./folder.ts";
+import { readIfThere } from "./folder.ts";
+import { ledgerEntries } from "./ledger.ts";
 
 const LOCK = ".mcp-trust-lock";
 /** An export renews its lock every second. One that was killed stops doing so. */
@@ -42,13 +43,19 @@ export async function whileLocked<Result>(
   throw new UserError(`another export is still writing to ${root}: try again when it has ended`);
 }
 
+async function holdsReports(root: string): Promise<boolean> {
+  for await (const entries of ledgerEntries(root))
+    if (entries.some(({ path }) => /^(?:api\/)?endpoints\//.test(path))) return true;
+  return false;
+}
+
 /**
  * A mistyped or lost database opens as a new, empty index. One that has emptied by itself, as
  * when its only host opts out, still has the epoch that its export shows.
  */
 export async function refuseToEmptyAnother(db: Database, root: string): Promise<void> {
   if ((await tally(db)).endpoints > 0) return;
-  if (![...ledgerOf(root)].some((path) => path.startsWith("api/endpoints/"))) return;
+  if (!(await holdsReports(root))) return;
   const published = asObject(tryParseJson(readIfThere(root, "api/drift.json")?.toString() ?? ""));
   if (published.epoch === (await readState(db, "epoch"))) return;
   throw new UserError(

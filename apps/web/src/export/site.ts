@@ -1,30 +1,54 @@
 import { readFileSync } from "node:fs";
 import { messageOf, UserError, VERSION } from "@mcp-trust/core";
 import { sha256 } from "@mcp-trust/drift";
-import { type Database, GRADE_LIFETIME_MS, type Operation, readState } from "@mcp-trust/store";
+import { type Database, type Operation, readState } from "@mcp-trust/store";
 import { fingerprint } from "@mcp-trust/store/site";
-import { FRESH_MS } from "../feeds/badge.ts";
+import { agesOf } from "../feeds/badge.ts";
 import { noticesOf } from "../html/notices.ts";
 import { remembering } from "../http/caches.ts";
 import { assetTexts } from "../pages/assets.ts";
 import { ROUTES } from "../routes.ts";
-import type { Site } from "../site.ts";
-import { type Exported, ExportFolder, filesStamped } from "./folder.ts";
+import type { Earlier, Site } from "../site.ts";
+import { type Exported, ExportFolder, lastExport } from "./folder.ts";
 import { refuseToEmptyAnother, refuseToFork, whileLocked } from "./guards.ts";
 
-/** All that the files are made from, this program included. While it stays the same, so do they. */
-async function stampOf(site: Site, erasure: string | null): Promise<string> {
-  const { db, now, settings } = site;
-  const cutoffs = [FRESH_MS, GRADE_LIFETIME_MS].map((age) => new Date(now.getTime() - age));
+/**
+ * What any file may be made from, this program included. `erasure` is here so that after an
+ * opt-out, a waiver or a restore no earlier file is taken on trust.
+ */
+async function commonStamp(site: Site, erasure: string | null): Promise<string> {
+  const { db, settings, isSlim } = site;
   const program = [VERSION, readFileSync(new URL(import.meta.url), "utf8"), assetTexts()];
+  const index = [await readState(db, "epoch"), erasure, (await readState(db, "clock"))?.setBack ?? null];
+  return sha256(JSON.stringify([program, settings, isSlim, index]));
+}
+
+/** The rest of what the files are made from. While it stays the same, no route need be asked. */
+async function indexStamp(site: Site): Promise<string> {
+  const { db } = site;
   const index = [
-    await readState(db, "epoch"),
-    erasure,
     await readState(db, "checkpoint"),
-    await fingerprint(db, cutoffs),
+    await fingerprint(db, agesOf(site)),
     await noticesOf(site),
   ];
-  return sha256(JSON.stringify([program, settings, site.isSlim, index]));
+  return sha256(JSON.stringify(index));
+}
+
+async function writeRoutes(
+  site: Site,
+  folder: ExportFolder,
+  common: string,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const [number, route] of ROUTES.entries()) {
+    const whole = (stamp: string): string => `${common.slice(0, 24)} ${number} ${stamp}`;
+    const earlier: Earlier = { keep: (stamp) => folder.keep(whole(stamp)) };
+    for await (const [path, { body }, stamp] of route.files?.(site, earlier) ?? []) {
+      signal.throwIfAborted();
+      await folder.write(path, body, stamp && whole(stamp));
+    }
+    signal.throwIfAborted();
+  }
 }
 
 async function writeSite(
@@ -37,18 +61,18 @@ async function writeSite(
   for (let [written, removed] = [0, 0]; ; ) {
     const erasure = await readState(db, "erasure");
     const site = { db, settings, now: new Date(), isExport: true, isSlim, remember: remembering() };
-    const stamp = await stampOf(site, erasure);
-    const unchanged = filesStamped(root, stamp);
-    if (unchanged > 0) return { written, removed, unchanged };
-    const folder = new ExportFolder(root);
-    for (const route of ROUTES) {
-      for await (const [path, { body }] of route.files?.(site) ?? []) {
-        signal.throwIfAborted();
-        await folder.write(path, body);
-      }
+    const common = await commonStamp(site, erasure);
+    const stamp = common + (await indexStamp(site));
+    const last = await lastExport(root);
+    if (last?.stamp === stamp) return { written, removed, unchanged: last.files };
+    const folder = new ExportFolder(root, last);
+    try {
+      await writeRoutes(site, folder, common, signal);
+    } catch (error) {
+      folder.close();
+      throw error;
     }
-    signal.throwIfAborted();
-    const counts = folder.finish(stamp);
+    const counts = await folder.finish(stamp);
     [written, removed] = [written + counts.written, removed + counts.removed];
     // A host that opted out meanwhile may be in the files written first.
     if (erasure === (await readState(db, "erasure"))) return { ...counts, written, removed };

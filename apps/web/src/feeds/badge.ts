@@ -1,8 +1,9 @@
 import { DAY } from "@mcp-trust/core";
 import type { Grade } from "@mcp-trust/judge";
+import type { Ages } from "@mcp-trust/store/site";
 import { makeBadge } from "badge-maker";
 import { STATE_WORDS } from "../html/vocabulary.ts";
-import type { Document } from "../site.ts";
+import type { Document, Site } from "../site.ts";
 import type { IndexRow } from "./shapes.ts";
 
 export const BADGE_TYPE = "image/svg+xml";
@@ -21,6 +22,11 @@ const GREY = "#6b7075";
 
 export function isFresh({ grade, gradedAt }: IndexRow, graceDays: number, now: Date): boolean {
   return grade !== null && now.getTime() - Date.parse(gradedAt ?? "") <= FRESH_MS + graceDays * DAY;
+}
+
+/** For an export's stamps, which must change when `isFresh` does. */
+export function agesOf({ now }: Site): Ages {
+  return { now, freshSince: new Date(now.getTime() - FRESH_MS) };
 }
 
 function messageOf({ grade, score, state, gradedAt, checkedAt }: IndexRow): string {

@@ -1,7 +1,13 @@
 import { differenceOf } from "@mcp-trust/core";
 import { addressesIn } from "@mcp-trust/sources/pasted";
 import { type Dossier, dossierBatches, dossiers } from "@mcp-trust/store";
-import { endpointsSpelt, latestEvents, sharedHashesAmong, sharedOperators } from "@mcp-trust/store/site";
+import {
+  endpointsSpelt,
+  latestEvents,
+  reportStamps,
+  sharedHashesAmong,
+  sharedOperators,
+} from "@mcp-trust/store/site";
 import { z } from "zod";
 import { paths } from "../paths.ts";
 import { alone } from "../queries/groups.ts";
@@ -9,7 +15,7 @@ import { EVENTS_SHOWN, reportPage } from "../report/page.ts";
 import type { ReportView } from "../report/view.ts";
 import { BadParameter, family, json, type Route, readQuery, type Site, someText } from "../site.ts";
 import { ATOM_TYPE, feedOf } from "./atom.ts";
-import { BADGE_TYPE, badge } from "./badge.ts";
+import { agesOf, BADGE_TYPE, badge } from "./badge.ts";
 import { reportOf } from "./endpoints.ts";
 import { indexFeed } from "./index-feed.ts";
 import { SHAPES } from "./shapes.ts";
@@ -33,10 +39,11 @@ async function subjectsOf({ db, now }: Site, batch: Dossier[]): Promise<ReportVi
 const reports = family<ReportView>(
   {
     key: /[0-9a-f]{20}/,
-    keyOf: ({ row }) => row.id,
+    nameOf: ({ row }) => row.id,
     find: async (site, id) => (await subjectsOf(site, await dossiers(site.db, [id])))[0],
-    async *all(site) {
-      for await (const batch of dossierBatches(site.db)) yield* await subjectsOf(site, batch);
+    stamps: (site) => reportStamps(site.db, agesOf(site)),
+    async *named(site, ids) {
+      for await (const batch of dossierBatches(site.db, ids)) yield* await subjectsOf(site, batch);
     },
   },
   [

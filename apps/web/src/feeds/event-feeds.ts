@@ -1,6 +1,7 @@
 import { EVENT_KINDS, type EventKind } from "@mcp-trust/judge";
 import { type EventFilter, eventIds, eventsById, readState } from "@mcp-trust/store";
 import { logSize } from "@mcp-trust/store/log";
+import { stampOfEvents } from "@mcp-trust/store/site";
 import { reading } from "../http/parameters.ts";
 import { withQuery } from "../paths.ts";
 import { type Document, jsonList, type Route, type Site, single } from "../site.ts";
@@ -67,15 +68,19 @@ async function newest(site: Site, feed: Feed, query: URLSearchParams): Promise<D
   });
 }
 
+async function isFull({ db }: Site, page: number): Promise<boolean> {
+  return (await eventIds(db, { after: page * PAGE_SIZE }, "oldest", 1)).length > 0;
+}
+
 async function fixedPage(site: Site, feed: Feed, page: number, query: URLSearchParams): Promise<Document> {
   const filter = filterFor(feed, query);
   const after = (page - 1) * PAGE_SIZE;
   const size = await logSize(site.db);
-  const isFull = (await eventIds(site.db, { after: page * PAGE_SIZE }, "oldest", 1)).length > 0;
+  const isClosed = await isFull(site, page);
   const ids = await eventIds(site.db, { ...filter, after, upTo: page * PAGE_SIZE }, "newest", PAGE_SIZE);
   const older = await olderPage(site, filter, after);
   return feedDocument(site, ids, {
-    logSize: isFull ? undefined : size,
+    logSize: isClosed ? undefined : size,
     older: older === null ? null : withQuery(`${older}.json`, query),
   });
 }
@@ -84,11 +89,20 @@ function pagesRoute(feed: Feed): Route {
   return {
     pattern: new RegExp(`^api/${feed.name}/([1-9]\\d{0,11})\\.json$`),
     render: (site, [page], query) => fixedPage(site, feed, Number(page), query),
-    async *files(site) {
+    async *files(site, earlier) {
       const filter = { kinds: feed.kinds };
-      let page = await olderPage(site, filter, Number.MAX_SAFE_INTEGER);
-      for (; page !== null; page = await olderPage(site, filter, (page - 1) * PAGE_SIZE)) {
-        yield [`api/${feed.name}/${page}.json`, await fixedPage(site, feed, page, new URLSearchParams())];
+      for (let page = await olderPage(site, filter, Number.MAX_SAFE_INTEGER); page !== null; ) {
+        const [after, upTo] = [(page - 1) * PAGE_SIZE, page * PAGE_SIZE];
+        const older = await olderPage(site, filter, after);
+        const size = (await isFull(site, page)) ? null : await logSize(site.db);
+        const stamp = [page, older, size, await stampOfEvents(site.db, { after, upTo })].join();
+        if (!earlier.keep(stamp))
+          yield [
+            `api/${feed.name}/${page}.json`,
+            await fixedPage(site, feed, page, new URLSearchParams()),
+            stamp,
+          ];
+        page = older;
       }
     },
     api: [

@@ -1,8 +1,9 @@
 import { eventIds, eventsById, fitFields, jsonBytes, type StoredEvent, wholeEvent } from "@mcp-trust/store";
 import { eventFields } from "@mcp-trust/store/log";
+import { eventStamps } from "@mcp-trust/store/site";
 import { diffPages, eventPage } from "../pages/event.ts";
 import { paths } from "../paths.ts";
-import { family, json, type Route, type Site } from "../site.ts";
+import { family, json, type Route, type Site, type Source } from "../site.ts";
 import { type PublicEvent, SCHEMA_VERSION, SHAPES } from "./shapes.ts";
 
 /** The most that one event takes in a feed, JSON or Atom. */
@@ -25,15 +26,27 @@ export function feedEvent(event: StoredEvent): PublicEvent {
   return { ...fitFields(eventFields(event), FEED_EVENT_BYTES - jsonBytes(uncut)), ...uncut };
 }
 
-export async function* wholeEvents({ db }: Site): AsyncGenerator<StoredEvent> {
-  for (let ids = [0]; ids.length > 0; ) {
-    ids = await eventIds(db, { after: ids.at(-1) }, "oldest", IDS_AT_ONCE);
-    for await (const event of eventsById(db, ids)) {
-      const whole = event.isAbridged || event.facts.omitted ? await wholeEvent(db, event.id) : event;
-      if (whole) yield whole;
-    }
+async function* wholeById({ db }: Site, ids: number[]): AsyncGenerator<StoredEvent> {
+  for await (const event of eventsById(db, ids)) {
+    const whole = event.isAbridged || event.facts.omitted ? await wholeEvent(db, event.id) : event;
+    if (whole) yield whole;
   }
 }
+
+export async function* wholeEvents(site: Site): AsyncGenerator<StoredEvent> {
+  for (let ids = [0]; ids.length > 0; ) {
+    ids = await eventIds(site.db, { after: ids.at(-1) }, "oldest", IDS_AT_ONCE);
+    yield* wholeById(site, ids);
+  }
+}
+
+const eventSource: Source<StoredEvent> = {
+  key: ID,
+  nameOf: ({ id }) => String(id),
+  find: ({ db }, id) => wholeEvent(db, Number(id)),
+  stamps: ({ db }) => eventStamps(db),
+  named: (site, ids) => wholeById(site, ids.map(Number)),
+};
 
 const laterPages: Route = {
   pattern: new RegExp(`^events/(${ID.source})/([2-9]|[1-9]\\d{1,5})\\.html$`),
@@ -42,32 +55,24 @@ const laterPages: Route = {
     const pages = event ? diffPages(event) : [];
     return event && Number(number) <= pages.length ? eventPage(site, event, pages, Number(number)) : null;
   },
-  async *files(site) {
-    for await (const event of wholeEvents(site)) {
+};
+
+const eventFiles = family<StoredEvent>(eventSource, [
+  {
+    path: "api/events/{id}.json",
+    render: (_site, event) =>
+      json({ schemaVersion: SCHEMA_VERSION, ...eventFields(event), ...diffOf(event), ...sealOf(event) }),
+    api: { summary: "One event, with its whole diff and lists", answer: SHAPES.event },
+  },
+  {
+    path: "events/{id}.html",
+    render: (site, event) => eventPage(site, event, diffPages(event), 1),
+    async *more(site, event) {
       const pages = diffPages(event);
       for (let number = 2; number <= pages.length; number++)
         yield [paths.event(event.id, number), await eventPage(site, event, pages, number)];
-    }
-  },
-};
-
-export const oneEventRoutes: Route[] = [
-  laterPages,
-  family<StoredEvent>(
-    {
-      key: ID,
-      keyOf: ({ id }) => String(id),
-      find: ({ db }, id) => wholeEvent(db, Number(id)),
-      all: wholeEvents,
     },
-    [
-      {
-        path: "api/events/{id}.json",
-        render: (_site, event) =>
-          json({ schemaVersion: SCHEMA_VERSION, ...eventFields(event), ...diffOf(event), ...sealOf(event) }),
-        api: { summary: "One event, with its whole diff and lists", answer: SHAPES.event },
-      },
-      { path: "events/{id}.html", render: (site, event) => eventPage(site, event, diffPages(event), 1) },
-    ],
-  ),
-];
+  },
+]);
+
+export const oneEventRoutes: Route[] = [laterPages, eventFiles];

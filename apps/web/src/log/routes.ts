@@ -11,6 +11,7 @@ import {
   writeBundle,
 } from "@mcp-trust/log";
 import { entriesUnder, hashesIn, logSize, sightFields, sightsOnPage, signedLog } from "@mcp-trust/store/log";
+import { stampOfSights } from "@mcp-trust/store/site";
 import { listHead } from "../feeds/endpoints.ts";
 import { SHAPES } from "../feeds/shapes.ts";
 import { type Document, json, type Route, type Site } from "../site.ts";
@@ -69,16 +70,21 @@ const checkpoint: Route = {
     return log && text(name === "key" ? `${log.verifierKey}\n` : log.note);
   },
   // The checkpoint is written last, so that all that it signs is there before it.
-  async *files(site) {
+  async *files(site, earlier) {
     const log = await signedLog(site.db);
     if (!log) return;
     for (const tile of tilesOf(log.size)) {
-      yield [`log/${tilePath(tile)}`, tileDocument(site, tile, false)];
-      if (tile.level === 0) yield [`log/${bundlePath(tile)}`, tileDocument(site, tile, true)];
+      // A log is only added to, so within one a path always holds the same.
+      const stamp = `${log.verifierKey} ${tilePath(tile)}`;
+      if (earlier.keep(stamp)) continue;
+      yield [`log/${tilePath(tile)}`, tileDocument(site, tile, false), stamp];
+      if (tile.level === 0) yield [`log/${bundlePath(tile)}`, tileDocument(site, tile, true), stamp];
     }
     for (let page = 1; (page - 1) * SIGHTS_PAGE < log.size; page++) {
-      const document = await sightsPage(site, page);
-      if (document) yield [`api/sights/${page}.json`, document];
+      const reach = Math.min(await logSize(site.db), page * SIGHTS_PAGE);
+      const stamp = [reach, page, await stampOfSights(site.db, page)].join();
+      const document = earlier.keep(stamp) ? null : await sightsPage(site, page);
+      if (document) yield [`api/sights/${page}.json`, document, stamp];
     }
     yield ["log/key", text(`${log.verifierKey}\n`)];
     yield ["log/checkpoint", text(log.note)];

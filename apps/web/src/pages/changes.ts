@@ -1,7 +1,7 @@
-import { plural } from "@mcp-trust/core";
+import { DAY, plural } from "@mcp-trust/core";
 import { SEVERITIES } from "@mcp-trust/judge";
 import type { EventGroup } from "@mcp-trust/store";
-import { dayOf, groupsOfDay, lastDay } from "@mcp-trust/store/site";
+import { dayOf, groupsOfDay, lastDay, stampOfEvents } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { EVENT_PARAMETERS, readEventFilter } from "../feeds/event-filter.ts";
 import { CAPABILITY_OPTIONS } from "../html/capabilities.ts";
@@ -117,13 +117,17 @@ const days: Route = {
     const day = await readDay(site, date, filtersIn(query));
     return day.groups.length > (Number(number) - 1) * PAGE_ROWS ? dayPage(site, day, Number(number)) : null;
   },
-  async *files(site) {
+  async *files(site, earlier) {
     for (let date = await lastDay(site.db, {}); date !== null; ) {
-      const day = await readDay(site, date, new URLSearchParams());
-      for (let number = 1; (number - 1) * PAGE_ROWS < day.groups.length; number++) {
-        yield [dayPath(date, number), await dayPage(site, day, number)];
+      const dayBefore = await lastDay(site.db, {}, date);
+      const [since, until] = [new Date(date), new Date(Date.parse(date) + DAY)];
+      const stamp = [date, dayBefore, await stampOfEvents(site.db, { since, until })].join();
+      if (!earlier.keep(stamp)) {
+        const day = await readDay(site, date, new URLSearchParams());
+        for (let number = 1; (number - 1) * PAGE_ROWS < day.groups.length; number++)
+          yield [dayPath(date, number), await dayPage(site, day, number), stamp];
       }
-      date = day.earlier;
+      date = dayBefore;
     }
   },
 };

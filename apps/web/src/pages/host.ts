@@ -1,5 +1,7 @@
 import { plural } from "@mcp-trust/core";
-import { type HostSummary, hostSummaries, nameBatches } from "@mcp-trust/store/site";
+import { inSlices } from "@mcp-trust/store";
+import { type HostSummary, hostStamps, hostSummaries, NAMES_AT_ONCE } from "@mcp-trust/store/site";
+import { agesOf } from "../feeds/badge.ts";
 import { page } from "../html/layout.ts";
 import { type Content, count, type Here, html, line } from "../html/markup.ts";
 import { intro, PAGE_ROWS, section } from "../html/parts.ts";
@@ -25,11 +27,13 @@ ${!isExport && html`See <a href="${root}changes/?${only}">its changes</a>.`}`;
 export const hostRoute: Route = family<HostSummary>(
   {
     key: KEY,
-    keyOf: ({ host }) => keyOf(host),
+    nameOf: ({ host }) => host,
+    keyOf,
     find: async ({ db, now }, key) =>
       (await hostSummaries(db, await namesFor(db, "hosts", key), now, PAGE_ROWS))[0],
-    async *all({ db, now }) {
-      for await (const hosts of nameBatches(db, "hosts"))
+    stamps: (site) => hostStamps(site.db, agesOf(site)),
+    async *named({ db, now }, names) {
+      for (const hosts of inSlices(names, NAMES_AT_ONCE))
         yield* await hostSummaries(db, hosts, now, PAGE_ROWS);
     },
   },

@@ -1,6 +1,7 @@
 import { namespaceMatches } from "@mcp-trust/sources";
-import { findListings, type ListingWithRows, nameBatches } from "@mcp-trust/store/site";
-import { BADGE_TYPE, badge } from "../feeds/badge.ts";
+import { inSlices } from "@mcp-trust/store";
+import { findListings, type ListingWithRows, NAMES_AT_ONCE, nameStamps } from "@mcp-trust/store/site";
+import { agesOf, BADGE_TYPE, badge } from "../feeds/badge.ts";
 import { indexRow } from "../feeds/endpoints.ts";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html, line } from "../html/markup.ts";
@@ -40,10 +41,12 @@ function named({ db }: Site, names: string[]): Promise<ListingWithRows[]> {
 export const nameRoute: Route = family<ListingWithRows>(
   {
     key: KEY,
-    keyOf: ({ name }) => keyOf(name),
+    nameOf: ({ name }) => name,
+    keyOf,
     find: async (site, key) => (await named(site, await namesFor(site.db, "listings", key)))[0],
-    async *all(site) {
-      for await (const names of nameBatches(site.db, "listings")) yield* await named(site, names);
+    stamps: (site) => nameStamps(site.db, agesOf(site)),
+    async *named(site, names) {
+      for (const some of inSlices(names, NAMES_AT_ONCE)) yield* await named(site, some);
     },
   },
   [

@@ -1,6 +1,6 @@
 import { plural } from "@mcp-trust/core";
 import { GRADES, STATES } from "@mcp-trust/judge";
-import { hostsOfOperator, type OperatorHost, operatorsWithSeveralHosts } from "@mcp-trust/store/site";
+import { hostsOfOperator, type OperatorHost, operatorStamps } from "@mcp-trust/store/site";
 import { splitBar } from "../html/charts.ts";
 import { type Content, count, type Here, html, line } from "../html/markup.ts";
 import { gradeMark, intro, quiet, section, table, tag } from "../html/parts.ts";
@@ -57,7 +57,7 @@ function content(here: Here, { name, all, shown }: PagedList<OperatorHost>): Con
 export const operatorRoute: Route = pagedRoute<OperatorHost>({
   folder: "operators",
   fewestRows: 2,
-  names: ({ db }) => operatorsWithSeveralHosts(db),
+  stamps: ({ db, now }) => operatorStamps(db, now),
   namesFor: ({ db }, key) => namesFor(db, "operators", key),
   rows: ({ db, now }, operator) => hostsOfOperator(db, operator, now),
   title: (operator) => `The hosts of ${operator}`,

@@ -1,5 +1,6 @@
 import { plural } from "@mcp-trust/core";
-import { endpointsWithTools, sharedHashes, titledRows } from "@mcp-trust/store/site";
+import { endpointsWithTools, sameToolsStamps, titledRows } from "@mcp-trust/store/site";
+import { agesOf } from "../feeds/badge.ts";
 import { html } from "../html/markup.ts";
 import { intro, quiet, section } from "../html/parts.ts";
 import { pagedRoute } from "../paged.ts";
@@ -13,7 +14,7 @@ It does not say who runs them, which came first, or that they behave alike.`;
 export const sameToolsRoute: Route = pagedRoute<string>({
   folder: "tools",
   fewestRows: 2,
-  names: ({ db }) => sharedHashes(db),
+  stamps: (site) => sameToolsStamps(site.db, agesOf(site)),
   namesFor: async (_site, key) => [key],
   rows: ({ db }, hash) => endpointsWithTools(db, hash),
   title: () => "Endpoints with the same tools",

@@ -1,5 +1,6 @@
 import { shortHash } from "@mcp-trust/drift";
 import { type KeptList, keptList, keptLists } from "@mcp-trust/store";
+import { toolListStamps } from "@mcp-trust/store/site";
 import { SCHEMA_VERSION, SHAPES } from "../feeds/shapes.ts";
 import { page } from "../html/layout.ts";
 import { html } from "../html/markup.ts";
@@ -11,9 +12,10 @@ import { COMPARE_PATH, toolListPath } from "./links.ts";
 const toolLists = family<KeptList>(
   {
     key: /[0-9a-f]{16}/,
-    keyOf: ({ digest }) => shortHash(digest),
+    nameOf: ({ digest }) => shortHash(digest),
     find: ({ db }, hash) => keptList(db, hash),
-    all: ({ db }) => keptLists(db),
+    stamps: ({ db }) => toolListStamps(db),
+    named: ({ db }, hashes) => keptLists(db, hashes),
   },
   [
     {

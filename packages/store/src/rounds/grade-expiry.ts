@@ -38,6 +38,11 @@ export function whileGraded(column: "score" | "grade", now: Date): SQL {
   return sql`case when ${WITHDRAWN_AT} > ${now} and graded_at < ${horizon(now)} then ${sql.raw(column)} end`;
 }
 
+/** Whether a row's grade still lies ahead (0), is current (1) or has been withdrawn (2). */
+export function gradeStage(now: Date): SQL {
+  return sql`((graded_at < ${horizon(now)})::int + (${WITHDRAWN_AT} <= ${now})::int)`;
+}
+
 /** A row's `changedAt` as it is published: the withdrawal of a grade is a change that nothing writes. */
 export function lastChange(row: Graded & { changedAt: Date }, now: Date): Date {
   const withdrawal = withdrawnAt(row);

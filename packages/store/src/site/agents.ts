@@ -38,12 +38,6 @@ export async function agentDossiers(
   });
 }
 
-/** The hosts whose agent has at least so many events. */
-export async function agentsWithEvents({ orm }: Queries, fewest: number): Promise<string[]> {
-  const query = sql`select host from events where kind = 'a2a' group by host having count(*) >= ${fewest}`;
-  return (await orm.execute<{ host: string }>(query)).rows.map(({ host }) => host);
-}
-
 export function agentCount({ orm }: Queries): Promise<number> {
   return orm.$count(agents, IS_LISTED_AGENT);
 }

@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { TRANSIENT_TABLES, tableNames } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
-import { AGES_FROM } from "../rounds/grade-expiry.ts";
+import { type Ages, gradeAge } from "./stamps.ts";
 
 /** The tables that are left out. Any other counts, so a new table cannot be forgotten. */
 const IGNORED = [
@@ -26,15 +26,15 @@ const IGNORED = [
 ];
 
 /**
- * Differs whenever a published row has been written, or a grade has grown older than one of
- * `cutoffs`. Each write gives a row a new `xmin`, so no writer has to keep a counter.
+ * Differs whenever a published row has been written, or a grade has passed an age at which it
+ * is shown otherwise. Each write gives a row a new `xmin`, so no writer has to keep a counter.
  */
-export async function fingerprint(db: Queries, cutoffs: Date[]): Promise<unknown[]> {
+export async function fingerprint(db: Queries, ages: Ages): Promise<unknown[]> {
   const tables = (await tableNames(db)).filter((table) => !IGNORED.includes(table));
   const queries: SQL[] = [
     ...tables.map((table) => sql`select count(*), sum(xmin::text::bigint) from ${sql.identifier(table)}`),
     sql`select sum(hashtext(operator)) from hosts`,
-    ...cutoffs.map((cutoff) => sql`select count(*) from endpoints where ${AGES_FROM} > ${cutoff}`),
+    sql`select sum(${gradeAge(ages)}) from endpoints`,
   ];
   const answers: unknown[] = [];
   for (const query of queries) answers.push((await db.orm.execute(query)).rows);

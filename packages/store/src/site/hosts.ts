@@ -1,7 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { orderOf, type TitledRow, titledRows } from "./browse.ts";
-import { inPages } from "./reading.ts";
 
 export interface HostSummary {
   host: string;
@@ -39,14 +38,8 @@ export async function hostSummaries(
 
 export type Named = "hosts" | "listings" | "operators";
 
-/** Every host, or every registry name, a batch at a time. */
-export function nameBatches({ orm }: Queries, table: Named): AsyncGenerator<string[]> {
-  const read = async (after: string): Promise<string[]> => {
-    const query = sql`select name from ${sql.raw(table)} where name > ${after} order by name limit 200`;
-    return (await orm.execute<{ name: string }>(query)).rows.map(({ name }) => name);
-  };
-  return inPages(read, (name) => name);
-}
+/** How many hosts or registry names an export reads at a time. */
+export const NAMES_AT_ONCE = 200;
 
 export async function namesBeginning({ orm }: Queries, table: Named, start: string): Promise<string[]> {
   const query = sql`select name from ${sql.raw(table)} where starts_with(name, ${start})`;

@@ -8,4 +8,5 @@ export * from "./mirror.ts";
 export * from "./related.ts";
 export { type Match, matchesOf } from "./search-match.ts";
 export * from "./spellings.ts";
+export * from "./stamps.ts";
 export * from "./timeline.ts";

@@ -1,6 +1,7 @@
 import type { Measured } from "@mcp-trust/judge";
 import { keysOf, measuredOf } from "@mcp-trust/judge/record";
 import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
+import { inSlices, withinBytes } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
 import { historyErasedAt } from "../optout/archive.ts";
@@ -134,21 +135,16 @@ async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
 const DOSSIERS_AT_ONCE = 100;
 const TEXT_BYTES_AT_ONCE = 16_000_000;
 
-/** Every endpoint, those that left the registry too, in batches of bounded size. */
-export async function* dossierBatches(db: Database): AsyncGenerator<Dossier[]> {
-  const read = async (after: string): Promise<{ id: string; bytes: number }[]> => {
+/** These endpoints, in batches of bounded size. */
+export async function* dossierBatches(db: Database, ids: string[]): AsyncGenerator<Dossier[]> {
+  for (const some of inSlices(ids, DOSSIERS_AT_ONCE)) {
     const { rows } = await db.orm.execute<{ id: string; bytes: number }>(sql`
       select id, (select coalesce(sum(bytes), 0)::float8 from text_uses where owner = id) as bytes
-      from endpoints where id > ${after} order by id limit ${DOSSIERS_AT_ONCE}`);
-    let total = 0;
-    return rows.filter(({ bytes }, at) => {
-      total += bytes;
-      return at === 0 || total <= TEXT_BYTES_AT_ONCE;
-    });
-  };
-  for await (const batch of inPages(read, (row) => row.id))
-    yield await dossiers(
-      db,
-      batch.map(({ id }) => id),
-    );
+      from unnest(${sql.param(some)}::text[]) as given (id)`);
+    for (const batch of withinBytes(rows, TEXT_BYTES_AT_ONCE))
+      yield await dossiers(
+        db,
+        batch.map(({ id }) => id),
+      );
+  }
 }

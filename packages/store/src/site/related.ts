@@ -4,9 +4,9 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { whileGraded } from "../rounds/grade-expiry.ts";
 
-const HAS_LISTED = sql`(select true from endpoints where host = hosts.name and left_at is null limit 1)`;
+export const HAS_LISTED = sql`(select true from endpoints where host = hosts.name and left_at is null limit 1)`;
 /** Servers with no tools have nothing in common. */
-const SHOWS_TOOLS = sql`left_at is null and tool_count > 0`;
+export const SHOWS_TOOLS = sql`left_at is null and tool_count > 0`;
 
 async function column({ orm }: Queries, query: SQL): Promise<string[]> {
   return (await orm.execute<{ value: string }>(query)).rows.map(({ value }) => value);
@@ -26,20 +26,6 @@ export function sharedHashesAmong(db: Queries, hashes: string[]): Promise<string
     db,
     sql`select value from unnest(${sql.param(hashes)}::text[]) as given (value)
       where (select true from endpoints where tools_hash = value and ${SHOWS_TOOLS} offset 1 limit 1)`,
-  );
-}
-
-export function operatorsWithSeveralHosts(db: Queries): Promise<string[]> {
-  return column(
-    db,
-    sql`select operator as value from hosts where ${HAS_LISTED} group by operator having count(operator) > 1`,
-  );
-}
-
-export function sharedHashes(db: Queries): Promise<string[]> {
-  return column(
-    db,
-    sql`select tools_hash as value from endpoints where ${SHOWS_TOOLS} group by 1 having count(tools_hash) > 1`,
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Json } from "@mcp-trust/core";
 import { LIST_PREFIX, listKey, toolsOf } from "@mcp-trust/judge/record";
-import { and, desc, eq, getTableColumns, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, inArray, type SQL, sql } from "drizzle-orm";
+import { inSlices, withinBytes } from "../db/batches.ts";
 import type { Queries } from "../db/database.ts";
 import { loadTexts } from "../rounds/texts.ts";
 import { toolVersions } from "./schema.ts";
@@ -51,19 +52,10 @@ export async function keptList(db: Queries, hash: string): Promise<KeptList | un
   return (await wholeLists(db, await firstKept(db, eq(toolVersions.hash, hash), 1)))[0];
 }
 
-/** Each list once, however many endpoints have shown it. */
-export async function* keptLists(db: Queries): AsyncGenerator<KeptList> {
-  for (let after = ""; ; ) {
-    let total = 0;
-    const batch = (await firstKept(db, gt(toolVersions.hash, after), LISTS_AT_ONCE)).filter(
-      ({ bytes }, at) => {
-        total += bytes ?? 0;
-        return at === 0 || total <= BYTES_AT_ONCE;
-      },
-    );
-    const last = batch.at(-1);
-    if (!last) return;
-    yield* await wholeLists(db, batch);
-    after = last.hash;
+/** Those with these hashes that are kept, each once, however many endpoints have shown it. */
+export async function* keptLists(db: Queries, hashes: string[]): AsyncGenerator<KeptList> {
+  for (const some of inSlices(hashes, LISTS_AT_ONCE)) {
+    const versions = await firstKept(db, inArray(toolVersions.hash, some), LISTS_AT_ONCE);
+    for (const batch of withinBytes(versions, BYTES_AT_ONCE)) yield* await wholeLists(db, batch);
   }
 }

@@ -1,0 +1,20 @@
+export function* inSlices<Item>(items: Item[], size: number): Generator<Item[]> {
+  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+}
+
+/** The first items that together hold no more than so many bytes, then the next. One may be larger, alone. */
+export function* withinBytes<Item extends { bytes: number | null }>(
+  items: Item[],
+  most: number,
+): Generator<Item[]> {
+  let [batch, total]: [Item[], number] = [[], 0];
+  for (const item of items) {
+    if (batch.length > 0 && total + (item.bytes ?? 0) > most) {
+      yield batch;
+      [batch, total] = [[], 0];
+    }
+    batch.push(item);
+    total += item.bytes ?? 0;
+  }
+  if (batch.length > 0) yield batch;
+}
