@@ -5,7 +5,18 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./install.mjs";
 
-const LONG = ["scale", "fleet", "growth", "site", "soak", "many-lists", "renaming", "stalled", "snapshot"];
+const LONG = [
+  "million",
+  "scale",
+  "fleet",
+  "growth",
+  "site",
+  "soak",
+  "many-lists",
+  "renaming",
+  "stalled",
+  "snapshot",
+];
 const scriptsIn = (folder) => readdirSync(join(root, folder)).filter((name) => name.endsWith(".ts"));
 const all = scriptsIn("bench").map((name) => name.slice(0, -3));
 const asked = process.argv.slice(2);

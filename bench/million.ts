@@ -1,0 +1,43 @@
+// The site on Postgres at 1,000,000 endpoints, or at ENDPOINTS. A kind's first request is shown apart.
+import { loadavg } from "node:os";
+import { SECOND } from "@mcp-trust/core";
+import { freePort } from "@mcp-trust/testkit/server";
+import { startPostgres } from "@mcp-trust/testkit/services";
+import { atMost, COMMAND, used } from "./lib/measure.ts";
+import { seed } from "./lib/site-seed.ts";
+import { launch, timeVisits } from "./lib/site-server.ts";
+import { visitsAt } from "./lib/site-visits.ts";
+import { startWorld } from "./lib/world.ts";
+
+const ENDPOINTS = Number(process.env.ENDPOINTS ?? 1_000_000);
+const CRAWLED = 8;
+
+async function pages(env: Record<string, string>): Promise<void> {
+  const metricsPort = await freePort();
+  const { site, stop } = await launch("serve", { ...env, MCP_TRUST_METRICS_PORT: String(metricsPort) });
+  for (const visits of Object.values(visitsAt(ENDPOINTS))) await timeVisits(site, visits);
+  await timeVisits(`http://127.0.0.1:${metricsPort}/`, {
+    "/metrics": () => "metrics",
+    "/readyz": () => "readyz",
+  });
+  atMost("the server of these pages, peak MB", (await stop()).peakMb, 400);
+  const { wallMs } = await used([COMMAND, "status"], env);
+  console.log(`     status, which counts afresh: ${(wallMs / SECOND).toFixed(1)} s`);
+}
+
+const postgres = await startPostgres();
+const world = await startWorld({ endpoints: CRAWLED, toolsEach: 10 });
+try {
+  const env = { ...world.env, DATABASE_URL: postgres.url };
+  await used([COMMAND, "crawl"], env);
+  const startedAt = performance.now();
+  await seed(postgres.url, ENDPOINTS - CRAWLED, { isScheduled: true });
+  console.log(
+    `     ${ENDPOINTS} endpoints made in ${((performance.now() - startedAt) / SECOND).toFixed(0)} s`,
+  );
+  await pages(env);
+  console.log(`     load average: ${loadavg()[0]?.toFixed(1)}`);
+} finally {
+  world.close();
+  await postgres.close();
+}
