@@ -48,13 +48,12 @@ async function* inOrder({ orm }: Queries, page: (after: string) => SQL, first = 
   }
 }
 
-/** By endpoint. Its record, daily totals and own tool versions are only written together with its row. */
+/** By endpoint. Its record, daily totals, Server Card and tool versions are only written together with its row. */
 export function reportStamps(db: Queries, ages: Ages): AsyncGenerator<Stamp[]> {
   return inOrder(
     db,
     (after) => sql`
       select id as name, concat_ws(' ', xmin, attempted_at, ${gradeAge(ages)},
-        (select 'card' || xmin from server_cards where endpoint_id = e.id),
         (select 'listed' || ${summed(sql`name`, sql`(select xmin from listings where name = listed_urls.name)`)}
           from listed_urls where endpoint_id = e.id),
         (select 'own' || ${EVENT_ROWS} from events where owner = e.id),
