@@ -1,17 +1,19 @@
-// The site on Postgres, at 10,000 and 100,000 endpoints: pages, polling during a crawl, and the export.
+// The site on Postgres, at 100,000 endpoints, or ENDPOINTS, and a tenth of that: pages, polling during a crawl,
+// and the export. ONLY=export skips the rest.
 import { execFile } from "node:child_process";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { MINUTE, pause, SECOND } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { query, startPostgres } from "@mcp-trust/testkit/services";
-import { atMost, COMMAND, median, p95, scratchFolder, used } from "./lib/measure.ts";
+import { atMost, COMMAND, median, p95, used } from "./lib/measure.ts";
+import { exportTwice, startUpMs } from "./lib/site-export.ts";
 import { poll } from "./lib/site-pollers.ts";
 import { copyUrl, SEEDED_DOMAIN, seed } from "./lib/site-seed.ts";
 import { launch, timed } from "./lib/site-server.ts";
 import { startWorld } from "./lib/world.ts";
 
+const ENDPOINTS = Number(process.env.ENDPOINTS ?? 100_000);
 const CRAWLED = 100;
 const SAMPLES = 200;
 const POLLING_MS = 75 * SECOND;
@@ -82,13 +84,11 @@ async function polling(index: Index): Promise<void> {
   atMost(`${polled.length} probes polled, ms added to the p95`, p95(polled) - p95(quiet), 25);
 }
 
-async function exportTwice({ size, env }: Index): Promise<number> {
-  const args = [COMMAND, "export", join(scratchFolder(), "site")];
-  const [first, again] = [await used(args, env), await used(args, env)];
-  const seconds = [first, again].map(({ wallMs }) => (wallMs / SECOND).toFixed(1)).join(" then ");
-  atMost(`export of ${size}, ${seconds} s, unchanged over first`, again.wallMs / first.wallMs, 1 / 5);
-  atMost(`export of ${size}, peak MB`, first.peakMb, 1500);
-  return first.cpuMs / size;
+async function exports(small: Index, large: Index, emptyUrl: string): Promise<void> {
+  const startUp = await startUpMs({ DATABASE_URL: emptyUrl });
+  const before = await exportTwice(small.size, small.env, startUp);
+  const after = await exportTwice(large.size, large.env, startUp);
+  atMost("export, growth of CPU time per endpoint", after / before, 1.2);
 }
 
 async function main(): Promise<void> {
@@ -101,11 +101,12 @@ async function main(): Promise<void> {
     return { size, env };
   };
   try {
-    const [small, large] = [await indexOf(10_000), await indexOf(100_000)];
-    await pages(small, large);
-    await polling(large);
-    const [before, after] = [await exportTwice(small), await exportTwice(large)];
-    atMost("export, growth of CPU time per endpoint", after / before, 1.2);
+    const [small, large] = [await indexOf(ENDPOINTS / 10), await indexOf(ENDPOINTS)];
+    if (process.env.ONLY !== "export") {
+      await pages(small, large);
+      await polling(large);
+    }
+    await exports(small, large, await postgres.newDatabase());
   } finally {
     world.close();
     await postgres.close();

@@ -39,7 +39,9 @@ export async function exportTwice(size: number, env: Env, startUp: number): Prom
   const again = await used([COMMAND, "export", folder], env);
   rmSync(folder, { recursive: true });
   const [whole, part, fixed] = [first.wallMs, again.wallMs, startUp].map((ms) => (ms / SECOND).toFixed(1));
-  console.log(`     export of ${size}: ${whole} s, then ${part} s with 1% probed, each with ${fixed} s of start-up`);
+  console.log(
+    `     export of ${size}: ${whole} s, then ${part} s with 1% probed, each with ${fixed} s of start-up`,
+  );
   atMost(`export of ${size}, 1% probed over first`, (again.wallMs - startUp) / (first.wallMs - startUp), 0.1);
   atMost(`export of ${size}, peak MB`, Math.max(first.peakMb, again.peakMb), 400);
   return first.cpuMs / size;
