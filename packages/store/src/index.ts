@@ -19,6 +19,7 @@ export * from "./optout/exclusions.ts";
 export * from "./rounds/documents.ts";
 export { GRADE_LIFETIME_MS, hasCurrentGrade, lastChange } from "./rounds/grade-expiry.ts";
 export * from "./rounds/record-round.ts";
+export type { RoundResult } from "./rounds/save-round.ts";
 export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
 export { loadTexts } from "./rounds/texts.ts";
 export * from "./rounds/waivers.ts";

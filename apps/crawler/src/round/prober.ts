@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, pause, SECOND } from "@mcp-trust/core";
 import { longestProbeMs, type Observed, observe } from "@mcp-trust/engine";
-import { type Claim, claimHost, endClaim, recordRound } from "@mcp-trust/store";
+import { type Claim, claimHost, endClaim, type RoundResult, recordRound } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler, Job } from "../context.ts";
 import { LONGEST_CHECK_MS, Uplink } from "../status/uplink.ts";
@@ -63,21 +63,23 @@ export class Prober {
     const pace = { ...settings, asOf, intervalMs: Math.max(intervalMs, settings.intervalMs) };
     const claim = await claimHost(db, host, pace, this.#leaseMs);
     if (!claim) return pause(AFTER_REFUSED_CLAIM_MS, signal);
+    let result: RoundResult | null = null;
     try {
-      await this.#probe(claim);
+      result = await this.#probe(claim);
     } catch (error) {
       this.lostRounds++;
       log.error({ endpointId: claim.endpointId }, `a round was lost: ${messageOf(error)}`);
       await db.write((tx) => endClaim(tx, claim));
     }
-    await upkeep.wrote(1);
+    const isQuiet = result?.texts.size === 0 && result.events.length === 0;
+    await (isQuiet ? upkeep.wroteLittle() : upkeep.wrote(1));
   }
 
-  async #probe(claim: Claim): Promise<void> {
+  async #probe(claim: Claim): Promise<RoundResult | null> {
     const { db, log, settings } = this.#crawler;
     const startedAt = performance.now();
     const seen = await this.#observe(claim);
-    if (this.#abandon.signal.aborted) return void (await db.write((tx) => endClaim(tx, claim)));
+    if (this.#abandon.signal.aborted) return db.write((tx) => endClaim(tx, claim)).then(() => null);
     const pauseMs = seen.wait && (seen.wait.ms ?? UNSTATED_PAUSE_SPACINGS * settings.hostSpacingMs);
 
     for (;;) {
@@ -89,7 +91,8 @@ export class Prober {
         }));
         const { state, grading } = result?.record.verdict ?? {};
         const about = { endpointId: claim.endpointId, state, score: grading?.score };
-        return log.debug(about, result ? "probed" : "dropped a result whose claim no longer stood");
+        log.debug(about, result ? "probed" : "dropped a result whose claim no longer stood");
+        return result;
       } catch (error) {
         // Postgres may be restarting. Trying again is safe: only one commit can end the claim.
         const hasTime = performance.now() + SECOND < startedAt + this.#leaseMs;

@@ -19,6 +19,7 @@ export function openServer(url: string, queryTimeoutMs?: number): Backing {
     connectionString: withSslModeSpeltOut(url),
     application_name: "mcp-trust",
     max: 12,
+    pipeline: true,
     keepAlive: true,
     connectionTimeoutMillis: 5 * SECOND,
     query_timeout: queryTimeoutMs,

@@ -3,6 +3,7 @@ import type { Database } from "./database.ts";
 
 const FEWEST_WRITES = 2000;
 const FEWEST_BYTES = 16_000_000;
+const SMALL_WRITES_PER_LOOK = 25;
 
 /** PGlite has no autovacuum and no background checkpoints, so its owner does both. */
 export class Upkeep {
@@ -23,6 +24,11 @@ export class Upkeep {
     this.#dueAtByte ??= await this.#nextDueByte();
     const written = await this.#bytesWritten();
     if (this.#writes >= this.#dueAfter || written >= this.#dueAtByte) await this.tidy();
+  }
+
+  /** For a write of a few kilobytes, which is not worth a look at the log each time. */
+  async wroteLittle(): Promise<void> {
+    if (++this.#writes % SMALL_WRITES_PER_LOOK === 0) await this.wrote(0);
   }
 
   /** The log counts every writer's bytes, whatever the table or the process. */

@@ -3,7 +3,7 @@ import type { Transport } from "@mcp-trust/core";
 import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import type { Finding, Waiver } from "@mcp-trust/judge";
 import { type EndpointRecord, readRecord } from "@mcp-trust/judge/record";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
 import { HAS_CHANGED_LATELY } from "../db/schema.ts";
 import { agentOwner } from "../events/events.ts";
@@ -134,7 +134,7 @@ interface Started {
  * stands from here on, whatever becomes of the worker.
  */
 export function claimHost(db: Database, host: string, pace: Pace, leaseMs: number): Promise<Claim | null> {
-  return db.write(async (tx) => {
+  return db.writePipelined(async (tx, commit) => {
     const token = randomUUID();
     const values = [...paceValues(pace), host, pace.concurrency, token, leaseMs];
     const [claimed] = await tx.prepared<Claimed>(
@@ -142,20 +142,20 @@ export function claimHost(db: Database, host: string, pace: Pace, leaseMs: numbe
       values,
     );
     if (!claimed) return null;
-    const [started] = await tx.prepared<Started>(START_HOST, [
-      host,
-      claimed.card_is_due,
-      claimed.id,
-      agentOwner(host),
+    // Before the commit: a record that we cannot read leaves its endpoint due.
+    const record = claimed.record === null ? null : readRecord(claimed.record);
+    const [[started]] = await Promise.all([
+      tx.prepared<Started>(START_HOST, [host, claimed.card_is_due, claimed.id, agentOwner(host)]),
+      tx.prepared(START_OPERATOR, [pace.asOf, pace.intervalMs, claimed.operator, claimed.is_new]),
+      commit(),
     ]);
-    await tx.prepared(START_OPERATOR, [pace.asOf, pace.intervalMs, claimed.operator, claimed.is_new]);
     return {
       token,
       host,
       endpointId: claimed.id,
       url: claimed.url,
       listedTransport: claimed.listed_transport,
-      record: claimed.record === null ? null : readRecord(claimed.record),
+      record,
       waivers: claimed.waivers,
       listingFindings: JSON.parse(claimed.findings ?? "[]"),
       isShared: started?.is_shared ?? true,
@@ -182,15 +182,15 @@ export async function extendClaim(db: Database, { token }: Claim, byMs: number):
   );
 }
 
-/** Ends a claim. False when it had expired or its host has opted out: its result must be dropped. */
-export async function endClaim(tx: Queries, { token }: Claim): Promise<boolean> {
-  const [slot] = await tx.prepared<{ stands: boolean }>(
-    `with held as (select slot, host is not null and expires_at > ${NOW} as stands from slots where token = $1)
-     update slots set token = null, host = null, expires_at = 'epoch' from held
-     where slots.slot = held.slot returning held.stands`,
-    [token],
-  );
-  return slot?.stands ?? false;
+/** The statement that ends a claim. `stands` is false when it had expired or its host has opted out. */
+export function endingClaim(token: SQL | string): SQL {
+  return sql`update slots set token = null, host = null, expires_at = 'epoch' where token = ${token}
+    returning (select host is not null and expires_at > ${sql.raw(NOW)} from slots held where held.slot = slots.slot) as stands`;
+}
+
+/** For a claim that leaves no result. */
+export async function endClaim(tx: Queries, { token }: Claim): Promise<void> {
+  await tx.prepared(endingClaim(token));
 }
 
 /** For the owner of an embedded database at its start: whoever held these claims is dead. */

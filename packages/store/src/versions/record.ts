@@ -1,5 +1,6 @@
 import { shortHash } from "@mcp-trust/drift";
 import { type EndpointRecord, keysOf, LIST_PREFIX, listKey } from "@mcp-trust/judge/record";
+import { type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
 import { releaseTexts } from "../rounds/texts.ts";
 
@@ -9,22 +10,18 @@ export const VERSIONS_KEPT = 2000;
 export const LIST_BYTES_KEPT = 100_000_000;
 
 /** The digests of the whole lists that the latest round read, in that order. */
-function listsRead({ verdict, latest }: EndpointRecord): string[] {
+export function listsRead({ verdict, latest }: EndpointRecord): string[] {
   if (verdict.state !== "live" || !latest.rest.list?.complete) return [];
   const confirming = latest.rest.confirmingList?.complete ? latest.confirmingList : null;
   return [...new Set([latest.list, confirming])].filter((digest) => digest !== null);
 }
 
-/** False when the newest version is another list. */
-async function extendVersion(tx: Queries, endpointId: string, digest: string, at: string): Promise<boolean> {
-  const extended = await tx.prepared(
-    `update tool_versions set last_seen_at = greatest(last_seen_at, $3)
-     where endpoint_id = $1 and digest = $2
-       and number = (select max(number) from tool_versions where endpoint_id = $1)
-     returning number`,
-    [endpointId, digest, at],
-  );
-  return extended.length > 0;
+/** The statement that makes the newest version last up to `at`. It returns no row when that is another list. */
+export function extendingVersion(endpointId: SQL, digest: SQL, at: SQL): SQL {
+  return sql`update tool_versions set last_seen_at = greatest(last_seen_at, ${at})
+    where endpoint_id = ${endpointId} and digest = ${digest}
+      and number = (select max(number) from tool_versions where endpoint_id = ${endpointId})
+    returning number`;
 }
 
 /** Resolves to its number. */
@@ -58,11 +55,18 @@ async function trimVersions(tx: Queries, endpointId: string, record: EndpointRec
   if (keys.length > 0) await releaseTexts(tx, [endpointId], keys);
 }
 
-/** Adds a round to the endpoint's timeline. The round's texts must be saved already. */
-export async function recordVersions(tx: Queries, endpointId: string, record: EndpointRecord): Promise<void> {
+/**
+ * Adds a round to the endpoint's timeline. The round's texts must be saved already, and its first list
+ * must have been tried with `extendingVersion`. A second list differs from the first, so it is a new version.
+ */
+export async function recordVersions(
+  tx: Queries,
+  endpointId: string,
+  record: EndpointRecord,
+  wasFirstKnown: boolean,
+): Promise<void> {
   const { at } = record.latest.rest;
-  for (const digest of listsRead(record)) {
-    if (await extendVersion(tx, endpointId, digest, at)) continue;
+  for (const digest of listsRead(record).slice(wasFirstKnown ? 1 : 0)) {
     if ((await addVersion(tx, endpointId, digest, at)) > 1) await trimVersions(tx, endpointId, record);
   }
 }

@@ -51,6 +51,7 @@ async function visit(socketPath: string): Promise<pg.Client | null> {
 /** Each new connection goes to the process that runs the database. When none does, this one starts to. */
 class Embedded implements Backing {
   readonly pool: pg.Pool;
+  readonly hasOneSession = true;
   readonly failure: Promise<never>;
   readonly #dataDir: string;
   readonly #exclusive: boolean;
@@ -65,7 +66,7 @@ class Embedded implements Backing {
     this.failure.catch(() => {});
     // One connection: the database has one session.
     const config = configFor((socket) => this.#pathFor(socket));
-    this.pool = new pg.Pool({ ...config, max: 1, idleTimeoutMillis: GUEST_IDLE_MS });
+    this.pool = new pg.Pool({ ...config, max: 1, pipeline: true, idleTimeoutMillis: GUEST_IDLE_MS });
   }
 
   get isOwner(): boolean {

@@ -84,7 +84,10 @@ export class WireServer {
         if (request === "startup") client.write(AUTHENTICATED_AND_READY);
         else this.#waiting.push({ client, request });
       }
+      // Requests that came together are answered together, which wakes the client once.
+      client.cork();
       this.#serve();
+      client.uncork();
     });
     client.on("close", () => {
       this.clients.delete(client);
