@@ -7,6 +7,7 @@ import { root } from "./install.mjs";
 
 const LONG = [
   "million",
+  "clients",
   "scale",
   "fleet",
   "growth",

@@ -43,7 +43,7 @@ export function pagedRoute<Row>(lists: PagedLists<Row>): Route {
     async render(site, [key = "", number]) {
       const [name] = await lists.namesFor(site, key);
       if (name === undefined) return null;
-      const all = await lists.rows(site, name);
+      const all = await site.remember(`${lists.folder}?${name}`, () => lists.rows(site, name));
       return hasPage(all, Number(number)) ? render(site, name, all, Number(number)) : null;
     },
     async *files(site, earlier) {

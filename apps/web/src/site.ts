@@ -11,7 +11,10 @@ export interface Site {
   isExport: boolean;
   /** An export with at most three files for each endpoint. */
   isSlim?: boolean;
-  /** For reads of the whole index. In a large one, the result may be a minute old. */
+  /**
+   * For reads that grow with the index. In a large one, the result may be some minutes old.
+   * Whatever a visitor chose goes after a `?` in the key.
+   */
   remember<Value>(key: string, read: () => Promise<Value>): Promise<Value>;
 }
 

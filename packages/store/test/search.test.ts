@@ -3,7 +3,7 @@ import { tool } from "@mcp-trust/testkit/mcp";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { live } from "../../judge/test/rounds.ts";
 import { migrate } from "../src/db/migrate.ts";
-import { selectEndpoints, titledRows } from "../src/site/index.ts";
+import { closestMatches, titledRows } from "../src/site/index.ts";
 import { queryTerms } from "../src/site/search-terms.ts";
 import { emptyTables, list, listing, round, rows } from "./rig.ts";
 
@@ -13,10 +13,9 @@ beforeAll(async () => {
 });
 afterAll(() => index.close());
 
-async function search(q, sort = "relevance") {
-  const selection = { terms: queryTerms(q), sort };
-  const { ids, total } = await selectEndpoints(index.db, selection, new Date(), { offset: 0, limit: 2 });
-  return { hosts: (await titledRows(index.db, ids)).map(({ host }) => host), total };
+async function search(q, { sort = "relevance", limit = 1000, ...filters } = {}) {
+  const ids = await closestMatches(index.db, { terms: queryTerms(q), ...filters }, sort, new Date(), limit);
+  return { hosts: (await titledRows(index.db, ids.slice(0, 2))).map(({ host }) => host), total: ids.length };
 }
 
 function described(name, host, description) {
@@ -31,7 +30,10 @@ describe("in the database", () => {
     const urls = Array.from({ length: 600 }, (_, n) => `https://h${n}.test/mcp`);
     await list(index.db, listing("x/tides", urls));
     await rows(index.db, "update endpoints set tool_count = substring(host from '\\d+')::int");
-    expect(await search("tides", "tools")).toEqual({ hosts: ["h599.test", "h598.test"], total: 600 });
+    expect(await search("tides", { sort: "tools" })).toEqual({
+      hosts: ["h599.test", "h598.test"],
+      total: 600,
+    });
   });
 
   test("a description with both words comes before a name with one, however often it is repeated", async () => {
@@ -43,6 +45,33 @@ describe("in the database", () => {
     );
     expect(await search("weather forecast")).toEqual({ hosts: ["sky.test", "sales.test"], total: 3 });
   });
+
+  // A word that most entries have is looked for in the rows, and any other in the indexes.
+  test.each([
+    { word: "most", others: 0 },
+    { word: "few", others: 100 },
+  ])(
+    "a search that stops early keeps the best matches of a word that $word entries have",
+    async ({ others }) => {
+      const urls = (count, stem) => Array.from({ length: count }, (_, n) => `https://${stem}-${n}.test/mcp`);
+      await list(
+        index.db,
+        listing("x/address", urls(20, "tides")),
+        listing("x/other", urls(others, "other")),
+      );
+      const hostsWithin = async (limit, filters) => (await search("tides", { limit, ...filters })).hosts;
+      await list(index.db, described("x/sea", "described.test", "Tides"));
+      expect(await hostsWithin(1)).toEqual(["described.test"]);
+      await list(index.db, described("x/tides-today", "named.test", ""));
+      expect(await hostsWithin(2)).toEqual(["named.test", "described.test"]);
+      await list(index.db, described("x/tides", "exact.test", ""));
+      expect(await hostsWithin(2)).toEqual(["exact.test", "named.test"]);
+      expect((await search("tides")).total).toBe(23);
+      await rows(index.db, "update endpoints set state = 'live' where host = 'tides-19.test'");
+      expect(await hostsWithin(1, { state: ["live"] })).toEqual(["tides-19.test"]);
+      expect(await hostsWithin(1, { host: "tides-7.test" })).toEqual(["tides-7.test"]);
+    },
+  );
 
   test("a migration makes an earlier version's entries again", async () => {
     await list(index.db, described("x/sky", "sky.test", "Météo"));

@@ -68,6 +68,11 @@ export function metricsOf(status: Status): string {
       "Operators paused because three of their hosts asked us to wait.",
       status.pausedOperators,
     ),
+    gauge(
+      "totals_age_seconds",
+      "Time since the endpoints were counted.",
+      seconds(Date.now() - Date.parse(status.countedAt)),
+    ),
     gauge("import_age_seconds", "Time since the last finished import.", seconds(importAgeMs)),
     gauge("import_failing", "1 if the last import failed.", Number(Boolean(lastImport?.failure))),
     gauge("held_removals", "Names that the registry left out and we keep.", status.heldRemovals.names),

@@ -9,7 +9,10 @@ import {
   type Operation,
   type Outage,
   ongoingOutages,
+  type Pace,
+  probesInFlight,
   probesInLastHour,
+  type Queries,
   type RoundCost,
   readState,
   roundCost,
@@ -20,14 +23,20 @@ import {
 import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
 import { optOutCount } from "@mcp-trust/store/site";
 
-export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
+/** The figures that take a pass over every endpoint. */
+interface Totals extends Tally, Omit<Backlog, "attempted">, RoundCost {
+  probesInLastHour: Tally["byState"];
+  countedAt: string;
+}
+
+export interface Status extends Totals {
   /** False in a database where nothing has been crawled or restored, such as a mistyped one. */
   hasIndex: boolean;
   intervalMs: number;
   sampleOnly: boolean;
   /** By how much a round outlasts the interval. Zero while every endpoint fits. */
   stretchMs: number;
-  probesInLastHour: Tally["byState"];
+  inFlight: number;
   lastImport: Omit<ImportState, "scope" | "source"> | null;
   heldRemovals: HeldRemovals;
   /** Whether a probe could start now. An endpoint on a paused host is due, but not ready. */
@@ -42,22 +51,30 @@ export interface Status extends Tally, Omit<Backlog, "attempted">, RoundCost {
   queue?: { depth: number | null };
 }
 
-/** What `status` prints and `/metrics` serves. */
-export async function statusOf(db: Database, operation: Operation, redisUrl: string | null): Promise<Status> {
-  const pace = { ...operation, asOf: null };
+async function totalsOf(db: Queries, pace: Pace): Promise<Totals> {
+  const countedAt = new Date().toISOString();
   const { attempted: _, ...due } = await backlog(db, pace);
-  const cost = await roundCost(db, pace);
+  const [totals, cost] = [await tally(db), await roundCost(db, pace)];
+  return { ...totals, ...due, ...cost, probesInLastHour: await probesInLastHour(db), countedAt };
+}
+
+/** What `status` prints and `/metrics` serves. `remember` may give totals that were counted earlier. */
+export async function statusOf(
+  db: Database,
+  operation: Operation,
+  redisUrl: string | null,
+  remember = (_key: string, read: () => Promise<Totals>): Promise<Totals> => read(),
+): Promise<Status> {
+  const pace = { ...operation, asOf: null };
+  const totals = await remember(`totals at ${JSON.stringify(pace)}`, () => totalsOf(db, pace));
   const imported = await readState(db, "import");
-  const totals = await tally(db);
   return {
     hasIndex: totals.endpoints > 0 || imported !== null || (await readState(db, "operation")) !== null,
     ...totals,
-    ...due,
-    ...cost,
+    inFlight: await probesInFlight(db),
     intervalMs: operation.intervalMs,
     sampleOnly: operation.sampleOnly,
-    stretchMs: Math.max(0, (cost.projectedMs ?? 0) - operation.intervalMs),
-    probesInLastHour: await probesInLastHour(db),
+    stretchMs: Math.max(0, (totals.projectedMs ?? 0) - operation.intervalMs),
     lastImport: imported && {
       startedAt: imported.startedAt,
       wholeStartedAt: imported.wholeStartedAt,

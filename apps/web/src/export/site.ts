@@ -5,7 +5,7 @@ import { type Database, type Operation, readState } from "@mcp-trust/store";
 import { fingerprint } from "@mcp-trust/store/site";
 import { agesOf } from "../feeds/badge.ts";
 import { noticesOf } from "../html/notices.ts";
-import { remembering } from "../http/caches.ts";
+import { remembering } from "../http/kept-reads.ts";
 import { assetTexts } from "../pages/assets.ts";
 import { ROUTES } from "../routes.ts";
 import type { Earlier, Site } from "../site.ts";
@@ -60,7 +60,7 @@ async function writeSite(
 ): Promise<Exported> {
   for (let [written, removed] = [0, 0]; ; ) {
     const erasure = await readState(db, "erasure");
-    const site = { db, settings, now: new Date(), isExport: true, isSlim, remember: remembering() };
+    const site = { db, settings, now: new Date(), isExport: true, isSlim, remember: remembering(() => 0) };
     const common = await commonStamp(site, erasure);
     const stamp = common + (await indexStamp(site));
     const last = await lastExport(root);

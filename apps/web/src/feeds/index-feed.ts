@@ -1,7 +1,7 @@
 import { TRANSPORTS } from "@mcp-trust/core";
 import { CAPABILITIES, FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
 import { listedEndpoints, readState } from "@mcp-trust/store";
-import { changedUntil, leftSince, selectEndpoints, titledRows } from "@mcp-trust/store/site";
+import { changedUntil, leftSince, lowestIds, titledRows } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { tidying } from "../http/parameters.ts";
 import { queryOf } from "../search/filters.ts";
@@ -35,11 +35,12 @@ const PARAMETERS: Record<keyof typeof indexQuery.shape | "changed_since", string
 };
 
 /** To be read before the rows, so that a change made meanwhile is met again and not missed. */
-export async function mirrorHead({ db, now }: Site): Promise<MirrorHead> {
+export async function mirrorHead({ db, now, remember }: Site): Promise<MirrorHead> {
   return {
     epoch: (await readState(db, "epoch")) ?? "",
     reloadCount: (await readState(db, "reloadCount")) ?? 0,
-    changedUntil: (await changedUntil(db, now)).toISOString(),
+    // An earlier time is as true, and only makes a mirror read some rows twice.
+    changedUntil: (await remember("changedUntil", () => changedUntil(db, now))).toISOString(),
   };
 }
 
@@ -53,11 +54,12 @@ async function indexDocument(site: Site, query: URLSearchParams): Promise<Docume
     return jsonList({ ...head, next: null }, "endpoints", listedEndpoints(db), (row) => indexRow(row, now));
 
   const selection = { ...filters, ...(await readSearchBox(site, q)), changedSince };
-  const { ids, total } = await selectEndpoints(db, selection, now, { offset: 0, limit: PAGE_SIZE });
+  const found = await lowestIds(db, selection, now, PAGE_SIZE + 1);
+  const ids = found.slice(0, PAGE_SIZE);
   const onwards = new URLSearchParams({ ...given, after: ids.at(-1) ?? "" });
   const links = {
     left: changedSince && (filters.after ? [] : await leftSince(db, changedSince)),
-    next: total > ids.length ? `index.json?${onwards}` : null,
+    next: found.length > ids.length ? `index.json?${onwards}` : null,
   };
   return jsonList({ ...head, ...links }, "endpoints", await titledRows(db, ids), (row) => indexRow(row, now));
 }

@@ -1,6 +1,5 @@
 import { messageOf } from "@mcp-trust/core";
 import { type Database, type Operation, readState } from "@mcp-trust/store";
-import { holdsMoreThan } from "@mcp-trust/store/site";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import type { Logger } from "pino";
@@ -11,13 +10,14 @@ import { rootFrom } from "../paths.ts";
 import { type PreflightService, preflightApp } from "../preflight/app.ts";
 import { MOUNTS } from "../routes.ts";
 import { BadParameter, NotReady, type Route, type Site } from "../site.ts";
-import { build } from "./answers.ts";
-import { serverCaches } from "./caches.ts";
+import { type Built, build } from "./answers.ts";
+import { cachesOf } from "./caches.ts";
 import { sendDownload } from "./downloads.ts";
 import { healthApp } from "./health.ts";
 import { queryFor } from "./parameters.ts";
 import { NoScratchSpace } from "./scratch-files.ts";
 import { sendBuilt } from "./send.ts";
+import { takingTurns } from "./turns.ts";
 
 export interface WebOptions {
   db: Database;
@@ -32,8 +32,6 @@ const SAFETY_HEADERS = {
   "x-content-type-options": "nosniff",
   "referrer-policy": "no-referrer",
 };
-/** Up to this many endpoints, reading the whole index for each page is quick. */
-const SMALL_INDEX = 2000;
 
 /** People get a page, and programs JSON. */
 function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
@@ -45,7 +43,8 @@ function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
 }
 
 export function createApp({ db, log, operation, preflightService }: WebOptions): Hono {
-  const cachesSince = serverCaches(() => holdsMoreThan(db, SMALL_INDEX));
+  const cachesSince = cachesOf(db);
+  const inTurn = takingTurns();
 
   async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
     const erasure = await readState(db, "erasure");
@@ -57,11 +56,14 @@ export function createApp({ db, log, operation, preflightService }: WebOptions):
     const download = await route.download?.(await siteNow(), captured);
     if (download) return sendDownload(c, download);
     const query = queryFor(route, url.searchParams);
-    const built = await caches.answer(url.pathname, query, async () => {
+    const make = async (): Promise<Built | null> => {
       const site = await siteNow();
       const document = await route.render(site, captured, query);
       return document && build(document, site.now);
-    });
+    };
+    // All who ask for the home page share one build, so it cannot crowd out the others and need not wait.
+    const isHome = url.pathname === "/trust/" && query.size === 0;
+    const built = await caches.answer(url.pathname, query, isHome ? make : () => inTurn(make));
     if (!built) return c.notFound();
     const isErased = async (): Promise<boolean> => erasure !== (await readState(db, "erasure"));
     // A file takes long to build, and a host may have opted out meanwhile.

@@ -1,10 +1,14 @@
 import { MINUTE } from "@mcp-trust/core";
+import { type Database, readState } from "@mcp-trust/store";
+import { holdsMoreThan } from "@mcp-trust/store/site";
 import { LRUCache } from "lru-cache";
 import type { Site } from "../site.ts";
 import { type Built, MOST_IN_MEMORY } from "./answers.ts";
+import { remembering } from "./kept-reads.ts";
 import { NoScratchSpace } from "./scratch-files.ts";
 
-const KEPT_READS = 200;
+/** Up to this many endpoints, reading the whole index for each page is quick. */
+const SMALL_INDEX = 2000;
 /** An answer this large is kept for a minute. Smaller ones are always fresh. */
 const COSTLY_BYTES = 512 * 1024;
 
@@ -23,11 +27,6 @@ function cacheOf<Value>(limits: Limits<Value>) {
     if (!isKept(value)) cache.delete(key);
     return value;
   };
-}
-
-/** Keeps reads of the whole index, so that a page costs the same however large that is. */
-export function remembering(ttl?: number): Site["remember"] {
-  return cacheOf({ max: KEPT_READS, ttl }) as Site["remember"];
 }
 
 interface Caches {
@@ -61,7 +60,7 @@ function answerCache(maxSize: number): (key: string, make: Read<Built | null>) =
 function emptyCaches(isLarge: Read<boolean>): Caches {
   // Apart, so that made-up queries cannot push out the list of the whole index and have it built again.
   const [plain, queried] = [answerCache(2 * MOST_IN_MEMORY), answerCache(MOST_IN_MEMORY)];
-  const [sizes, remember] = [cacheOf<boolean>({ max: 1, ttl: MINUTE }), remembering(MINUTE)];
+  const [sizes, remember] = [cacheOf<boolean>({ max: 1, ttl: MINUTE }), remembering()];
   return {
     // A small index is read afresh each time, so that nothing shown is ever behind.
     remember: async (key, read) =>
@@ -80,4 +79,14 @@ export function serverCaches(isLarge: Read<boolean>): (erasure: string | null) =
     if (erasure !== lastErasure) [lastErasure, caches] = [erasure, emptyCaches(isLarge)];
     return caches;
   };
+}
+
+export function cachesOf(db: Database): (erasure: string | null) => Caches {
+  return serverCaches(() => holdsMoreThan(db, SMALL_INDEX));
+}
+
+/** The site's way of keeping reads, for what is served beside it. */
+export function rememberingOf(db: Database): Site["remember"] {
+  const cachesSince = cachesOf(db);
+  return async (key, read) => cachesSince(await readState(db, "erasure")).remember(key, read);
 }

@@ -1,5 +1,5 @@
 import { plural } from "@mcp-trust/core";
-import { type Cohort, searchableRows, selectEndpoints, titledRows } from "@mcp-trust/store/site";
+import { type Cohort, idsAt, searchableRows, titledRows } from "@mcp-trust/store/site";
 import { groupList } from "../html/changes.ts";
 import { splitBar } from "../html/charts.ts";
 import { page } from "../html/layout.ts";
@@ -19,6 +19,7 @@ import {
   type Search,
   searchQuery,
 } from "../search/in-database.ts";
+import { orderingOf } from "../search/selecting.ts";
 import { endpointTable, listedRow } from "../search/table.ts";
 import { NO_MATCH } from "../search/table-row.ts";
 import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
@@ -53,9 +54,12 @@ function pageLink({ root, isExport }: Here, search: Search, number: number): str
   return searchLink(root, parametersOf({ ...search, page: number }));
 }
 
-function tally({ host, page: number = 1 }: Search, { total }: Found): string {
+function tally({ host, page: number = 1 }: Search, { total, hasMore }: Found): string {
   if (total === 0) return number > 1 ? "This page is past the last one." : NO_MATCH;
-  return `${plural(total, "endpoint")}${host ? ` on ${line(host, 100)}` : ""}`;
+  const counted = `${plural(total, "endpoint")}${host ? ` on ${line(host, 100)}` : ""}`;
+  return hasMore
+    ? `More than ${counted} match. Only the closest are listed: add a word or a filter.`
+    : counted;
 }
 
 function results(here: Here, search: Search, found: Found, spreads: Spreads): Content {
@@ -104,12 +108,10 @@ const laterPages: Route = {
     return found.total > 0 ? indexPage(site, `list/${number}.html`, search, found) : null;
   },
   async *files(site) {
-    const { ids, total } = await selectEndpoints(site.db, { sort: "best" }, site.now, {
-      offset: 0,
-      limit: null,
-    });
+    const ordering = await orderingOf(site, "best");
+    const total = ordering.groupAt.length;
     for (let at = PAGE_ROWS, number = 2; at < total; at += PAGE_ROWS, number++) {
-      const found = { rows: await titledRows(site.db, ids.slice(at, at + PAGE_ROWS)), total };
+      const found = { rows: await titledRows(site.db, idsAt(ordering, at, at + PAGE_ROWS)), total };
       const path = `list/${number}.html`;
       yield [path, await indexPage(site, path, { page: number }, found)];
     }

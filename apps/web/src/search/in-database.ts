@@ -7,7 +7,6 @@ import {
   isAnyListedOn,
   matchesOf,
   type Selection,
-  selectEndpoints,
   type TitledRow,
   titledRows,
 } from "@mcp-trust/store/site";
@@ -16,6 +15,7 @@ import type { Content } from "../html/markup.ts";
 import { PAGE_ROWS } from "../html/parts.ts";
 import { paths } from "../paths.ts";
 import { choice, type Site, someText, wholeNumber } from "../site.ts";
+import { select } from "./selecting.ts";
 import { type AgentLink, bestSpellings, narrowing, readingNote, soughtBy } from "./sought.ts";
 import { whyMatched } from "./why.ts";
 
@@ -43,6 +43,8 @@ export type Search = z.infer<typeof searchQuery>;
 export interface Found {
   rows: TitledRow[];
   total: number;
+  /** Whether a search has more matches than it lists. */
+  hasMore?: boolean;
   /** Why each row matched, by its id, in a search by words. */
   why?: Map<string, Content>;
   /** How the search box was read, unless it held plain words. */
@@ -73,16 +75,14 @@ export async function find(
   site: Site,
   { q, page = 1, sort = "relevance", ...filters }: Search,
 ): Promise<Found> {
-  const { db, now } = site;
+  const { db } = site;
   const { note, ...narrowed } = await readSearchBox(site, q);
   if (narrowed.ids) return { rows: await titledRows(db, narrowed.ids), total: narrowed.ids.length, note };
   const { terms } = narrowed;
-  const selection = { ...filters, sort, ...narrowed };
-  const read = () =>
-    selectEndpoints(db, selection, now, { offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS });
-  const { ids, total } = await site.remember(JSON.stringify([selection, page]), read);
+  const range = { offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS };
+  const { ids, ...count } = await select(site, { ...filters, ...narrowed }, sort, range);
   const why = terms && (await explain(site, ids, terms));
-  return { rows: await titledRows(db, ids), total, why, note };
+  return { rows: await titledRows(db, ids), ...count, why, note };
 }
 
 export async function agentLinks({ db }: Site, domain?: string): Promise<AgentLink[]> {

@@ -1,7 +1,7 @@
 import { closestUrls } from "@mcp-trust/core";
 import {
-  EXACT_FILTERS,
-  LIST_FILTERS,
+  FILTER_NAMES,
+  passesFilters,
   type SearchField,
   SORT_KEYS,
   SORTS,
@@ -22,20 +22,6 @@ export type SearchRow = TableRow & Pick<IndexRow, SearchField | "flags" | "capab
 export interface SearchData {
   agents: AgentLink[];
   rows: SearchRow[];
-}
-
-function holds(list: string[] | null, wanted: string | undefined): boolean {
-  if (wanted === undefined) return true;
-  return list !== null && [...list, list.length > 0 ? "any" : "none"].includes(wanted);
-}
-
-function passesFilters(row: SearchRow, query: Query): boolean {
-  const equals = (field: SearchField, wanted: string[]): boolean =>
-    wanted.length === 0 || wanted.includes(String(field === "grade" ? (row.grade ?? "none") : row[field]));
-  return (
-    LIST_FILTERS.every(([name, field]) => holds(row[field], query[name])) &&
-    EXACT_FILTERS.every(([name, field]) => equals(field, valuesOf(query, name)))
-  );
 }
 
 function comparing(sort: Sort): (a: Result<SearchRow>, b: Result<SearchRow>) => number {
@@ -66,7 +52,8 @@ export function searchRows(
   const matching = terms
     ? matchingRows(rows, terms)
     : (domain ? rows.filter(isOwn) : rows).map((row) => ({ row }));
-  const results = matching.filter(({ row }) => passesFilters(row, query));
+  const filters = Object.fromEntries(FILTER_NAMES.map((name) => [name, valuesOf(query, name)]));
+  const results = matching.filter(({ row }) => passesFilters(row, filters));
   return {
     found: results.sort(comparing(SORTS.find((sort) => sort === query.sort) ?? "relevance")),
     reading,

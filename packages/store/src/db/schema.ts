@@ -61,6 +61,9 @@ const dueWork = () => ({
   oldestChanged: time(),
 });
 
+/** A host's name from its end, so that a domain and its subdomains are one range of an index. */
+export const REVERSED_NAME = `left(reverse('.' || name), 300) collate "C"`;
+
 export const hosts = pgTable(
   "hosts",
   {
@@ -76,6 +79,7 @@ export const hosts = pgTable(
   },
   (table) => [
     index().on(table.operator, table.oldestAttempt),
+    index("hosts_reversed_name_index").on(sql.raw(REVERSED_NAME)),
     index().on(table.operator, table.newSince).where(sql`new_since is not null`),
     index().on(table.operator, table.oldestBackedOff).where(sql`oldest_backed_off is not null`),
     index().on(table.operator, table.oldestChanged).where(sql`oldest_changed is not null`),
@@ -169,6 +173,7 @@ export const endpoints = pgTable(
       .where(sql.raw(`probeable and not backed_off and ${HAS_CHANGED_LATELY}`)),
     index().on(table.attemptedAt).where(sql`sampled`),
     index().on(table.toolsHash).where(sql`left_at is null`),
+    index().on(table.changedAt).where(sql`left_at is not null`),
   ],
 );
 

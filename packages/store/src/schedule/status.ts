@@ -42,7 +42,6 @@ export interface Backlog {
   nextDueInMs: number | null;
   /** Attempts since the `asOf` of a crawl. */
   attempted: number;
-  inFlight: number;
   pausedHosts: number;
   pausedOperators: number;
 }
@@ -57,7 +56,6 @@ export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pac
        coalesce(1000 * extract(epoch from max(${late}) filter (where ${IS_DUE})), 0)::float8 as "lateMs",
        -1000 * extract(epoch from max(${dueSince}) filter (where not (${IS_DUE})))::float8 as "nextDueInMs",
        count(*) filter (where e.attempted_at > $1)::int as attempted,
-       (select count(*)::int from slots where expires_at > ${NOW}) as "inFlight",
        (select count(*)::int from hosts where paused_until > ${NOW}) as "pausedHosts",
        (select count(*)::int from operators where paused_until > ${NOW}) as "pausedOperators"
      from endpoints e where e.probeable and (e.sampled or not $3)`,
@@ -65,6 +63,13 @@ export async function backlog(db: Queries, { asOf, intervalMs, sampleOnly }: Pac
   );
   if (!row) throw new Error("an aggregate returned no row");
   return row;
+}
+
+export async function probesInFlight(db: Queries): Promise<number> {
+  const [row] = await db.prepared<{ count: number }>(
+    `select count(*)::int from slots where expires_at > ${NOW}`,
+  );
+  return row?.count ?? 0;
 }
 
 /** What one round of every scheduled endpoint takes, going by each one's last probe. */

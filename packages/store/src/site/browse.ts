@@ -1,13 +1,13 @@
 import type { Transport } from "@mcp-trust/core";
 import type { Capability, FlagKind, Grade, State } from "@mcp-trust/judge";
-import { and, eq, getTableColumns, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import type { Queries } from "../db/database.ts";
+import type { Database, Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
 import { hasChangedSince, whileGraded } from "../rounds/grade-expiry.ts";
 import { type EndpointRow, inPages } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
-import { type Match, QUOTED, rankedEntries } from "./search-match.ts";
+import { type Match, matchingEntries, QUOTED, SEARCH_SETTINGS } from "./search-match.ts";
 import {
   EXACT_FILTERS,
   LIST_FILTERS,
@@ -38,12 +38,21 @@ export interface Selection {
   changedSince?: Date;
   /** Only higher ids. */
   after?: string;
-  /** By id, if absent. */
-  sort?: Sort;
+}
+
+export interface Range {
+  offset: number;
+  limit: number;
+}
+
+export interface Page {
+  ids: string[];
+  /** Zero when the offset is past the end. */
+  total: number;
 }
 
 /** Each field as the feeds publish it. */
-function fieldsAt(now: Date): Record<SearchField, SQL> {
+export function fieldsAt(now: Date): Record<SearchField, SQL> {
   return {
     url: sql`url`,
     host: sql`host`,
@@ -80,7 +89,7 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   return and(
     sql`left_at is null`,
     selection.domain ? isUnder(selection.domain) : undefined,
-    selection.ids && inArray(endpoints.id, selection.ids),
+    selection.ids && sql`id = any(${sql.param(selection.ids)})`,
     selection.after ? gt(endpoints.id, selection.after) : undefined,
     selection.changedSince && hasChangedSince(selection.changedSince, now),
     ...memberships,
@@ -88,24 +97,69 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   );
 }
 
-/** The total is zero when the offset is past the end. */
+/** Without words. It reads all that are selected, so a host or a domain should narrow them. */
 export async function selectEndpoints(
-  db: Queries,
+  { orm }: Queries,
+  selection: Omit<Selection, "terms">,
+  sort: Sort,
+  now: Date,
+  { offset, limit }: Range,
+): Promise<Page> {
+  const { rows } = await orm.execute<{ id: string; total: number }>(sql`
+    select id, count(*) over ()::int as total from endpoints where ${conditionOf(selection, now)}
+    order by ${orderOf(sort, now)} offset ${offset} limit ${limit}`);
+  return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
+}
+
+/** Runs a query over the selected endpoints. With words, they have a `relevance` and the closest come first. */
+function idsFrom(
+  db: Database,
   selection: Selection,
   now: Date,
-  { offset, limit }: { offset: number; limit: number | null },
-): Promise<{ ids: string[]; total: number }> {
-  const { terms, sort } = selection;
-  // Each match looks up its endpoint. Left to choose, the planner takes the filters for rare and starts from those.
-  const source = terms
-    ? sql`(${await rankedEntries(db, terms)}) matches,
-        lateral (select * from endpoints where id = endpoint_id offset 0) endpoints`
-    : sql`endpoints`;
-  const relevance = terms && sort === "relevance" ? sql`relevance desc,` : undefined;
-  const { rows } = await db.orm.execute<{ id: string; total: number }>(sql`
-    select id, count(*) over ()::int as total from ${source} where ${conditionOf(selection, now)}
-    order by ${relevance} ${sort ? orderOf(sort, now) : sql`id`} offset ${offset} limit ${limit}`);
-  return { ids: rows.map(({ id }) => id), total: rows[0]?.total ?? 0 };
+  query: (rows: SQL) => SQL,
+): Promise<string[]> {
+  const { terms, ids, host } = selection;
+  const read = async ({ orm }: Queries, source: SQL): Promise<string[]> => {
+    const selected = sql`select * from ${source} where ${conditionOf(selection, now)}`;
+    return (await orm.execute<{ id: string }>(query(selected))).rows.map(({ id }) => id);
+  };
+  if (!terms) return read(db, sql`endpoints`);
+  const ofHost = host === undefined ? undefined : sql`array(select id from endpoints where host = ${host})`;
+  return db.snapshot(async (tx) => {
+    await tx.orm.execute(SEARCH_SETTINGS);
+    const matches = await matchingEntries(tx, terms, ids ? sql`${sql.param(ids)}::text[]` : ofHost);
+    // Each match looks up its endpoint. Left to choose, the planner takes the filters for rare and starts from those.
+    return read(
+      tx,
+      sql`(${matches}) matches, lateral (select * from endpoints where id = endpoint_id offset 0) endpoints`,
+    );
+  });
+}
+
+export function lowestIds(db: Database, selection: Selection, now: Date, limit: number): Promise<string[]> {
+  return idsFrom(
+    db,
+    selection,
+    now,
+    (rows) => sql`select id from (${rows}) selected order by id limit ${limit}`,
+  );
+}
+
+/** All matches in the given order, or the closest ones if there are more than `limit`. */
+export function closestMatches(
+  db: Database,
+  selection: Selection & { terms: Term[] },
+  sort: Sort,
+  now: Date,
+  limit: number,
+): Promise<string[]> {
+  const order = sql`${sort === "relevance" ? sql`relevance desc,` : undefined} ${orderOf(sort, now)}`;
+  return idsFrom(
+    db,
+    selection,
+    now,
+    (rows) => sql`select id from (${rows} limit ${limit}) closest order by ${order}`,
+  );
 }
 
 const TITLED = { ...getTableColumns(endpoints), title: searchEntries.title };

@@ -5,6 +5,7 @@ export * from "./fingerprint.ts";
 export * from "./hosts.ts";
 export * from "./listings.ts";
 export * from "./mirror.ts";
+export * from "./ordering.ts";
 export * from "./related.ts";
 export { type Match, matchesOf } from "./search-match.ts";
 export * from "./spellings.ts";

@@ -78,6 +78,27 @@ export const LIST_FILTERS = [
 
 export const FILTER_NAMES = [...EXACT_FILTERS, ...LIST_FILTERS].map(([name]) => name);
 
+/** The value, or the values, that each filter in force allows. */
+export type Filters = { [Name in (typeof FILTER_NAMES)[number]]?: string | string[] };
+
+/** What the filters read of an endpoint. */
+export type Traits = { [Field in (typeof EXACT_FILTERS)[number][1]]?: string | null } & {
+  [Field in (typeof LIST_FILTERS)[number][1]]: string[] | null;
+};
+
+export function passesFilters(traits: Traits, filters: Filters): boolean {
+  const allows = (name: keyof Filters, values: unknown[]): boolean => {
+    const allowed = [filters[name] ?? []].flat();
+    return allowed.length === 0 || allowed.some((value) => values.includes(value));
+  };
+  const membersOf = (list: string[] | null): string[] =>
+    list === null ? [] : [...list, list.length > 0 ? "any" : "none"];
+  return (
+    LIST_FILTERS.every(([name, field]) => allows(name, membersOf(traits[field]))) &&
+    EXACT_FILTERS.every(([name, field]) => allows(name, [traits[field] ?? (name === "grade" && "none")]))
+  );
+}
+
 const BY_URL = ["url", "asc"] as const;
 const BY_GRADE = [["score", "desc"], ["grade", "asc"], BY_URL] as const;
 

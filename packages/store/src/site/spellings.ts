@@ -2,7 +2,7 @@ import { type Address, closestUrls, looseUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../db/database.ts";
-import { endpoints } from "../db/schema.ts";
+import { endpoints, REVERSED_NAME } from "../db/schema.ts";
 import type { EndpointRow } from "./reading.ts";
 
 /** A gateway may list thousands of tenants that differ only by their query. */
@@ -28,9 +28,15 @@ export async function endpointsSpelt({ orm }: Queries, asked: Address[]): Promis
   return closestUrls(asked, rows);
 }
 
+/** A query for the hosts that are this domain or one of its subdomains. A slash is the character after a dot. */
+function hostsUnder(domain: string): SQL {
+  const [name, start] = [sql.raw(REVERSED_NAME), [...domain].reverse().join("")];
+  return sql`select name from hosts where ${name} >= ${`${start}.`} and ${name} < ${`${start}/`}`;
+}
+
 /** Whether a row's host is this domain or one of its subdomains. */
 export function isUnder(domain: string): SQL {
-  return sql`right('.' || host, ${domain.length + 1}) = ${`.${domain}`}`;
+  return sql`host = any(array(${hostsUnder(domain)}))`;
 }
 
 export interface DomainListings {
@@ -50,17 +56,14 @@ export async function endpointsUnder({ orm }: Queries, host: string, limit: numb
   return { total: found[0]?.total ?? 0, rows: found.map(({ row }) => row) };
 }
 
-/** Stops at the first, since a domain is found by reading every row. */
 export async function isAnyListedOn(
   { orm }: Queries,
   domain: string,
   hasSubdomains: boolean,
 ): Promise<boolean> {
-  const isThere = hasSubdomains ? isUnder(domain) : eq(endpoints.host, domain);
-  const rows = await orm
-    .select({ id: endpoints.id })
-    .from(endpoints)
-    .where(and(isNull(endpoints.leftAt), isThere))
-    .limit(1);
+  // A limit that the planner sees would make it prefer a table to its index.
+  const { rows } = await orm.execute(sql`
+    with own as materialized (${hasSubdomains ? hostsUnder(domain) : sql`select ${domain}::text as name`})
+    select from own where (select count(*) > 0 from endpoints where host = name and left_at is null) limit 1`);
   return rows.length > 0;
 }

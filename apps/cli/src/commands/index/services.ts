@@ -5,7 +5,7 @@ import { catchUp, keepTending } from "@mcp-trust/optout";
 import { indexLedger } from "@mcp-trust/preflight/index-ledger";
 import { type Database, DatabaseUnreachable, openDatabase } from "@mcp-trust/store";
 import { startLog } from "@mcp-trust/store/log";
-import { createApp, healthApp, listen } from "@mcp-trust/web";
+import { createApp, healthApp, listen, rememberingOf } from "@mcp-trust/web";
 import type { Logger } from "pino";
 import type { Settings } from "../../command-line/settings.ts";
 import { announceOperation, crawlerFor, currentOperation, QUERY_TIMEOUT_MS } from "../../wiring/crawler.ts";
@@ -68,10 +68,11 @@ export async function run(settings: Settings, parts: Parts, hooks: RunHooks = {}
     if (parts.scheduler) await announceOperation(db, settings);
     if (parts.scheduler) await db.write((tx) => startLog(tx, logSettings));
     const operation = () => currentOperation(db, settings);
+    const remember = rememberingOf(db);
     metrics?.serve(
       healthApp(db)
         .get("/metrics", async (c) =>
-          c.text(metricsOf(await statusOf(db, await operation(), settings.redisUrl))),
+          c.text(metricsOf(await statusOf(db, await operation(), settings.redisUrl, remember))),
         )
         .onError((_error, c) => c.text("the database does not answer\n", 503)),
     );
