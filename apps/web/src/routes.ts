@@ -22,6 +22,7 @@ import { operatorRoute } from "./related/operator.ts";
 import { sameToolsRoute } from "./related/same-tools.ts";
 import { searchQuery } from "./search/in-database.ts";
 import { json, type Route, single } from "./site.ts";
+import { leftOutOfSlim } from "./slim.ts";
 import { snapshotRoute } from "./snapshot/routes.ts";
 import { versionRoutes } from "./versions/routes.ts";
 
@@ -33,15 +34,12 @@ const schemaRoutes = Object.entries(SHAPES).map(([name, shape]) =>
 /** An export writes them in this order, so that a file is there before the list that links to it. */
 export const ROUTES: readonly Route[] = [
   ...assetRoutes,
-  ...versionRoutes,
+  ...versionRoutes.map(leftOutOfSlim),
   ...endpointRoutes,
   ...logRoutes,
   ...eventRoutes,
   ...agentRoutes,
-  hostRoute,
-  operatorRoute,
-  sameToolsRoute,
-  nameRoute,
+  ...[hostRoute, operatorRoute, sameToolsRoute, nameRoute].map(leftOutOfSlim),
   ...atomRoutes,
   snapshotRoute,
   ...schemaRoutes,

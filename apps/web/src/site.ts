@@ -40,6 +40,8 @@ export interface ApiPath {
   answer: z.ZodType | string;
   /** What each query parameter means. */
   query?: Record<string, string>;
+  /** False if a slim export lacks it. */
+  inSlim?: boolean;
 }
 
 /**
@@ -168,6 +170,8 @@ export interface View<Item> {
   /** Further files that an export makes with it, such as later pages. Another route serves them. */
   more?(site: Site, item: Item): AsyncIterable<[path: string, document: Document]>;
   api?: Omit<ApiPath, "path">;
+  /** False if a slim export lacks it. */
+  inSlim?: boolean;
 }
 
 /** Several documents about each thing, so that an export reads the thing once for them all. */
@@ -182,16 +186,17 @@ export function family<Item>(source: Source<Item>, views: View<Item>[]): Route {
       return (item && views[at]?.render(site, item)) ?? null;
     },
     async *files(site, earlier) {
+      const exported = views.filter(({ inSlim = true }) => inSlim || !site.isSlim);
       for await (const [item, stamp] of outdatedItems(site, source, earlier)) {
         const name = source.nameOf(item);
         const key = source.keyOf?.(name) ?? name;
-        for (const view of views) {
+        for (const view of exported) {
           if (view.more) for await (const file of view.more(site, item)) yield [...file, stamp];
           yield [filled(view.path, key), await view.render(site, item), stamp];
         }
       }
     },
-    api: views.flatMap(({ path, api }) => (api ? { path, ...api } : [])),
+    api: views.flatMap(({ path, api, inSlim }) => (api ? { path, inSlim, ...api } : [])),
   };
 }
 

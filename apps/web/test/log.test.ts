@@ -266,6 +266,19 @@ describe("a running index", () => {
     expect(await verify(state)).toMatchObject({ cause: "altered_event" });
   });
 
+  test("a slim export has the files of cut events alone, and every event is proven from it", async () => {
+    await addEvents("a.test", 1, { facts: { added: Array.from({ length: 9000 }, (_, n) => `tool_${n}`) } });
+    await signLog(db);
+    const slim = join(index.folder, "slim");
+    await exportSite(db, SETTINGS, slim, { slim: true });
+    expect(readdirSync(join(slim, "api/events"))).toHaveLength(1);
+    for (const full of [false, true])
+      expect(await verified(undefined, { at: slim, full })).toMatchObject({
+        events: { proven: 3 },
+        erasedInAll: 0,
+      });
+  });
+
   test("a time that is corrected after a wrong clock is reported, and is no alarm", async () => {
     await addOlderEvents(1, "1 year");
     await signLog(db);

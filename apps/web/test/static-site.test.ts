@@ -83,3 +83,21 @@ test("after an opt-out no file or folder names the host, and still no link is de
   expect(naming).toEqual([]);
   expect(deadLinks()).toEqual([]);
 });
+
+test("a slim export has under three files for each endpoint, the same feeds, and no dead link", async () => {
+  const feeds = ["index", "drift", "a2a", "a2a-drift", "changes", `endpoints/${site.idOf("notes")}`];
+  const feedTexts = (): string[] =>
+    feeds.map((name) => read(`api/${name}.json`).replace(/"generatedAt":"[^"]*"/, ""));
+  const whole = feedTexts();
+  await site.product.must(["export", "site", "--slim"]);
+  expect(deadLinks()).toEqual([]);
+  expect(feedTexts()).toEqual(whole);
+  // Even with the fixed pages, in an index this small.
+  expect(files().length).toBeLessThan(3 * JSON.parse(read("api/index.json")).endpoints.length);
+  expect(
+    files().filter((path) => /^(?:hosts|names|badges|feeds|events|tools|api.tools)[\\/]/.test(path)),
+  ).toEqual([]);
+  expect(read("api/openapi.json")).not.toMatch(/badges\/|api\/tools\//);
+  const shown = await site.product.run(["show", site.urlOf("tides"), "--index", "site"]);
+  expect(shown.stderr).toContain("a slim export has no tool lists");
+});

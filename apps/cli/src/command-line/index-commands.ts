@@ -37,6 +37,7 @@ export function addIndexCommands(program: Command, settings: () => Settings): vo
     .command("export <dir>")
     .description("write the pages and feeds as files")
     .option("--force", "let an empty index replace the export of another")
+    .option("--slim", "leave out badges, tool lists and the pages of hosts, names and changes")
     .action(async (dir: string, options) =>
       (await import("../commands/index/export.ts")).exportTo(settings(), dir, options),
     );

@@ -22,6 +22,7 @@ export const toolVersions = z.array(
     digest: z.string().nullable(),
     firstSeenAt: time,
     lastSeenAt: time,
+    kept: z.boolean().optional(),
   }),
 );
 

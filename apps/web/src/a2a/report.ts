@@ -23,6 +23,7 @@ import { bullets, facts, intro, quiet, section, table, tag } from "../html/parts
 import { paths } from "../paths.ts";
 import { EVENTS_SHOWN } from "../report/page.ts";
 import type { Document, Site } from "../site.ts";
+import { linkTo } from "../slim.ts";
 
 const MOST_SHOWN = 200;
 
@@ -88,9 +89,9 @@ function recentChanges(here: Here, { host, events }: AgentDossier): Content {
 
 function content(here: Here, agent: AgentDossier): Content {
   const { host, current } = agent;
-  const kicker = html`A2A agent on <a href="${here.root}${paths.host(host)}">${line(host)}</a>`;
+  const kicker = html`A2A agent on <a href="${here.root}${linkTo.host(here, host)}">${line(host)}</a>`;
   const changes = section("changes", "History", recentChanges(here, agent));
-  const follow = html`<p>${feedLink(here, paths.agentFeed(host), "agent")}</p>`;
+  const follow = !here.isSlim && html`<p>${feedLink(here, paths.agentFeed(host), "agent")}</p>`;
   if (!current)
     return [intro(line(host), "This host no longer publishes an agent card.", kicker), follow, changes];
   const { card, cardUrl, digest, checkedAt, flags, name } = current;

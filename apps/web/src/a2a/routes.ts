@@ -30,6 +30,7 @@ import {
   type Source,
   single,
 } from "../site.ts";
+import { leftOutOfSlim } from "../slim.ts";
 import { historyRoute } from "./history.ts";
 import { agentPage } from "./report.ts";
 
@@ -145,7 +146,7 @@ const reports: Route = {
 
 export const agentRoutes: Route[] = [
   lists,
-  feeds,
+  leftOutOfSlim(feeds),
   historyRoute,
   reports,
   single("api/a2a.json", async (site) => jsonList(listHead(site), "agents", listedAgents(site.db), agentOf), {

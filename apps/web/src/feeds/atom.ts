@@ -5,9 +5,10 @@ import { readState } from "@mcp-trust/store";
 import { line } from "../html/markup.ts";
 import { siteAddress } from "../html/site-address.ts";
 import { reading } from "../http/parameters.ts";
-import { paths, rootFrom, withQuery } from "../paths.ts";
+import { rootFrom, withQuery } from "../paths.ts";
 import { type Group, newestGroups, whereOf } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
+import { linkTo } from "../slim.ts";
 import { EVENT_PARAMETERS, readEventFilter } from "./event-filter.ts";
 import { FEED_EVENT_BYTES } from "./one-event.ts";
 
@@ -34,22 +35,22 @@ function changeHtml({ sentence, words }: Change): string {
 }
 
 /** Escaping twice can make even an abridged diff too long for a feed. The entry then only links to it. */
-function entry(group: Group, epoch: string, base: string): string {
-  const whole = entryWith(group.event.changes?.map(changeHtml).join("") ?? "", group, epoch, base);
+function entry(site: Site, group: Group, epoch: string, base: string): string {
+  const whole = entryWith(site, group.event.changes?.map(changeHtml).join("") ?? "", group, epoch, base);
   if (Buffer.byteLength(whole) <= FEED_EVENT_BYTES) return whole;
-  return entryWith("<li>The changes are on this event's page.</li>", group, epoch, base);
+  return entryWith(site, "<li>The changes are on this event's page.</li>", group, epoch, base);
 }
 
-function entryWith(items: string, group: Group, epoch: string, base: string): string {
+function entryWith(site: Site, items: string, group: Group, epoch: string, base: string): string {
   const { id, severity, kind, url, at } = group.event;
   const sentence = line(group.event.sentence, TEXT_LENGTH);
   const content = `<p>${text(line(url ?? "", TEXT_LENGTH))}</p><p>${text(sentence)}</p><ul>${items}</ul>`;
+  const asJson = `<link rel="related" type="application/json" href="${base}api/events/${id}.json"/>\n`;
   return `<entry>
 <id>urn:mcp-trust:${epoch}:event:${id}</id>
 <title>${text(`[${severity}] ${line(whereOf(group), TEXT_LENGTH)}: ${sentence}`)}</title>
-<link href="${base}${paths.event(id)}"/>
-<link rel="related" type="application/json" href="${base}api/events/${id}.json"/>
-<published>${at.toISOString()}</published>
+<link href="${base}${linkTo.event(site, group.event)}"/>
+${site.isSlim ? "" : asJson}<published>${at.toISOString()}</published>
 <updated>${group.newestAt.toISOString()}</updated>
 <category term="${severity}"/><category term="${kind}"/>
 <content type="html">${escapeMarkup(content)}</content>
@@ -78,7 +79,7 @@ export async function feedOf(site: Site, { path, key, title }: Heading, groups: 
 <link rel="self" href="${base}${text(path)}"/>
 <link href="${base || "./"}"/>
 <updated>${updated.toISOString()}</updated>
-${groups.map((group) => entry(group, epoch, base)).join("")}</feed>
+${groups.map((group) => entry(site, group, epoch, base)).join("")}</feed>
 `;
   return { type: `${ATOM_TYPE}; charset=utf-8`, body };
 }

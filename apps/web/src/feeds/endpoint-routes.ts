@@ -54,12 +54,14 @@ const reports = family<ReportView>(
     },
     {
       path: paths.endpointBadge("{id}"),
+      inSlim: false,
       render: ({ now }, { report, row }) =>
         badge(report.listed ? [{ ...report, graceDays: row.graceDays }] : [], now),
       api: { summary: "An endpoint's badge", answer: BADGE_TYPE },
     },
     {
       path: paths.endpointFeed("{id}"),
+      inSlim: false,
       render: (site, { row, events }) =>
         feedOf(site, { path: paths.endpointFeed(row.id), key: row.id, title: row.url }, events.map(alone)),
       api: { summary: "An endpoint's latest changes", answer: ATOM_TYPE },

@@ -26,8 +26,19 @@ export function feedEvent(event: StoredEvent): PublicEvent {
   return { ...fitFields(eventFields(event), FEED_EVENT_BYTES - jsonBytes(uncut)), ...uncut };
 }
 
-async function* wholeById({ db }: Site, ids: number[]): AsyncGenerator<StoredEvent> {
+/** Whoever verifies such an event needs its own file, so even a slim export has that. */
+function isCutInFeeds(event: StoredEvent): boolean {
+  const { abridged, omitted } = feedEvent(event);
+  return abridged || omitted !== undefined;
+}
+
+async function* wholeById(
+  { db }: Site,
+  ids: number[],
+  isWanted = (_event: StoredEvent) => true,
+): AsyncGenerator<StoredEvent> {
   for await (const event of eventsById(db, ids)) {
+    if (!isWanted(event)) continue;
     const whole = event.isAbridged || event.facts.omitted ? await wholeEvent(db, event.id) : event;
     if (whole) yield whole;
   }
@@ -45,7 +56,7 @@ const eventSource: Source<StoredEvent> = {
   nameOf: ({ id }) => String(id),
   find: ({ db }, id) => wholeEvent(db, Number(id)),
   stamps: ({ db }) => eventStamps(db),
-  named: (site, ids) => wholeById(site, ids.map(Number)),
+  named: (site, ids) => wholeById(site, ids.map(Number), (event) => !site.isSlim || isCutInFeeds(event)),
 };
 
 const laterPages: Route = {
@@ -66,6 +77,7 @@ const eventFiles = family<StoredEvent>(eventSource, [
   },
   {
     path: "events/{id}.html",
+    inSlim: false,
     render: (site, event) => eventPage(site, event, diffPages(event), 1),
     async *more(site, event) {
       const pages = diffPages(event);

@@ -7,11 +7,12 @@ import type { ApiPath, Route, Site } from "../site.ts";
 export type Mounts = Record<string, readonly Route[]>;
 
 /** What programs can ask, by whole path. An export has only the routes that have files. */
-export function apiPaths({ isExport }: Site, mounts: Mounts): ApiPath[] {
+export function apiPaths({ isExport, isSlim }: Site, mounts: Mounts): ApiPath[] {
   return Object.entries(mounts).flatMap(([prefix, routes]) =>
     routes
       .filter((route) => route.files || !isExport)
       .flatMap((route) => route.api ?? [])
+      .filter(({ inSlim = true }) => inSlim || !isSlim)
       .map((api) => ({ ...api, path: prefix + api.path, query: isExport ? {} : api.query })),
   );
 }

@@ -1,6 +1,6 @@
 import type { StoredEvent } from "@mcp-trust/store";
-import { paths } from "../paths.ts";
 import { type Group, whereOf } from "../queries/groups.ts";
+import { linkTo } from "../slim.ts";
 import { diffOf, placeOf } from "./change-card.ts";
 import { type Content, type Here, html, line, type Markup, sentence, when } from "./markup.ts";
 import { quiet, tag } from "./parts.ts";
@@ -13,7 +13,7 @@ export function eventTag({ kind, severity }: StoredEvent): Markup {
 
 function entry(here: Here, event: StoredEvent, about: Content, more?: Content): Markup {
   return html`<li>${eventTag(event)}
-<div><a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 200)}</a>
+<div><a href="${here.root}${linkTo.event(here, event)}">${sentence(event.sentence, 200)}</a>
 <small>${about} · ${when(here, event.at)}</small>${more}</div></li>`;
 }
 

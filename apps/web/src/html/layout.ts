@@ -71,8 +71,9 @@ This index is not affiliated with the registry that it reads.</p>
 /** The page at `path`, which decides where its relative links start. */
 export function page(site: Site, path: string, heading: Heading, content: (here: Here) => Content): Document {
   const root = rootFrom(path);
+  const feed = site.isSlim ? undefined : heading.feed;
   return {
     type: "text/html; charset=utf-8",
-    body: layout(root, { ...heading, isExport: site.isExport }, content({ ...site, root })),
+    body: layout(root, { ...heading, feed, isExport: site.isExport }, content({ ...site, root })),
   };
 }

@@ -10,9 +10,9 @@ import { type Content, count, type Here, html, line, percent, utc } from "../htm
 import { intro, quiet, section, table } from "../html/parts.ts";
 import { gradeShares, sharesOf, stateShares } from "../html/shares.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
-import { paths } from "../paths.ts";
 import { censusOf } from "../queries/census.ts";
 import { json, type Route, single } from "../site.ts";
+import { linkTo } from "../slim.ts";
 
 function chart(id: string, title: string, { of, denominator }: Spread, shares: Share[]): Content {
   const bars = denominator > 0 && barList(shares, denominator);
@@ -41,7 +41,8 @@ function cardRules({ serverCardRules: all }: Census): Content {
   ]);
 }
 
-function content({ root }: Here, census: Census, asOf: Date | null): Content {
+function content(here: Here, census: Census, asOf: Date | null): Content {
+  const { root } = here;
   const { states, grades, protocolVersions, transports, flags, largestHosts } = census;
   const plain = (label: string) => ({ label, tone: "neutral" });
   const versions = sharesOf(root, "protocol", protocolVersions, plain);
@@ -50,7 +51,7 @@ function content({ root }: Here, census: Census, asOf: Date | null): Content {
   const hosts = largestHosts.counts.map(({ value, count: size }) => ({
     ...plain(line(value, 60)),
     count: size,
-    link: root + paths.host(value),
+    link: root + linkTo.host(here, value),
   }));
   const cards = census.serverCards.counts.map(({ value, count: size }) => ({
     ...(CARD_WORDS[value] ?? plain(value)),

@@ -14,6 +14,7 @@ import { reading } from "../http/parameters.ts";
 import { withQuery } from "../paths.ts";
 import { type Group, newestGroups, withEvents } from "../queries/groups.ts";
 import { type Document, type Route, type Site, single } from "../site.ts";
+import { leftOutOfSlim } from "../slim.ts";
 
 /** The filters that were given a value. A form also sends those that were not. */
 function filtersIn(query: URLSearchParams): URLSearchParams {
@@ -74,7 +75,7 @@ async function newest(site: Site, query: URLSearchParams): Promise<Document> {
   const groups = await site.remember(`changes?${filters}`, () => newestGroups(site.db, filter, PAGE_ROWS));
   const last = groups.at(-1);
   return changesPage(site, "changes/", filters, groups, (here) => {
-    if (!last) return null;
+    if (!last || here.isSlim) return null;
     const day = dayOf(last.newestAt);
     return html`<p class="more"><a href="${here.root + withQuery(dayPath(day, 1), filters)}">All of ${day}, and earlier days</a></p>`;
   });
@@ -132,6 +133,6 @@ const days: Route = {
   },
 };
 
-export const changesRoutes: Route[] = [days, single("changes/", newest)].map((route) =>
+export const changesRoutes: Route[] = [leftOutOfSlim(days), single("changes/", newest)].map((route) =>
   reading(Object.keys(EVENT_PARAMETERS), route),
 );

@@ -9,6 +9,9 @@ import { LICENCE_SCOPE } from "../snapshot/files.ts";
 const NEEDS_A_SERVER = html`This is a static copy. It lacks what needs a server: the preflight, the sub-registry,
 <code>api/lookup</code>, filters on feeds and changes, and the forms for opting out and for an operator's note.`;
 
+const SLIM = `It is also slim: it has no badges, no earlier tool lists, no feed for each endpoint or agent, and no page
+for each host, name or change.`;
+
 function row({ root }: Here, { path, summary, query }: ApiPath): Content[] {
   const local = path.startsWith("/trust/") ? path.slice("/trust/".length) : `..${path}`;
   const name = html`<code>${path.replace("/trust/", "")}</code>`;
@@ -36,7 +39,7 @@ grades in <code>_meta["${TRUST}"]</code>.</p>${under(/^\/v0\.1\//)}`;
   const preflight = html`<p>An agent can ask “may I connect this?” at <code>/mcp</code>, or with
 <code>POST /v1/preflight</code>. <a href="${here.root}preflight/">Try it in the form</a>.</p>`;
   return html`<div class="reading">${intro("API and feeds", lead)}
-${here.isExport && html`<p class="notice">${NEEDS_A_SERVER}</p>`}
+${here.isExport && html`<p class="notice">${NEEDS_A_SERVER}${here.isSlim && ` ${SLIM}`}</p>`}
 ${section("feeds", "Feeds and badges", under(/^\/trust\/(?!data\/)/))}
 ${section("snapshot", "As a data set", snapshot)}
 ${!here.isExport && section("preflight", "Before an agent connects", preflight)}

@@ -4,7 +4,7 @@ import type { ListingRow } from "@mcp-trust/store";
 import { type Content, count, type Here, html, line, outsideLink } from "../html/markup.ts";
 import { facts, quiet, section, tag } from "../html/parts.ts";
 import { TRANSPORT_WORDS } from "../html/vocabulary.ts";
-import { paths } from "../paths.ts";
+import { linkTo } from "../slim.ts";
 import type { ReportView } from "./view.ts";
 
 const LISTINGS_SHOWN = 50;
@@ -86,10 +86,12 @@ export function namespaceTag(matches: boolean): Content {
   return tag({ label, tone: matches ? "good" : "none" });
 }
 
-export function listings({ root }: Here, { row, listings: all }: ReportView): Content {
+export function listings(here: Here, { row, listings: all }: ReportView): Content {
   if (all.length === 0) return null;
   const cards = all.slice(0, LISTINGS_SHOWN).map(
-    (listing) => html`<li><h3><a href="${root}${paths.name(listing.name)}">${line(listing.name)}</a></h3>
+    (
+      listing,
+    ) => html`<li><h3><a href="${here.root}${linkTo.name(here, listing.name)}">${line(listing.name)}</a></h3>
 <p>${namespaceTag(namespaceMatches(listing.name, row.host))}</p>${facts(claimsOf(listing))}</li>`,
   );
   return section(

@@ -21,8 +21,11 @@ export const EVENTS_SHOWN = 20;
 
 function reuse(here: Here, { row, report }: ReportView): Content {
   const file = `${row.id}.json`;
-  return html`${badgeToCopy(here, paths.endpointBadge(row.id), paths.endpoint(row.id))}
-${copyable("Feed of its changes", absolute(here, paths.endpointFeed(row.id)))}
+  const badgeAndFeed =
+    !here.isSlim &&
+    html`${badgeToCopy(here, paths.endpointBadge(row.id), paths.endpoint(row.id))}
+${copyable("Feed of its changes", absolute(here, paths.endpointFeed(row.id)))}`;
+  return html`${badgeAndFeed}
 ${report.grade && copyable("Recompute the grade offline, from the JSON report", `mcp-trust check ${file}`)}
 ${row.problem === null && copyable("Probe it yourself", `mcp-trust check ${shellWord(row.url)}`)}
 <p><a href="${here.root}${paths.report(row.id)}" download="${file}">Download the JSON report</a></p>`;

@@ -8,6 +8,7 @@ import { eventTag, feedLink } from "../html/changes.ts";
 import { type Content, type Here, html, line, type Markup, sentence, utc, when } from "../html/markup.ts";
 import { facts, gradeMark, stateMark } from "../html/parts.ts";
 import { paths } from "../paths.ts";
+import { linkTo } from "../slim.ts";
 import type { ReportView } from "./view.ts";
 
 function nextProbe(here: Here, { row }: ReportView): Content {
@@ -74,7 +75,7 @@ function lastChange(here: Here, { events, report }: ReportView): Content {
     others.length > 0 &&
     html` <small>That round had <a href="#changes">${plural(others.length, "other change")}</a>.</small>`;
   return html`${eventTag(event)}
-<a href="${here.root}${paths.event(event.id)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}${more}`;
+<a href="${here.root}${linkTo.event(here, event)}">${sentence(event.sentence, 160)}</a>, ${when(here, event.at)}${more}`;
 }
 
 function related({ root }: Here, { row, operator, sharesTools }: ReportView): Content {
@@ -93,7 +94,7 @@ export function summary(here: Here, subject: ReportView): Markup {
   return html`<div class="summary">
 <div class="verdict">${gradeMark(grade, isFresh(subject.report, subject.row.graceDays, here.now))}
 <p>${score !== null && html`<b>${score}</b> / 100`}<small>${age}</small></p></div>
-<div><p class="kicker">Endpoint${host && html` on <a href="${here.root}${paths.host(host)}">${line(host, 80)}</a>`}</p>
+<div><p class="kicker">Endpoint${host && html` on <a href="${here.root}${linkTo.host(here, host)}">${line(host, 80)}</a>`}</p>
 <h1>${line(title || host || url, 80)}</h1>
 <p class="address"><code>${line(url, 500)}</code></p>
 ${facts({
@@ -103,8 +104,8 @@ ${facts({
   "Last change": lastChange(here, subject),
   Checked: checkedAt && when(here, checkedAt),
   "Next probe": nextProbe(here, subject),
-  Related: related(here, subject),
-  Follow: feedLink(here, paths.endpointFeed(subject.row.id), "endpoint"),
+  Related: !here.isSlim && related(here, subject),
+  Follow: !here.isSlim && feedLink(here, paths.endpointFeed(subject.row.id), "endpoint"),
 })}</div></div>
 ${cautions(here, subject).map((caution) => caution && html`<p class="notice">${caution}</p>`)}`;
 }

@@ -64,11 +64,12 @@ export class Audit {
   async #prove(json: JsonObject, event: PublishedEvent, position: number, path: string): Promise<boolean> {
     const { id, abridged, omitted } = event;
     const entry = await this.#tree.entryAt(position);
-    const needsOwnFile = this.#readsOwnFiles || abridged || Object.keys(omitted).length > 0;
-    const own = needsOwnFile ? await ownFileOf(this.#log, id) : json;
+    const isCut = abridged || Object.keys(omitted).length > 0;
+    const file = isCut || this.#readsOwnFiles ? await ownFileOf(this.#log, id) : null;
+    // A slim export has no file for an event that its feeds give whole.
+    const own = file ?? (isCut ? null : json);
     const whole = own && uncut(json, own);
-    if (own && needsOwnFile && !isLoggedEvent(own, entry))
-      throw altered(`event ${id}`, `api/events/${id}.json`);
+    if (file && !isLoggedEvent(file, entry)) throw altered(`event ${id}`, `api/events/${id}.json`);
     if (own && !(whole && isLoggedEvent(whole, entry))) throw altered(`event ${id}`, path);
     return own !== null;
   }

@@ -87,6 +87,10 @@ async function printList(index: IndexReader, url: string, period: Period | null)
   const version = versionIn(known, period ?? { from: 0, to: Infinity });
   const { hash, firstSeenAt, lastSeenAt } = version;
   const file = await index.toolList(hash);
+  if (!file && version.kept)
+    throw new UserError(
+      `the list was ${hash}, but this copy of the index lacks it: a slim export has no tool lists`,
+    );
   if (!file) throw new UserError(`the list was ${hash}, but the index no longer keeps it`);
   const { tools } = file;
   if (!Array.isArray(tools) || !isListOf(version, hashTools(tools)))

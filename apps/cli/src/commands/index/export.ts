@@ -8,7 +8,7 @@ import { stopSignal } from "../../wiring/stop-signal.ts";
 export async function exportTo(
   settings: Settings,
   dir: string,
-  { force }: { force?: boolean },
+  { force, slim }: { force?: boolean; slim?: boolean },
 ): Promise<void> {
   const signal = stopSignal();
   const { exportUrl } = settings;
@@ -19,7 +19,7 @@ export async function exportTo(
         `Links in feeds take the folder to be at ${operation.publicUrl}/trust/. If it is elsewhere, give --export-url.`,
       );
     await signLog(db, signal);
-    return exportSite(db, operation, dir, { signal, force });
+    return exportSite(db, operation, dir, { signal, force, slim });
   });
   console.log(
     `Wrote ${plural(written, "file")} to ${dir}, left ${unchanged} unchanged, and removed ${plural(removed, "stale one")}.`,
