@@ -60,7 +60,9 @@ const [before, whole, slim] = kinds.map(({ name, costs }): Cost => {
   const typical = (key: keyof Cost): number => median(costs.map((cost) => cost[key]));
   const cost = { cpuMs: typical("cpuMs"), wallMs: typical("wallMs"), files: typical("files") };
   const [cpu, wall, files] = [cost.cpuMs, cost.wallMs, cost.files].map((value) => value.toFixed(2));
-  console.log(`     ${name}, for each of ${ENDPOINTS} endpoints: ${wall} ms, ${cpu} ms of CPU, ${files} files`);
+  console.log(
+    `     ${name}, for each of ${ENDPOINTS} endpoints: ${wall} ms, ${cpu} ms of CPU, ${files} files`,
+  );
   return cost;
 }) as [Cost, Cost, Cost];
 atMost("time of a whole export against the release's", whole.wallMs / before.wallMs, 0.5);

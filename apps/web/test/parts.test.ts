@@ -88,6 +88,7 @@ test("a day with no round is a grey gap in the charts, and counts for nothing", 
 describe("the server's caches", () => {
   const answerOf = (length: number) => async () => ({ type: "", etag: "", bytes: Buffer.alloc(length) });
   const LARGE = 600_000;
+  const NO_QUERY = new URLSearchParams();
 
   test("keep a read of a large index until an erasure, and never a failure", async () => {
     const since = serverCaches(async () => true);
@@ -119,16 +120,19 @@ describe("the server's caches", () => {
     { length: 129 * 1024 * 1024, isKept: false },
   ])("share the build of $length bytes, and keep it: $isKept", async ({ length, isKept }) => {
     const { answer } = serverCaches(async () => false)(null);
-    const [first, second] = await Promise.all([answer("a", answerOf(length)), answer("a", answerOf(1))]);
-    const later = await answer("a", answerOf(1));
+    const [first, second] = await Promise.all([
+      answer("a", NO_QUERY, answerOf(length)),
+      answer("a", NO_QUERY, answerOf(1)),
+    ]);
+    const later = await answer("a", NO_QUERY, answerOf(1));
     expect([first?.bytes.length, second === first, later === first]).toEqual([length, true, isKept]);
   });
 
   test("do not keep an answer that was begun before an erasure", async () => {
     const since = serverCaches(async () => false);
-    const begun = since(null).answer("a", answerOf(LARGE));
+    const begun = since(null).answer("a", NO_QUERY, answerOf(LARGE));
     const { answer } = since("1");
     await begun;
-    expect(await answer("a", async () => null)).toBeNull();
+    expect(await answer("a", NO_QUERY, async () => null)).toBeNull();
   });
 });
