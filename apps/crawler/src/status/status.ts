@@ -66,7 +66,7 @@ export async function statusOf(
   remember = (_key: string, read: () => Promise<Totals>): Promise<Totals> => read(),
 ): Promise<Status> {
   const pace = { ...operation, asOf: null };
-  const totals = await remember(`totals at ${JSON.stringify(pace)}`, () => totalsOf(db, pace));
+  const totals = await remember(`totals at ${JSON.stringify(pace)}`, () => totalsOf(db.scans, pace));
   const imported = await readState(db, "import");
   return {
     hasIndex: totals.endpoints > 0 || imported !== null || (await readState(db, "operation")) !== null,

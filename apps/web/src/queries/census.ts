@@ -15,7 +15,7 @@ import type { Site } from "../site.ts";
 const MOST_VALUES = 12;
 
 export function cohortsOf({ db, now, remember }: Site): Promise<Cohort[]> {
-  return remember("cohorts", () => cohorts(db, now));
+  return remember("cohorts", () => cohorts(db.scans, now));
 }
 
 export function sizeOf(some: Cohort[]): number {
@@ -73,7 +73,7 @@ export type Spreads = ReturnType<typeof spreadsOf>;
 
 /** A note never fails, and `card.found` is the adoption itself. */
 async function serverCardRules({ db }: Site): Promise<Census["serverCardRules"]> {
-  const counts = new Map((await cardRuleCounts(db)).map((row) => [row.id, row]));
+  const counts = new Map((await cardRuleCounts(db.scans)).map((row) => [row.id, row]));
   const rules = CARD_RULES.filter(({ id, level }) => level !== "info" && id !== "card.found");
   return rules.map(({ id }) => counts.get(id) ?? { id, judged: 0, failed: 0 });
 }
@@ -82,7 +82,7 @@ export function censusOf(site: Site): Promise<Census> {
   const { db } = site;
   return site.remember("census", async () => {
     const spreads = spreadsOf(await cohortsOf(site));
-    const largest = await largestHosts(db, MOST_VALUES);
+    const largest = await largestHosts(db.scans, MOST_VALUES);
     const counts = largest.map(({ host, count }) => ({ value: host, count }));
     return {
       hosts: largest[0]?.hosts ?? 0,

@@ -25,7 +25,7 @@ export interface Selected extends Page {
 export function orderingOf({ db, now, remember }: Site, sort: Sort): Promise<Ordering> {
   // With no words, these two are one order.
   const order = sort === "relevance" ? "best" : sort;
-  return remember(`ordering by ${order}`, () => readOrdering(db, order, now));
+  return remember(`ordering by ${order}`, () => readOrdering(db.scans, order, now));
 }
 
 /** One more than are listed, if there is one. */

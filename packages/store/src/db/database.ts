@@ -75,6 +75,8 @@ export interface Backing {
   readonly failure?: Promise<never>;
   /** The database runs one transaction at a time, so writers need no lock. */
   readonly hasOneSession?: boolean;
+  /** The same database with a longer time limit, if this one has a limit. */
+  readonly forScans?: Backing;
   /** Runs first in each transaction. */
   readonly transactionSetUp?: string;
   /** Whether a pooler may give this connection's next transaction to another session. */
@@ -84,6 +86,8 @@ export interface Backing {
 
 export class Database implements Queries {
   readonly orm: Orm;
+  /** For reads of the whole index, which in a large one outlast the time limit of other queries. */
+  readonly scans: Database;
   readonly #backing: Backing;
   readonly #beginWrite: string;
   readonly #queries = new WeakMap<PoolClient, Queries>();
@@ -92,6 +96,7 @@ export class Database implements Queries {
     this.#backing = backing;
     this.#beginWrite = backing.hasOneSession ? "begin" : `begin; select pg_advisory_xact_lock(${WRITE_LOCK})`;
     this.orm = ormOn(backing.pool);
+    this.scans = backing.forScans ? new Database(backing.forScans) : this;
     // A lost connection fails the query that was using it; unheard, it would end the process.
     backing.pool.on("error", () => {});
     backing.pool.on("connect", (client) => client.on("error", () => {}));
@@ -172,6 +177,7 @@ export class Database implements Queries {
    */
   async close(waitForGuestsMs = 60_000): Promise<void> {
     await this.#backing.pool.end();
+    if (this.scans !== this) await this.scans.close();
     await this.#backing.stop?.(waitForGuestsMs);
   }
 }

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, SECOND, UserError } from "@mcp-trust/core";
+import { codeOf, MINUTE, messageOf, SECOND, UserError } from "@mcp-trust/core";
 import pg from "pg";
 import type { Backing } from "./database.ts";
 
@@ -14,7 +14,7 @@ async function isPooled(client: pg.PoolClient): Promise<boolean> {
   return !("processID" in client && client.processID === rows[0]?.id);
 }
 
-export function openServer(url: string, queryTimeoutMs?: number): Backing {
+function connectionsTo(url: string, queryTimeoutMs?: number): Backing {
   const pool = new pg.Pool({
     connectionString: withSslModeSpeltOut(url),
     application_name: "mcp-trust",
@@ -27,6 +27,13 @@ export function openServer(url: string, queryTimeoutMs?: number): Backing {
   // A frozen worker must not keep the write lock from all the others. A pooler refuses this as a start-up parameter.
   const transactionSetUp = queryTimeoutMs ? "set local idle_in_transaction_session_timeout = '10s'" : "";
   return { pool, isOwner: false, isPooled, transactionSetUp };
+}
+
+const SCAN_TIMEOUT_MS = 2 * MINUTE;
+
+export function openServer(url: string, queryTimeoutMs?: number): Backing {
+  const forScans = queryTimeoutMs ? connectionsTo(url, SCAN_TIMEOUT_MS) : undefined;
+  return { ...connectionsTo(url, queryTimeoutMs), forScans };
 }
 
 /** Postgres did not answer, which may pass. */
