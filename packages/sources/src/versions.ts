@@ -1,6 +1,7 @@
 import { asString } from "@mcp-trust/core";
 import semver from "semver";
 import type { Listing } from "./listing.ts";
+import { NameSet } from "./name-set.ts";
 
 function publishedAt({ entry }: Listing): number {
   return Date.parse(asString(entry.official.publishedAt ?? entry.official.published_at) ?? "") || 0;
@@ -19,7 +20,7 @@ function isNewer(candidate: Listing, than: Listing): boolean {
  * taken at once, so that probing can start; the other names are settled when all rows are in.
  */
 export class CurrentVersions {
-  readonly #settled = new Set<string>();
+  readonly #settled = new NameSet();
   readonly #open = new Map<string, { standing?: Listing; deleted?: Listing }>();
 
   /** True when this row is its name's current version. */

@@ -1,11 +1,12 @@
 import { plural } from "@mcp-trust/core";
 import { type Listing, type OddEntry, readEntry } from "./listing.ts";
+import { NameSet } from "./name-set.ts";
 import type { RegistryApi } from "./registry-api.ts";
 import { readRegistryFile } from "./registry-file.ts";
 import { CurrentVersions } from "./versions.ts";
 
 /** What a later process must know of a page to go on after it. */
-interface WalkedPage {
+export interface WalkedPage {
   /** Of the next page; null after the last. */
   cursor: string | null;
   /** Every name that has a row on it, and those among them whose current version it held. */
@@ -59,10 +60,10 @@ export async function* walkFile(path: string): AsyncGenerator<ListingBatch> {
 }
 
 /** Each page's entries, with the cursor that follows them. It throws when the pages do not end. */
-async function* pagesOf(api: RegistryApi, updatedSince: string | null, earlier: WalkedPage[]) {
-  const cursors = new Set(earlier.map(({ cursor }) => cursor));
-  const rowsMet = new Set<string>();
-  let cursor = earlier.at(-1)?.cursor ?? null;
+async function* pagesOf(api: RegistryApi, updatedSince: string | null, earlierCursors: (string | null)[]) {
+  const cursors = new Set(earlierCursors);
+  const rowsMet = new NameSet();
+  let cursor = earlierCursors.at(-1) ?? null;
   for (let withoutNews = 0; ; ) {
     const page = await api.page(updatedSince, cursor);
     const entries = page.rows.map(readEntry);
@@ -85,11 +86,20 @@ async function* pagesOf(api: RegistryApi, updatedSince: string | null, earlier: 
 export async function* walkRegistry(
   api: RegistryApi,
   updatedSince: string | null,
-  earlier: WalkedPage[] = [],
+  earlier: AsyncIterable<WalkedPage> | WalkedPage[] = [],
 ): AsyncGenerator<ListingBatch> {
   const versions = new CurrentVersions();
-  for (const name of earlier.flatMap(({ settled }) => settled)) versions.settle(name);
-  for await (const { entries, cursor } of pagesOf(api, updatedSince, earlier)) {
+  const cursors: (string | null)[] = [];
+  const leftOpen = new Set<string>();
+  for await (const { cursor, names, settled } of earlier) {
+    cursors.push(cursor);
+    for (const name of settled) {
+      versions.settle(name);
+      leftOpen.delete(name);
+    }
+    for (const name of names) if (!versions.isSettled(name)) leftOpen.add(name);
+  }
+  for await (const { entries, cursor } of pagesOf(api, updatedSince, cursors)) {
     const batch = sift(entries, versions);
     const names = [...new Set(entries.flatMap(({ name }) => name ?? []))];
     yield { ...batch, page: { cursor, names, settled: names.filter((name) => versions.isSettled(name)) } };
@@ -98,7 +108,7 @@ export async function* walkRegistry(
   // We hold only some rows of these names, so they are read whole. The rows of earlier pages are not
   // saved, and promoting an older version does not touch its `updatedAt`.
   const partlyRead = new Set([
-    ...earlier.flatMap(({ names }) => names).filter((name) => !versions.isSettled(name)),
+    ...[...leftOpen].filter((name) => !versions.isSettled(name)),
     ...(updatedSince === null ? [] : versions.openNames),
   ]);
   yield* inBatches(versions.remaining().filter(({ name }) => !partlyRead.has(name)));

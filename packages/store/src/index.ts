@@ -14,6 +14,7 @@ export { type EventGroup, eventGroups } from "./events/groups.ts";
 export * from "./listings/absences.ts";
 export { announceMove, ripeMoves } from "./listings/listing-events.ts";
 export * from "./listings/listings.ts";
+export * from "./listings/out-of-scope.ts";
 export * from "./listings/saved-walk.ts";
 export * from "./optout/exclusions.ts";
 export * from "./rounds/documents.ts";

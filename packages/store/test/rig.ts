@@ -1,6 +1,7 @@
 import { normaliseUrl } from "@mcp-trust/core";
 import { concludeRound, keysOf } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
+import { vi } from "vitest";
 import { live } from "../../judge/test/rounds.ts";
 import { claimHost, groupHosts, loadTexts, recordRound, saveListings } from "../src/index.ts";
 
@@ -73,4 +74,15 @@ export async function tablesNaming(db, text) {
       found.push(table);
   }
   return found;
+}
+
+/** How often `work` takes the write lock. */
+export async function writesOf(db, work) {
+  const write = vi.spyOn(db, "write");
+  try {
+    await work();
+    return write.mock.calls.length;
+  } finally {
+    write.mockRestore();
+  }
 }

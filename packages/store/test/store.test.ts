@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -316,7 +316,7 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       test("changes when an advisory reaches a stored verdict", async () => {
         const [{ id }] = await rows(db, "select id from endpoints");
         const finding = { id: LISTING_RULES[0].id, level: "error", message: "An advisory." };
-        await saveListingFindings(db, new Map([[id, [finding]]]));
+        await saveListingFindings(db, [{ id, token: randomUUID(), findings: [finding] }]);
         const before = await fingerprint(db, ages);
         await settleListingFindings(db, new AbortController().signal);
         expect((await storedRecord()).verdict.findings).toContainEqual(finding);

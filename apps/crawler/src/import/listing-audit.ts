@@ -1,15 +1,18 @@
-import { messageOf } from "@mcp-trust/core";
-import { type Finding, findingsOf, LISTING_RULES } from "@mcp-trust/judge";
+import { messageOf, VERSION } from "@mcp-trust/core";
+import { findingsOf, LISTING_RULES, RULES_VERSION } from "@mcp-trust/judge";
 import { listingFacts, OSV_BATCH, Osv, queriesFor } from "@mcp-trust/sources";
-import { writeState } from "@mcp-trust/store";
 import {
   dropStaleAdvisories,
-  endpointsWithListings,
-  entriesWithPackages,
+  dueAudits,
+  duePackages,
+  forgetPackages,
+  type ListedEndpoint,
+  type PackagesByListing,
   readAdvisories,
+  requestAuditsUnder,
   saveAdvisories,
+  saveListedPackages,
   saveListingFindings,
-  unauditedFingerprint,
 } from "@mcp-trust/store/audit";
 import type { Crawler } from "../context.ts";
 
@@ -17,49 +20,55 @@ import type { Crawler } from "../context.ts";
 async function refreshAdvisories({ db, egress, proxy, signal }: Crawler, base: string): Promise<void> {
   const osv = new Osv(base, { ...egress, proxy }, signal);
   try {
-    for await (const entries of entriesWithPackages(db)) {
-      const queries = queriesFor(entries);
-      for (const { key, answer, isFresh } of await readAdvisories(db, [...queries.keys()])) {
-        osv.remember(answer ?? []);
-        if (isFresh) queries.delete(key);
-      }
-      const [keys, bodies] = [[...queries.keys()], [...queries.values()]];
-      while (keys.length > 0) {
-        await saveAdvisories(db, keys.splice(0, OSV_BATCH), await osv.query(bodies.splice(0, OSV_BATCH)));
-      }
+    for (let due = await duePackages(db, OSV_BATCH); due.length > 0; due = await duePackages(db, OSV_BATCH)) {
+      const dueKeys = new Set(due.map(({ key }) => key));
+      const queries = queriesFor(due.flatMap(({ server }) => (server ? [server] : [])));
+      const asked = new Map([...queries].filter(([key]) => dueKeys.has(key)));
+      const unlisted = [...dueKeys].filter((key) => !asked.has(key));
+      await forgetPackages(db, unlisted);
+      for (const { answer } of due) osv.remember(answer ?? []);
+      await saveAdvisories(db, [...asked.keys()], await osv.query([...asked.values()]));
     }
   } finally {
     osv.close();
   }
 }
 
-async function judgeListings({ db, signal }: Crawler): Promise<void> {
-  const fingerprint = await unauditedFingerprint(db);
-  if (fingerprint === null) return;
-  for await (const page of endpointsWithListings(db)) {
+function packagesOf(page: ListedEndpoint[]): PackagesByListing {
+  const listings = [...new Set(page.flatMap((endpoint) => endpoint.listings))];
+  return new Map(listings.map(({ name, entry }) => [name, [...queriesFor([entry.server]).keys()]]));
+}
+
+/** Judges the endpoints whose audit is due. Until OSV has had its turn, those with packages stay due. */
+async function judgeDue({ db, settings, signal }: Crawler, when: "before OSV" | "after OSV"): Promise<void> {
+  for await (const page of dueAudits(db)) {
     if (signal.aborted) return;
-    const queries = queriesFor(page.flatMap(({ listings }) => listings.map(({ entry }) => entry.server)));
-    const answers = new Map(
-      (await readAdvisories(db, [...queries.keys()])).map((row) => [row.key, row.answer]),
-    );
-    const found = page.map(({ id, host, listings }): [string, Finding[]] => {
+    const packages = packagesOf(page);
+    await saveListedPackages(db, packages, settings.osv !== null);
+    const keysOf = ({ listings }: ListedEndpoint): string[] =>
+      listings.flatMap(({ name }) => packages.get(name) ?? []);
+    const ready = when === "after OSV" ? page : page.filter((endpoint) => keysOf(endpoint).length === 0);
+    const answers = await readAdvisories(db, [...new Set(ready.flatMap(keysOf))]);
+    const audited = ready.map(({ id, token, host, listings }) => {
       const facts = listings.map((listing) => listingFacts(listing, host, answers));
       // An endpoint with no listing came from a list of URLs or left our scope: no registry was asked.
-      return [id, facts.length > 0 ? findingsOf(LISTING_RULES, facts) : []];
+      return { id, token, findings: facts.length > 0 ? findingsOf(LISTING_RULES, facts) : [] };
     });
-    await saveListingFindings(db, new Map(found));
+    await saveListingFindings(db, audited);
   }
-  await db.write((tx) => writeState(tx, "listingAudit", fingerprint));
 }
 
 /** Runs after an import, beside the probes. A failure of OSV is logged, and shows as "not checked". */
 export async function auditListings(crawler: Crawler): Promise<void> {
   const { db, log, settings, signal } = crawler;
-  if (settings.osv !== null) {
+  // A release may read listings differently under the same rules, and packages fall due only while OSV is on.
+  await requestAuditsUnder(db, JSON.stringify([VERSION, RULES_VERSION, settings.osv !== null]), signal);
+  await judgeDue(crawler, "before OSV");
+  if (settings.osv !== null && !signal.aborted) {
     await refreshAdvisories(crawler, settings.osv).catch((error: unknown) => {
       if (!signal.aborted) log.warn(`advisories were not checked: ${messageOf(error)}`);
     });
   }
   await dropStaleAdvisories(db);
-  await judgeListings(crawler);
+  await judgeDue(crawler, "after OSV");
 }

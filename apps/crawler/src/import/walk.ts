@@ -3,7 +3,9 @@ import {
   DeadEnd,
   type Listing,
   type ListingBatch,
+  NameSet,
   RegistryApi,
+  type WalkedPage,
   walkFile,
   walkRegistry,
 } from "@mcp-trust/sources";
@@ -18,6 +20,7 @@ import {
   holdRemovals,
   type ImportState,
   removeListings,
+  savedPages,
   saveListings,
   savePage,
   topUpSample,
@@ -48,7 +51,7 @@ function isTooLarge({ status, entry }: Listing): boolean {
 async function* batchesOf(
   { settings, egress, proxy, signal }: Crawler,
   since: string | null,
-  earlier: Walk["pages"],
+  earlier?: AsyncIterable<WalkedPage>,
 ): AsyncGenerator<ListingBatch> {
   if (!isRegistryUrl(settings.registry)) return yield* walkFile(settings.registry);
   const api = new RegistryApi(settings.registry, { ...egress, proxy }, signal, {
@@ -63,7 +66,7 @@ async function* batchesOf(
 
 /** Stores the batches of one walk, and counts what they held. */
 class Intake {
-  readonly seen = new Set<string>();
+  readonly seen = new NameSet();
   readonly #crawler: Crawler;
   readonly #options: ImportOptions;
   #changed = 0;
@@ -123,15 +126,17 @@ export async function importChanges(
   options: ImportOptions,
 ): Promise<Partial<ImportState>> {
   const { db } = crawler;
-  const [startedAt, listings] = [await databaseNow(db), await countListings(db)];
+  const startedAt = await databaseNow(db);
   const since = new Date(Date.parse(state.startedAt ?? "") - OVERLAP_MS).toISOString();
   const intake = new Intake(crawler, options);
   const erased = new Set<string>();
-  for await (const batch of batchesOf(crawler, since, [])) {
+  for await (const batch of batchesOf(crawler, since)) {
     await intake.save(batch);
     for (const name of batch.erased ?? []) erased.add(name);
   }
-  const absent = erased.size > 0 ? await absences(db, new Date(startedAt), (name) => erased.has(name)) : [];
+  const absent = await absences(db, new Date(startedAt), () => true, [...erased]);
+  // The count reads every listing, and matters only as a measure of the absent ones.
+  const listings = absent.length > 0 ? await countListings(db) : 0;
   await intake.finish("the registry's changes", state, absent, listings);
   return { startedAt };
 }
@@ -139,7 +144,7 @@ export async function importChanges(
 async function newWalk({ db }: Crawler, scope: string): Promise<Walk> {
   const start = { scope, startedAt: await databaseNow(db), listings: await countListings(db) };
   await beginWalk(db, start);
-  return { ...start, pages: [] };
+  return { ...start, pages: 0 };
 }
 
 /** Gives what is to be stored of the import, or null if it stopped for the recent changes to be read. */
@@ -150,12 +155,12 @@ export async function importWhole(
 ): Promise<Partial<ImportState> | null> {
   const { db, log, settings } = crawler;
   const { startedAt, listings, pages } = unfinished ?? (await newWalk(crawler, state.scope));
-  if (unfinished) log.info(`going on with the whole registry, after ${plural(pages.length, "page")}`);
+  if (unfinished) log.info(`going on with the whole registry, after ${plural(pages, "page")}`);
   const intake = new Intake(crawler, options);
-  for (const name of pages.flatMap(({ names }) => names)) intake.seen.add(name);
+  for await (const { names } of savedPages(db)) for (const name of names) intake.seen.add(name);
   const stopsAt = state.startedAt === null ? Infinity : Date.now() + LONGEST_STRETCH_MS;
   try {
-    for await (const batch of batchesOf(crawler, null, pages)) {
+    for await (const batch of batchesOf(crawler, null, savedPages(db))) {
       await intake.save(batch);
       if (!batch.page?.cursor) continue;
       await savePage(db, batch.page);

@@ -54,8 +54,7 @@ export function indexLedger(db: Database, operation: () => Promise<Operation>): 
         const indexed = await findIndexed(tx, target.addresses);
         if (!indexed) return { ...UNLISTED, neighbours };
         const queries = queriesFor(indexed.listings.map(({ entry }) => entry.server));
-        const rows = await readAdvisories(tx, [...queries.keys()]);
-        const advisories = new Map(rows.map(({ key, answer }) => [key, answer]));
+        const advisories = await readAdvisories(tx, [...queries.keys()]);
         return { ...knownOf(indexed, advisories, target, pace), neighbours };
       });
     },

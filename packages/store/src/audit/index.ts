@@ -1,2 +1,3 @@
 export * from "./advisories.ts";
+export { dueAudits, type ListedEndpoint, requestAuditsUnder } from "./audits-due.ts";
 export * from "./listing-findings.ts";

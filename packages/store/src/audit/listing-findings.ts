@@ -1,56 +1,29 @@
-import { type Finding, LISTING_RULES, RULES_VERSION, withFindings } from "@mcp-trust/judge";
+import { type Finding, LISTING_RULES, withFindings } from "@mcp-trust/judge";
 import { readRecord } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import type { StoredEntry } from "../db/schema.ts";
-import { readState } from "../db/state.ts";
 import { saveRecord } from "../rounds/save-record.ts";
 import { NOW } from "../schedule/schedule.ts";
-import { inPages, listingsOf } from "../site/reading.ts";
-
-export interface ListedEndpoint {
-  id: string;
-  host: string;
-  listings: { name: string; status: string; entry: StoredEntry }[];
-}
-
-/** A hash of all that listing findings are made from. Null when they were last made from just that. */
-export async function unauditedFingerprint(db: Queries): Promise<string | null> {
-  const { rows } = await db.orm.execute<{ hash: string }>(sql`
-    select md5(concat(
-      (select concat(count(*), ':', sum(hashtextextended(name || status || digest, 0))) from listings), ':',
-      (select sum(hashtextextended(key || answer, 0)) from package_advisories))) as hash`);
-  const fingerprint = `${RULES_VERSION}:${rows[0]?.hash}`;
-  return (await readState(db, "listingAudit")) === fingerprint ? null : fingerprint;
-}
-
-/** Every endpoint with its listings, deleted ones too, a page at a time. */
-export async function* endpointsWithListings(db: Queries): AsyncGenerator<ListedEndpoint[]> {
-  type Row = { id: string; host: string };
-  const read = async (after: string): Promise<Row[]> =>
-    (await db.orm.execute<Row>(sql`select id, host from endpoints where id > ${after} order by id limit 500`))
-      .rows;
-  for await (const rows of inPages(read, (row) => row.id)) {
-    const listings = await listingsOf(
-      db,
-      rows.map(({ id }) => id),
-    );
-    yield rows.map((row) => ({ ...row, listings: listings.get(row.id) ?? [] }));
-  }
-}
+import { type DueAudit, endAudits } from "./audits-due.ts";
 
 /** Writes only those that differ. An endpoint that was never attempted will get them with its first claim. */
-export async function saveListingFindings(db: Database, found: Map<string, Finding[]>): Promise<void> {
-  const texts = [...found.values()].map((findings) => JSON.stringify(findings));
-  await db.write(({ orm }) =>
-    orm.execute(sql`
+export async function saveListingFindings(
+  db: Database,
+  audited: (DueAudit & { findings: Finding[] })[],
+): Promise<void> {
+  if (audited.length === 0) return;
+  const ids = sql.param(audited.map(({ id }) => id));
+  const texts = sql.param(audited.map(({ findings }) => JSON.stringify(findings)));
+  await db.write(async (tx) => {
+    await tx.orm.execute(sql`
       insert into listing_findings (endpoint_id, findings, settled)
       select id, given.findings, attempted_at = 'epoch' and checked_at is null
-      from unnest(${sql.param([...found.keys()])}::text[], ${sql.param(texts)}::text[]) as given (id, findings)
+      from unnest(${ids}::text[], ${texts}::text[]) as given (id, findings)
       join endpoints using (id)
       where given.findings <> coalesce((select findings from listing_findings where endpoint_id = id), '[]')
-      on conflict (endpoint_id) do update set findings = excluded.findings, settled = excluded.settled`),
-  );
+      on conflict (endpoint_id) do update set findings = excluded.findings, settled = excluded.settled`);
+    await endAudits(tx, audited);
+  });
 }
 
 // A probe in flight would overwrite the verdict with what it read at its claim, so its host waits.
@@ -74,5 +47,7 @@ async function settleSome(tx: Queries): Promise<number> {
 
 /** Brings stored verdicts up to date without a round: a deleted listing's endpoint gets no more of those. */
 export async function settleListingFindings(db: Database, signal: AbortSignal): Promise<void> {
+  // This runs every few seconds, and mostly finds no reason to take the write lock.
+  if ((await db.prepared("select from listing_findings where not settled limit 1")).length === 0) return;
   while (!signal.aborted && (await db.write(settleSome)) > 0);
 }

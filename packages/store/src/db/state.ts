@@ -72,7 +72,7 @@ interface Values {
   importLease: string;
   /** When an opt-out was last lifted. Only a whole walk begun later brings the host back. */
   relistedAt: string;
-  /** A hash of what the listing findings were last made from. */
+  /** The rules under which every endpoint's audit was last asked for. */
   listingAudit: string;
   /** The last message read, and the mailbox that its number is valid in. */
   mailCursor: { mailbox: string; uid: number };

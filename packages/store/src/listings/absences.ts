@@ -30,11 +30,12 @@ export async function countListings({ orm }: Queries): Promise<number> {
   return orm.$count(listings, IS_STANDING);
 }
 
-/** Those imported before `startedAt` for which `isAbsent` holds. */
+/** Those imported before `startedAt` for which `isAbsent` holds. With `only`, no other name is read. */
 export async function absences(
   db: Queries,
   startedAt: Date,
   isAbsent: (name: string) => boolean,
+  only?: string[],
 ): Promise<Absence[]> {
   const now = await believedTime(db, new Date(await databaseNow(db)));
   const found: Absence[] = [];
@@ -46,7 +47,7 @@ export async function absences(
         heldMs: sql<number | null>`1000 * extract(epoch from ${now}::timestamptz - absent_since)::float8`,
       })
       .from(listings)
-      .where(and(gt(listings.name, after), lt(listings.importedAt, startedAt)))
+      .where(and(gt(listings.name, after), lt(listings.importedAt, startedAt), only && among(only)))
       .orderBy(listings.name)
       .limit(5000);
   for await (const rows of inPages(read, (row) => row.name))

@@ -1,8 +1,9 @@
 import { type Address, asArray, type JsonObject, type Transport } from "@mcp-trust/core";
 import { endpointIdOf, sha256 } from "@mcp-trust/drift";
-import { eq, inArray, sql } from "drizzle-orm";
+import { inArray, sql } from "drizzle-orm";
+import { requestAudits } from "../audit/audits-due.ts";
 import type { Database, Queries } from "../db/database.ts";
-import { endpoints, listedUrls, listings, optOuts } from "../db/schema.ts";
+import { listedUrls, listings, optOuts } from "../db/schema.ts";
 import { optedOutAmong } from "../optout/suspensions.ts";
 import { refreshHosts } from "../schedule/operators.ts";
 import { indexListings } from "../site/search-entries.ts";
@@ -40,6 +41,7 @@ async function refreshEndpoints(tx: Queries, links: Link[]): Promise<void> {
     ) l
     where e.id = touched.id returning e.id, e.url, e.host`);
   await indexListings(tx, rows);
+  await requestAudits(tx, sql`select unnest(${column(rows, ({ id }) => id)}::text[])`);
   await refreshHosts(tx, [...new Set(rows.map(({ host }) => host))]);
 }
 
@@ -94,35 +96,51 @@ async function insertListings({ orm }: Queries, rows: Prepared[]): Promise<Link[
   return links.map(({ name, id, transport }) => ({ name, endpointId: id, transport }));
 }
 
+/** Those that differ from what is stored, and the stored status of each name that is known. */
+async function compare(
+  db: Queries,
+  incoming: IncomingListing[],
+  inScope: InScope,
+): Promise<{ changed: Prepared[]; known: Map<string, { status: string }> }> {
+  const { orm } = db;
+  const hosts = incoming.flatMap(({ remotes }) => remotes.map(({ host }) => host));
+  const leftOut = await orm
+    .select()
+    .from(optOuts)
+    .where(sql`host = any(${sql.param(hosts)})`);
+  const optedOut = new Set(leftOut.map(({ host }) => host));
+  const ids = incoming.flatMap(({ remotes }) => remotes.map(({ normalised }) => endpointIdOf(normalised)));
+  const urlsOut = await optedOutAmong(db, ids);
+  const stored = await orm
+    .select({ name: listings.name, digest: listings.digest, status: listings.status })
+    .from(listings)
+    .where(sql`name = any(${column(incoming, ({ name }) => name)})`);
+  const known = new Map(stored.map((row) => [row.name, row]));
+  const changed = incoming
+    .map((listing) =>
+      prepare(listing, (host, id) => !optedOut.has(host) && !urlsOut.has(id) && inScope(listing.name, host)),
+    )
+    .filter(({ name, digest, status, remotes }) => {
+      const was = known.get(name);
+      if (status === "deleted") return was !== undefined && was.status !== "deleted";
+      return was ? was.digest !== digest : remotes.length > 0;
+    });
+  return { changed, known };
+}
+
 /** Stores the current version of each name, and says how many had changed. */
-export function saveListings(db: Database, incoming: IncomingListing[], inScope: InScope): Promise<number> {
+export async function saveListings(
+  db: Database,
+  incoming: IncomingListing[],
+  inScope: InScope,
+): Promise<number> {
+  // Most pages of a whole walk hold nothing new, and need no lock to tell.
+  const differing = new Set((await compare(db, incoming, inScope)).changed.map(({ name }) => name));
+  if (differing.size === 0) return 0;
+  const candidates = incoming.filter(({ name }) => differing.has(name));
   return db.write(async (tx) => {
     const { orm } = tx;
-    const hosts = incoming.flatMap(({ remotes }) => remotes.map(({ host }) => host));
-    const leftOut = await orm
-      .select()
-      .from(optOuts)
-      .where(sql`host = any(${sql.param(hosts)})`);
-    const optedOut = new Set(leftOut.map(({ host }) => host));
-    const ids = incoming.flatMap(({ remotes }) => remotes.map(({ normalised }) => endpointIdOf(normalised)));
-    const urlsOut = await optedOutAmong(tx, ids);
-    const stored = await orm
-      .select({ name: listings.name, digest: listings.digest, status: listings.status })
-      .from(listings)
-      .where(sql`name = any(${column(incoming, ({ name }) => name)})`);
-    const known = new Map(stored.map((row) => [row.name, row]));
-    const changed = incoming
-      .map((listing) =>
-        prepare(
-          listing,
-          (host, id) => !optedOut.has(host) && !urlsOut.has(id) && inScope(listing.name, host),
-        ),
-      )
-      .filter(({ name, digest, status, remotes }) => {
-        const was = known.get(name);
-        if (status === "deleted") return was !== undefined && was.status !== "deleted";
-        return was ? was.digest !== digest : remotes.length > 0;
-      });
+    const { changed, known } = await compare(tx, candidates, inScope);
     if (changed.length === 0) return 0;
     const statusOf = changed.filter(({ name, status }) => (known.get(name)?.status ?? status) !== status);
     await announceStatuses(tx, new Map(statusOf.map(({ name, status }) => [name, status])));
@@ -164,28 +182,4 @@ export async function removeListings(
       await refreshEndpoints(tx, await unlink(tx, batch));
     });
   }
-}
-
-export interface ScopeChange {
-  /** The names with a remote that is out of scope. An import brings their other remotes back. */
-  names: string[];
-  /** The endpoints that are listed, and those among them that no listing would keep in scope. */
-  listed: number;
-  leaving: number;
-}
-
-export async function outOfScope({ orm }: Queries, inScope: InScope): Promise<ScopeChange> {
-  const links = await orm
-    .select({ name: listedUrls.name, status: listings.status, id: endpoints.id, host: endpoints.host })
-    .from(listedUrls)
-    .innerJoin(listings, eq(listings.name, listedUrls.name))
-    .innerJoin(endpoints, eq(endpoints.id, listedUrls.endpointId));
-  const fits = ({ name, host }: (typeof links)[number]): boolean => inScope(name, host);
-  const standing = links.filter(({ status }) => status !== "deleted");
-  const listed = new Set(standing.map(({ id }) => id)).size;
-  return {
-    names: [...new Set(links.filter((link) => !fits(link)).map(({ name }) => name))],
-    listed,
-    leaving: listed - new Set(standing.filter(fits).map(({ id }) => id)).size,
-  };
 }

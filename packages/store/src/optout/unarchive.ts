@@ -1,5 +1,6 @@
 import { asArray } from "@mcp-trust/core";
 import { eq, sql } from "drizzle-orm";
+import { requestAudits } from "../audit/audits-due.ts";
 import { type ForeignKey, foreignKeys, writableColumns } from "../db/catalogue.ts";
 import type { Queries } from "../db/database.ts";
 import { listings, type StoredEntry } from "../db/schema.ts";
@@ -75,6 +76,8 @@ export async function bringBack(tx: Queries, host: string): Promise<void> {
   await rebuildStaleEntries(tx);
   await tx.orm.execute(sql`delete from ${archive} a where ${IS_FREE}`);
   await refreshHosts(tx, [host]);
+  // Its listings, their advisories and the rules may all have changed while it was away.
+  await requestAudits(tx, sql`select id from endpoints where host = ${host}`);
   // Only a whole import finds what the registry changed meanwhile.
   await writeState(tx, "relistedAt", await databaseNow(tx));
   await noteErasure(tx);
