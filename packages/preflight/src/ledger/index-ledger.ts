@@ -2,7 +2,15 @@ import { MINUTE, normaliseUrl } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { findingsOf, LISTING_RULES } from "@mcp-trust/judge";
 import { queriesFor } from "@mcp-trust/sources";
-import { type Database, dossiers, isOptedOut, isUrlOptedOut, type Operation, Upkeep } from "@mcp-trust/store";
+import {
+  type Database,
+  dossiers,
+  isOptedOut,
+  isUrlOptedOut,
+  type Operation,
+  type Queries,
+  Upkeep,
+} from "@mcp-trust/store";
 import { readAdvisories } from "@mcp-trust/store/audit";
 import {
   addOne,
@@ -21,7 +29,7 @@ import {
 import { endpointsUnder } from "@mcp-trust/store/site";
 import { toolSummaries } from "../answer/details.ts";
 import { knownOf } from "../lookup/from-index.ts";
-import { type Known, type Ledger, MAX_PINS, PIN_LIFETIME_MS } from "./ledger.ts";
+import { type CounterTransaction, type Known, type Ledger, MAX_PINS, PIN_LIFETIME_MS } from "./ledger.ts";
 
 const NEIGHBOURS = 10;
 
@@ -32,6 +40,16 @@ const UNLISTED: Known = {
     declaresMalware: false,
   },
 };
+
+function countersOn(tx: Queries): CounterTransaction {
+  return {
+    read: (keys) => readCounts(tx, keys),
+    write: (counts) => writeCounts(tx, counts),
+    crawlerWaitMs: (host, spacingMs) => crawlerWaitMs(tx, host, spacingMs),
+    operatorLoad: (host) => operatorLoad(tx, host),
+    holdCrawler: (host, ms, starts) => holdCrawler(tx, host, ms, starts),
+  };
+}
 
 /** All processes on one database share it. */
 export function indexLedger(db: Database, operation: () => Promise<Operation>): Ledger {
@@ -67,16 +85,8 @@ export function indexLedger(db: Database, operation: () => Promise<Operation>): 
       (await isListed(db, endpointIdOf(normaliseUrl(url.href).normalised))) || isUrlOptedOut(db, url),
     isOptedOut: (host) => isOptedOut(db, host),
     addOne: (key, windowMs) => addOne(db, key, windowMs).finally(tidy),
-    withCounters: (work) =>
-      db.write((tx) =>
-        work({
-          read: (keys) => readCounts(tx, keys),
-          write: (counts) => writeCounts(tx, counts),
-          crawlerWaitMs: (host, spacingMs) => crawlerWaitMs(tx, host, spacingMs),
-          operatorLoad: (host) => operatorLoad(tx, host),
-          holdCrawler: (host, ms, starts) => holdCrawler(tx, host, ms, starts),
-        }),
-      ),
+    readCounters: (work) => db.snapshot((tx) => work(countersOn(tx))),
+    withCounters: (work) => db.write((tx) => work(countersOn(tx))),
     repin: (key, follow) =>
       db.write(async (tx) => {
         const known = await readPin(tx, key);

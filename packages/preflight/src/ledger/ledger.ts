@@ -23,12 +23,16 @@ export interface Known {
   };
 }
 
-/** The counts and the crawler's visits, inside one step that no other caller can come between. */
-export interface CounterTransaction {
+/** The counts and the crawler's visits. */
+export interface CounterReader {
   read(keys: string[]): Promise<Counts>;
-  write(counts: Counts): Promise<void>;
   crawlerWaitMs(host: string, spacingMs: number): Promise<number>;
   operatorLoad(host: string): Promise<OperatorLoad>;
+}
+
+/** One step that no other caller can come between. */
+export interface CounterTransaction extends CounterReader {
+  write(counts: Counts): Promise<void>;
   holdCrawler(host: string, ms: number, starts: boolean): Promise<void>;
 }
 
@@ -40,6 +44,8 @@ export interface Ledger {
   isOffLimits(url: URL): Promise<boolean>;
   isOptedOut(host: string): Promise<boolean>;
   addOne(key: string, windowMs: number): Promise<Count>;
+  /** Holds up no probe. What it reads may have changed by the time that it returns. */
+  readCounters<Result>(work: (counters: CounterReader) => Promise<Result>): Promise<Result>;
   withCounters<Result>(work: (counters: CounterTransaction) => Promise<Result>): Promise<Result>;
   /** Null when there is no room for a new pin. A pin is never pushed out by others. */
   repin<Step extends { pin: BlindPin }>(

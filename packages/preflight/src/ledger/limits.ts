@@ -1,7 +1,7 @@
 import { HOUR, MINUTE, pause, SECOND } from "@mcp-trust/core";
 import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import { sha256 } from "@mcp-trust/drift";
-import type { Counts, Ledger } from "./ledger.ts";
+import type { CounterReader, CounterTransaction, Counts, Ledger } from "./ledger.ts";
 
 export interface Quotas {
   /** Live look-ups a minute. A caller may ask ten times as many questions. */
@@ -48,6 +48,18 @@ export interface Turn {
   end(pauseMs: number): Promise<void>;
 }
 
+interface Wait {
+  scope: Scope;
+  waitMs: number;
+}
+
+/** What a caller may take now: the counts as they would then be, and the keys of a free slot and place. */
+interface Opening {
+  next: Counts;
+  slot: string;
+  place: string;
+}
+
 /** Longer than any probe, so that it ends by itself only when its process has died. */
 const LEASE_MS = 12 * SECOND;
 const POLL_MS = 150;
@@ -92,8 +104,12 @@ export class Limits {
 
   async countLookUp(caller: string): Promise<void> {
     const gates = this.#lookUpGates(caller);
+    const pass = async (counters: CounterReader): Promise<Counts | Limited> =>
+      passed(gates, await counters.read(gates.map(({ key }) => key)));
+    const seen = await this.#ledger.readCounters(pass);
+    if (seen instanceof Limited) throw seen;
     const outcome = await this.#ledger.withCounters(async (counters) => {
-      const next = passed(gates, await counters.read(gates.map(({ key }) => key)));
+      const next = await pass(counters);
       return next instanceof Limited ? next : counters.write(next);
     });
     if (outcome) throw outcome;
@@ -116,52 +132,70 @@ export class Limits {
     }
   }
 
-  #tryTurn(
+  /** Probes need the write lock too, so it is taken only once there is an opening, which is then checked again. */
+  async #tryTurn(caller: string, host: string, spacingMs: number): Promise<Turn | Limited | Wait> {
+    const find = (counters: CounterReader) => this.#findOpening(counters, caller, host, spacingMs);
+    const seen = await this.#ledger.readCounters(find);
+    if (!("slot" in seen)) return seen;
+    return this.#ledger.withCounters(async (counters) => {
+      const found = await find(counters);
+      return "slot" in found ? this.#take(counters, found, host, spacingMs) : found;
+    });
+  }
+
+  async #findOpening(
+    counters: CounterReader,
     caller: string,
     host: string,
     spacingMs: number,
-  ): Promise<Turn | Limited | { scope: Scope; waitMs: number }> {
+  ): Promise<Opening | Limited | Wait> {
     const [spaced, busy] = [keyOf("spaced", host), keyOf("busy", host)];
     const gates: Gate[] = [
       ...this.#lookUpGates(caller),
       { scope: "host", key: keyOf("probes", host), most: this.#quotas.perHost, windowMs: HOUR },
     ];
-    const lasting = (leftMs: number) => ({ count: 1, leftMs });
-    return this.#ledger.withCounters(async (counters) => {
-      const { places, crawlerProbes, pauseMs: pausedMs } = await counters.operatorLoad(host);
-      const counts = await counters.read([...gates.map(({ key }) => key), spaced, busy, ...SLOTS, ...places]);
-      const next = passed(gates, counts);
-      if (next instanceof Limited) return next;
-      // While one of our probes holds the crawler off, its lease says nothing of when the host is free.
-      const heldMs = counts.has(busy) ? POLL_MS : await counters.crawlerWaitMs(host, spacingMs);
-      const waitMs = Math.max(heldMs, pausedMs, counts.get(spaced)?.leftMs ?? 0);
-      if (waitMs > 0) return { scope: "host", waitMs };
-      const place = places.find((key) => !counts.has(key));
-      const probes = crawlerProbes + places.filter((key) => counts.has(key)).length;
-      if (!place || probes >= PROBES_PER_OPERATOR) return { scope: "host", waitMs: POLL_MS };
-      const slot = SLOTS.find((key) => !counts.has(key));
-      if (!slot) return { scope: "overall", waitMs: POLL_MS };
+    const { places, crawlerProbes, pauseMs: pausedMs } = await counters.operatorLoad(host);
+    const counts = await counters.read([...gates.map(({ key }) => key), spaced, busy, ...SLOTS, ...places]);
+    const next = passed(gates, counts);
+    if (next instanceof Limited) return next;
+    // While one of our probes holds the crawler off, its lease says nothing of when the host is free.
+    const heldMs = counts.has(busy) ? POLL_MS : await counters.crawlerWaitMs(host, spacingMs);
+    const waitMs = Math.max(heldMs, pausedMs, counts.get(spaced)?.leftMs ?? 0);
+    if (waitMs > 0) return { scope: "host", waitMs };
+    const place = places.find((key) => !counts.has(key));
+    const probes = crawlerProbes + places.filter((key) => counts.has(key)).length;
+    if (!place || probes >= PROBES_PER_OPERATOR) return { scope: "host", waitMs: POLL_MS };
+    const slot = SLOTS.find((key) => !counts.has(key));
+    return slot ? { next, slot, place } : { scope: "overall", waitMs: POLL_MS };
+  }
 
-      for (const key of [busy, slot, place]) next.set(key, lasting(LEASE_MS));
-      await counters.write(next.set(spaced, lasting(spacingMs)));
-      await counters.holdCrawler(host, LEASE_MS, true);
-      const takenAt = Date.now();
-      const end = (pauseMs: number): Promise<void> =>
-        this.#ledger.withCounters(async (later) => {
-          // After the lease, the slot and the host may be another's.
-          if (Date.now() - takenAt >= LEASE_MS) return;
-          const restMs = Math.max(pauseMs, takenAt + spacingMs - Date.now());
-          await later.write(
-            new Map([
-              [busy, lasting(0)],
-              [slot, lasting(0)],
-              [place, lasting(0)],
-              [spaced, lasting(restMs)],
-            ]),
-          );
-          await later.holdCrawler(host, pauseMs, false);
-        });
-      return { end };
-    });
+  async #take(
+    counters: CounterTransaction,
+    { next, slot, place }: Opening,
+    host: string,
+    spacingMs: number,
+  ): Promise<Turn> {
+    const [spaced, busy] = [keyOf("spaced", host), keyOf("busy", host)];
+    const lasting = (leftMs: number) => ({ count: 1, leftMs });
+    for (const key of [busy, slot, place]) next.set(key, lasting(LEASE_MS));
+    await counters.write(next.set(spaced, lasting(spacingMs)));
+    await counters.holdCrawler(host, LEASE_MS, true);
+    const takenAt = Date.now();
+    const end = (pauseMs: number): Promise<void> =>
+      this.#ledger.withCounters(async (later) => {
+        // After the lease, the slot and the host may be another's.
+        if (Date.now() - takenAt >= LEASE_MS) return;
+        const restMs = Math.max(pauseMs, takenAt + spacingMs - Date.now());
+        await later.write(
+          new Map([
+            [busy, lasting(0)],
+            [slot, lasting(0)],
+            [place, lasting(0)],
+            [spaced, lasting(restMs)],
+          ]),
+        );
+        await later.holdCrawler(host, pauseMs, false);
+      });
+    return { end };
   }
 }

@@ -43,6 +43,7 @@ export function memoryLedger(pins: PinStore = new Map(), sharedSuffixes: string[
         await counters.write(new Map([[key, next]]));
         return next;
       }),
+    readCounters: (work) => oneAtATime(work, counters),
     withCounters: (work) => oneAtATime(work, counters),
     async repin(key, follow) {
       const known = pins.get(key) ?? null;
