@@ -17,6 +17,7 @@ const LONG = [
   "renaming",
   "stalled",
   "snapshot",
+  "walk",
 ];
 const scriptsIn = (folder) => readdirSync(join(root, folder)).filter((name) => name.endsWith(".ts"));
 const all = scriptsIn("bench").map((name) => name.slice(0, -3));
