@@ -23,7 +23,7 @@ export * from "./rounds/record-round.ts";
 export type { RoundResult } from "./rounds/save-round.ts";
 export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
 export { loadTexts } from "./rounds/texts.ts";
-export * from "./rounds/waivers.ts";
+export { listWaivers } from "./rounds/waivers.ts";
 export * from "./schedule/choose.ts";
 export * from "./schedule/claims.ts";
 export { groupHosts } from "./schedule/operators.ts";
@@ -39,3 +39,4 @@ export {
 export * from "./schedule/status.ts";
 export * from "./site/reading.ts";
 export * from "./versions/read.ts";
+export * from "./waiving/waive.ts";

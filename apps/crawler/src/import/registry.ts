@@ -1,5 +1,5 @@
 import { formatDuration, MINUTE, messageOf, pause, SECOND, UserError } from "@mcp-trust/core";
-import { heldRemovals, type ImportState, writeState } from "@mcp-trust/store";
+import { finishWaivers, heldRemovals, type ImportState, writeState } from "@mcp-trust/store";
 import { settleListingFindings } from "@mcp-trust/store/audit";
 import type { Crawler } from "../context.ts";
 import { underImportLease } from "./lease.ts";
@@ -53,6 +53,7 @@ async function importAndAudit(crawler: Crawler, options: ImportOptions): Promise
   do await catchUp(crawler, options);
   while (!(await runImport(crawler, options)));
   await auditListings(crawler);
+  await finishWaivers(crawler.db, crawler.signal);
 }
 
 /** Says why removals are held, if any are. */

@@ -1,8 +1,10 @@
 // Whatever changes an input of the listing findings asks for an audit in the same transaction, so that none is lost.
+
 import { type SQL, sql } from "drizzle-orm";
+import { inPages } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { readState, writeState } from "../db/state.ts";
-import { inPages, type ListingRow, listingsOf } from "../site/reading.ts";
+import { type ListingRow, listingsOf } from "../site/reading.ts";
 
 export interface DueAudit {
   id: string;

@@ -109,21 +109,33 @@ async function repair(tx: Queries, intervalMs: number, now: string): Promise<num
   return madeDue.length;
 }
 
-/** Notes the time, and corrects what lies ahead of it. `hasChanged` tells of a jump that is newly seen. */
-export function checkClock(
+/** How far ahead the latest attempt lies, of those that only a wrong clock can have dated. It reads every endpoint. */
+async function attemptsAheadMs(db: Queries, intervalMs: number): Promise<number> {
+  const [row] = await db.prepared<{ ms: number | null }>(
+    `select 1000 * extract(epoch from max(attempted_at) - now())::float8 as ms
+     from endpoints e where ${isDatedAhead(INTERVAL)}`,
+    [intervalMs],
+  );
+  return row?.ms ?? 0;
+}
+
+/**
+ * Notes the time, and corrects what lies ahead of it. `hasChanged` tells of a jump that is newly seen.
+ * A `quick` check goes by the last reading alone, and so misses a clock that went ahead and back since then.
+ */
+export async function checkClock(
   db: Database,
   intervalMs: number,
+  depth: "quick" | "thorough" = "thorough",
 ): Promise<{ state: ClockState; hasChanged: boolean }> {
+  const seemsAhead = depth === "thorough" && (await attemptsAheadMs(db, intervalMs)) > 0;
   return db.write(async (tx) => {
     const now = await databaseNow(tx);
     const known = (await readState(tx, "clock")) ?? { believedAt: now, jumpedTo: null, setBack: null };
-    const [attempts] = await tx.prepared<{ aheadMs: number | null }>(
-      `select 1000 * extract(epoch from max(attempted_at) - now())::float8 as "aheadMs"
-       from endpoints e where ${isDatedAhead(INTERVAL)}`,
-      [intervalMs],
-    );
+    // Another scheduler may have corrected them meanwhile.
+    const aheadMs = seemsAhead ? await attemptsAheadMs(tx, intervalMs) : 0;
     const lastReading = known.jumpedTo ?? known.believedAt;
-    const byMs = Math.max(attempts?.aheadMs ?? 0, Date.parse(lastReading) - Date.parse(now));
+    const byMs = Math.max(aheadMs, Date.parse(lastReading) - Date.parse(now));
     const state = afterReading(known, now);
     const wasAhead = byMs > SKEW_MS;
     if (wasAhead) state.setBack = { at: now, byMs, madeDue: await repair(tx, intervalMs, now) };

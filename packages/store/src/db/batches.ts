@@ -18,3 +18,13 @@ export function* withinBytes<Item extends { bytes: number | null }>(
   }
   if (batch.length > 0) yield batch;
 }
+
+/** Reads a table in key order, a page at a time, so that nothing holds the database for long. */
+export async function* inPages<Row>(read: (after: string) => Promise<Row[]>, keyOf: (row: Row) => string) {
+  for (let rows = await read(""); ; ) {
+    const last = rows.at(-1);
+    if (last === undefined) return;
+    yield rows;
+    rows = await read(keyOf(last));
+  }
+}

@@ -74,6 +74,8 @@ interface Values {
   relistedAt: string;
   /** The rules under which every endpoint's audit was last asked for. */
   listingAudit: string;
+  /** The tool hashes whose waivers changed and have not reached every record, each with a token of that change. */
+  unappliedWaivers: Record<string, string>;
   /** The last message read, and the mailbox that its number is valid in. */
   mailCursor: { mailbox: string; uid: number };
   imap: MailHealth;

@@ -1,9 +1,9 @@
 import { and, gt, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import { believedTime } from "../clock/believed-time.ts";
+import { inPages } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { listings } from "../db/schema.ts";
 import { databaseNow } from "../schedule/schedule.ts";
-import { inPages } from "../site/reading.ts";
 
 /** A listing that the registry left out, without saying that it was deleted. */
 export interface Absence {

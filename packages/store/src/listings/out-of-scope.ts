@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
+import { inPages } from "../db/batches.ts";
 import type { Queries } from "../db/database.ts";
-import { inPages } from "../site/reading.ts";
 import type { InScope } from "./listings.ts";
 
 export interface ScopeChange {

@@ -1,8 +1,8 @@
 import { gt, sql } from "drizzle-orm";
+import { inPages } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { walkedPages } from "../db/schema.ts";
 import { readState, type WalkStart, writeState } from "../db/state.ts";
-import { inPages } from "../site/reading.ts";
 
 type Page = typeof walkedPages.$inferSelect.page;
 

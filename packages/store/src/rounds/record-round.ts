@@ -17,7 +17,7 @@ import { recordVersions } from "../versions/record.ts";
 import { type RoundResult, saveRound } from "./save-round.ts";
 import { saveServerCard } from "./server-cards.ts";
 import { saveTexts } from "./texts.ts";
-import { listWaivers } from "./waivers.ts";
+import { listWaivers, underItsWaivers } from "./waivers.ts";
 
 async function saveCard(
   tx: Queries,
@@ -100,7 +100,7 @@ export async function recordRound(
   claim: Claim,
   conclude: (claim: Claim) => Promise<RoundResult>,
 ): Promise<RoundResult | null> {
-  const result = await conclude(claim);
+  const result = await conclude(await underItsWaivers(db, claim));
   try {
     return (await db.writePipelined((tx) => commitRound(tx, claim, result))) ? result : null;
   } catch (error) {

@@ -1,6 +1,8 @@
 // A host's row sums up its endpoints, and an operator's row its hosts, so that choosing work reads few rows.
+
 import { operatorOf } from "@mcp-trust/core/operator";
-import { type SQL, sql } from "drizzle-orm";
+import { gt, type SQL, sql } from "drizzle-orm";
+import { inPages } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { HAS_CHANGED_LATELY, hosts } from "../db/schema.ts";
 import { readState, writeState } from "../db/state.ts";
@@ -63,13 +65,23 @@ export async function refreshHosts(tx: Queries, names: string[]): Promise<void> 
  */
 export async function groupHosts(db: Database, suffixes: string[]): Promise<void> {
   await db.write((tx) => writeState(tx, "sharedSuffixes", suffixes));
-  const all = await db.orm.select({ name: hosts.name, operator: hosts.operator }).from(hosts);
-  const misplaced = all.filter(({ name, operator }) => operator !== operatorOf(name, suffixes));
-  for (let at = 0; at < misplaced.length; at += BATCH) {
-    const names = misplaced.slice(at, at + BATCH).map(({ name }) => name);
+  const read = (after: string) =>
+    db.orm
+      .select({ name: hosts.name, operator: hosts.operator })
+      .from(hosts)
+      .where(gt(hosts.name, after))
+      .orderBy(hosts.name)
+      .limit(BATCH);
+  let hasMovedAny = false;
+  for await (const page of inPages(read, ({ name }) => name)) {
+    const names = page
+      .filter(({ name, operator }) => operator !== operatorOf(name, suffixes))
+      .map(({ name }) => name);
+    if (names.length === 0) continue;
     await db.write((tx) => refreshHosts(tx, names));
+    hasMovedAny = true;
   }
-  if (misplaced.length > 0) await db.orm.execute(sql`analyze hosts, operators`);
+  if (hasMovedAny) await db.orm.execute(sql`analyze hosts, operators`);
 }
 
 /** The statement that counts the hosts in a row that asked us to wait, and pauses their operator. */

@@ -53,18 +53,19 @@ export function hasDueWork(row: string): string {
 
 /** Fills the free places in the sample, one endpoint to a host, and from each operator in turn. */
 export async function topUpSample(db: Database): Promise<void> {
-  await db.write(async ({ orm }) => {
-    const { rows } = await orm.execute(sql`select count(*)::int as taken from endpoints where sampled`);
-    const free = SAMPLE_SIZE - Number(rows[0]?.taken);
-    if (free <= 0) return;
-    await orm.execute(sql`
-      update endpoints set sampled = true where id in (
-        select id from (
-          select distinct on (host) id, host from endpoints
-          where probeable and host not in (select host from endpoints where sampled) order by host, id
-        ) firsts join hosts on name = host
-        order by row_number() over (partition by operator order by host), host limit ${free})`);
-  });
+  const free = sql`greatest(0, ${SAMPLE_SIZE}::int - (select count(*) from endpoints where sampled))`;
+  const isEligible = sql`probeable and host not in (select host from endpoints where sampled)`;
+  // While a place is free this reads every endpoint, so it is done without the lock.
+  const { rows } = await db.orm.execute<{ id: string }>(sql`
+    select id from (select distinct on (host) id, host from endpoints where ${isEligible} order by host, id) firsts
+    join hosts on name = host
+    order by row_number() over (partition by operator order by host), host limit ${free}`);
+  if (rows.length === 0) return;
+  await db.write(({ orm }) =>
+    orm.execute(sql`
+      update endpoints set sampled = true where id = any(array(
+        select id from endpoints where id = any(${sql.param(rows.map(({ id }) => id))}) and ${isEligible} limit ${free}))`),
+  );
 }
 
 /** The database's clock, which all processes share, to the microsecond. */

@@ -2,10 +2,11 @@ import type { Transport } from "@mcp-trust/core";
 import type { Capability, FlagKind, Grade, State } from "@mcp-trust/judge";
 import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import { inPages } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
 import { hasChangedSince, whileGraded } from "../rounds/grade-expiry.ts";
-import { type EndpointRow, inPages } from "./reading.ts";
+import type { EndpointRow } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 import { type Match, matchingEntries, QUOTED, SEARCH_SETTINGS } from "./search-match.ts";
 import {

@@ -1,7 +1,7 @@
 import type { Measured } from "@mcp-trust/judge";
 import { keysOf, measuredOf } from "@mcp-trust/judge/record";
 import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
-import { inSlices, withinBytes } from "../db/batches.ts";
+import { inPages, inSlices, withinBytes } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
 import { historyErasedAt } from "../optout/archive.ts";
@@ -13,16 +13,6 @@ export type EndpointRow = typeof endpoints.$inferSelect;
 export type AgentRow = typeof agents.$inferSelect;
 export type ListingRow = typeof listings.$inferSelect;
 export type DailyTotal = typeof dailyTotals.$inferSelect;
-
-/** Reads a table in key order, a page at a time, so that nothing holds the database for long. */
-export async function* inPages<Row>(read: (after: string) => Promise<Row[]>, keyOf: (row: Row) => string) {
-  for (let rows = await read(""); ; ) {
-    const last = rows.at(-1);
-    if (last === undefined) return;
-    yield rows;
-    rows = await read(keyOf(last));
-  }
-}
 
 export async function* listedEndpoints({ orm }: Queries): AsyncGenerator<EndpointRow> {
   const read = (after: string): Promise<EndpointRow[]> =>

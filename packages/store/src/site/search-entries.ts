@@ -1,10 +1,11 @@
 import { asObject, asString, clip, type JsonObject, storable } from "@mcp-trust/core";
 import { listKey, type Texts } from "@mcp-trust/judge/record";
 import { and, eq, gt, sql } from "drizzle-orm";
+import { inPages } from "../db/batches.ts";
 import type { Queries } from "../db/database.ts";
 import { endpoints, records } from "../db/schema.ts";
 import { loadTexts } from "../rounds/texts.ts";
-import { inPages, type ListingRow, listingsOf } from "./reading.ts";
+import { type ListingRow, listingsOf } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 import { TEXT_FIELD_NAMES, TEXT_FIELDS, type TextField } from "./search-terms.ts";
 import { indexWords, queryWords } from "./search-words.ts";

@@ -1,8 +1,8 @@
 import { LIST_PREFIX } from "@mcp-trust/judge/record";
 import { sql } from "drizzle-orm";
+import { inPages } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { loadTexts } from "../rounds/texts.ts";
-import { inPages } from "../site/reading.ts";
 
 const ENDPOINTS_AT_ONCE = 100;
 const TEXT_BYTES_AT_ONCE = 8_000_000;
