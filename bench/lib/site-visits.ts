@@ -53,6 +53,8 @@ export function visitsAt(size: number): Record<"reports" | "index" | "searches" 
       "an operator": (at) => `operators/${team(at)}/1.html`,
       "a registry name": (at) => `names/localhost.seeded~s${1 + spread(at, size / 2)}.html`,
       "api/lookup": (at) => `api/lookup?url=${encodeURIComponent(url(at))}`,
+      "the sub-registry's list": (at) =>
+        `../v0.1/servers?cursor=${Buffer.from(`localhost.seeded/s${at}`).toString("base64url")}`,
       changes: () => "changes/",
       census: () => "census/",
     },

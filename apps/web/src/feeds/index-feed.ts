@@ -36,11 +36,12 @@ const PARAMETERS: Record<keyof typeof indexQuery.shape | "changed_since", string
 
 /** To be read before the rows, so that a change made meanwhile is met again and not missed. */
 export async function mirrorHead({ db, now, remember }: Site): Promise<MirrorHead> {
+  // An earlier time is as true, and only makes a mirror read some rows twice.
+  const until = await remember("changedUntil", () => changedUntil(db.scans, now));
   return {
     epoch: (await readState(db, "epoch")) ?? "",
     reloadCount: (await readState(db, "reloadCount")) ?? 0,
-    // An earlier time is as true, and only makes a mirror read some rows twice.
-    changedUntil: (await remember("changedUntil", () => changedUntil(db, now))).toISOString(),
+    changedUntil: (until < now ? until : now).toISOString(),
   };
 }
 

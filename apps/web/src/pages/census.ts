@@ -79,7 +79,7 @@ export const censusRoutes: Route[] = [
   single("census/", async (site) => {
     const census = await censusOf(site);
     // Not the time of writing, which would change every export and say nothing of the figures' age.
-    const asOf = await site.remember("lastProbeAt", () => lastProbeAt(site.db));
+    const asOf = await site.remember("lastProbeAt", () => lastProbeAt(site.db.scans));
     return page(site, "census/", { title: "Census", section: "census/" }, (here) =>
       content(here, census, asOf),
     );

@@ -115,7 +115,8 @@ const days: Route = {
   pattern: /^changes\/(2\d{3}-\d\d-\d\d)\/([1-9]\d{0,4})\.html$/,
   async render(site, [date = "", number], query) {
     if (!z.iso.date().safeParse(date).success) return null;
-    const day = await readDay(site, date, filtersIn(query));
+    const filters = filtersIn(query);
+    const day = await site.remember(`changes?${date}&${filters}`, () => readDay(site, date, filters));
     return day.groups.length > (Number(number) - 1) * PAGE_ROWS ? dayPage(site, day, Number(number)) : null;
   },
   async *files(site, earlier) {

@@ -82,7 +82,7 @@ export interface RoundCost {
 
 export async function roundCost(db: Queries, pace: Pace): Promise<RoundCost> {
   const [row] = await db.prepared<RoundCost>(
-    `with scheduled as (
+    `with scheduled as not materialized (
        select host, probe_ms, case when backed_off then 1.0 / ${BACK_OFF_FACTOR} else 1 end::float8 as share
        from endpoints where probeable and (sampled or not $1)
      ),

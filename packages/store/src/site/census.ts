@@ -11,11 +11,16 @@ type Trait = "state" | "grade" | "protocolVersion" | "flags" | "probeable" | "sa
 export type Cohort = Pick<EndpointRow, Trait> & { transport: Transport; hasTools: boolean; count: number };
 
 export async function cohorts({ orm }: Queries, now: Date): Promise<Cohort[]> {
+  // Grouped by a column that depends on a time, the planner would expect a group for each row and sort them all.
   const { rows } = await orm.execute<Cohort>(sql`
-    select state, ${whileGraded("grade", now)} as grade, coalesce(transport, listed_transport) as transport,
+    select state, case when is_graded then grade end as grade, coalesce(transport, listed_transport) as transport,
       protocol_version as "protocolVersion", flags, probeable, sampled,
-      tool_count is not null as "hasTools", server_card as "serverCard", count(*)::int
-    from endpoints where left_at is null group by 1, 2, 3, 4, 5, 6, 7, 8, 9`);
+      has_tools as "hasTools", server_card as "serverCard", count(*)::int
+    from (
+      select *, ${whileGraded("grade", now)} is not null as is_graded, tool_count is not null as has_tools
+      from endpoints where left_at is null
+    ) listed
+    group by state, is_graded, listed.grade, 3, 4, 5, 6, 7, 8, 9`);
   return rows;
 }
 
