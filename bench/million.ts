@@ -5,8 +5,8 @@ import { freePort } from "@mcp-trust/testkit/server";
 import { startPostgres } from "@mcp-trust/testkit/services";
 import { atMost, COMMAND, used } from "./lib/measure.ts";
 import { seed } from "./lib/site-seed.ts";
-import { launch, timeVisits } from "./lib/site-server.ts";
-import { visitsAt } from "./lib/site-visits.ts";
+import { launch, timed, timeVisits } from "./lib/site-server.ts";
+import { GROWING, visitsAt } from "./lib/site-visits.ts";
 import { startWorld } from "./lib/world.ts";
 
 const ENDPOINTS = Number(process.env.ENDPOINTS ?? 1_000_000);
@@ -20,6 +20,10 @@ async function pages(env: Record<string, string>): Promise<void> {
     "/metrics": () => "metrics",
     "/readyz": () => "readyz",
   });
+  for (const [name, path] of Object.entries(GROWING)) {
+    const [first, again] = [await timed(site + path), await timed(site + path)];
+    console.log(`     ${name}: ${first.ms.toFixed(0)} ms, and again ${again.ms.toFixed(0)}`);
+  }
   atMost("the server of these pages, peak MB", (await stop()).peakMb, 400);
   const { wallMs } = await used([COMMAND, "status"], env);
   console.log(`     status, which counts afresh: ${(wallMs / SECOND).toFixed(1)} s`);

@@ -3,7 +3,7 @@ import { TRANSPORTS } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
 import { CAPABILITIES } from "@mcp-trust/judge";
 import { SORTS } from "@mcp-trust/store/search-terms";
-import { copyUrl, SEEDED_DOMAIN } from "./site-seed.ts";
+import { copyUrl, LARGEST_OPERATOR, SEEDED_DOMAIN } from "./site-seed.ts";
 
 export type Visits = Record<string, (at: number) => string>;
 
@@ -21,6 +21,16 @@ const GRADES = ["A", "B", "F", "A,B", "C,D"];
 const EVERYWHERE = ["records", "find", "copy", "seed", "mcp"];
 
 const inTurn = <Item>(items: Item[], at: number): Item | undefined => items[at % items.length];
+
+/** Answers whose first build still grows with the index. They have no target. */
+export const GROWING: Record<string, string> = {
+  "the domain of 5% of the endpoints": `?q=${LARGEST_OPERATOR}`,
+  "its operator's page": `operators/${LARGEST_OPERATOR}/1.html`,
+  "a word of every endpoint, with a filter that 1% pass": `?q=records&grade=D&transport=${TRANSPORTS[1]}&protocol=2024-11-05`,
+  "api/index.json, changed since a time with no change": "api/index.json?changed_since=2999-01-01",
+  "api/index.json, a word of 5%": "api/index.json?q=field1x",
+  "the sub-registry's search for a rare name": "../v0.1/servers?search=s12345",
+};
 
 export function visitsAt(size: number): Record<"reports" | "index" | "searches" | "others", Visits> {
   const spread = (at: number, among: number): number => (at * 7919) % Math.floor(among);
