@@ -54,6 +54,15 @@ export type File = [path: string, document: Document, stamp?: string];
 export interface Earlier {
   /** Whether the files that this route gave under this stamp are all there. If so they stay: skip them. */
   keep(stamp: string): boolean;
+  /** Leaves the next export a note about a file, from which it can tell what parts of the file to copy. */
+  note(path: string, note: object): void;
+  noted<Note>(path: string): Noted<Note> | undefined;
+}
+
+export interface Noted<Note> {
+  /** Where the file is on disk, until it is replaced. */
+  file: string;
+  note: Note;
 }
 
 /** Of each batch, the stamps whose files must be made, by name. */

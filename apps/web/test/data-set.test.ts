@@ -85,7 +85,8 @@ test.each([
 
 describe("the snapshot", () => {
   test("goes on being made after a caller was told to ask again", async () => {
-    await expect(todaysSnapshot({ db, settings: SETTINGS, now: new Date() }, 0)).rejects.toThrow("ask again");
+    const site = { db, settings: SETTINGS, now: new Date(), remember: (_key, read) => read() };
+    await expect(todaysSnapshot(site, 0)).rejects.toThrow("ask again");
     const finished = () => rows(db, "select from snapshots where manifest is not null");
     await expect.poll(finished, { timeout: 20_000 }).toHaveLength(1);
     await rows(db, "delete from snapshots");

@@ -115,7 +115,7 @@ test("each route that gives stamps reads for them whatever its files read", asyn
     query.mockClear();
     const here = { db, settings: SETTINGS, now: new Date(), isExport: true, remember: (_key, get) => get() };
     let isStamped = false;
-    for await (const [, { body }, stamp] of route.files(here, { keep: () => keep })) {
+    for await (const [, { body }, stamp] of route.files(here, { keep: () => keep, note() {}, noted() {} })) {
       isStamped ||= stamp !== undefined;
       if (typeof body !== "string") for await (const _ of body);
     }

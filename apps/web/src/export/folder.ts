@@ -14,14 +14,15 @@ import {
 } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { codeOf } from "@mcp-trust/core";
-import type { Document } from "../site.ts";
+import { asObject, codeOf, type JsonObject, tryParseJson } from "@mcp-trust/core";
+import type { Document, Noted } from "../site.ts";
 import { Digests, shortDigest } from "./digests.ts";
 import { LEDGER, ledgerEntries, ledgerWriter, PLAIN_PATH } from "./ledger.ts";
 import { digestOf, saysTheSame } from "./same-content.ts";
 
 /** What the last export was made from. It is there only if that export finished. */
 const STAMP = ".mcp-trust-stamp";
+const NOTES = ".mcp-trust-notes";
 const SCRATCH = ".mcp-trust-scratch";
 
 export interface Exported {
@@ -42,6 +43,7 @@ export interface LastExport {
   files: number;
   /** Whether it made files under the stamp with this digest, and they are all there. */
   holds(digest: string): boolean;
+  notes: JsonObject;
 }
 
 /** Null unless it finished: one that was cut short may have replaced any file. */
@@ -64,6 +66,7 @@ export async function lastExport(root: string): Promise<LastExport | null> {
   return {
     stamp: isWhole ? stamp : null,
     files,
+    notes: asObject(tryParseJson(readIfThere(root, NOTES)?.toString() ?? "")),
     holds: (digest) => made.has(digest) && !damaged.has(digest),
   };
 }
@@ -79,6 +82,7 @@ export class ExportFolder {
   readonly #entryText = ledgerWriter();
   readonly #keptStamps = new Digests();
   readonly #givenPaths = new Digests();
+  readonly #notes: Record<string, object> = {};
   #written = 0;
 
   constructor(root: string, last: LastExport | null = null) {
@@ -101,6 +105,15 @@ export class ExportFolder {
     const isHeld = this.#last.holds(digest);
     if (isHeld) this.#keptStamps.add(digest);
     return isHeld;
+  }
+
+  note(key: string, note: object): void {
+    this.#notes[key] = note;
+  }
+
+  noted<Note>(key: string, path: string): Noted<Note> | undefined {
+    const note = this.#last?.notes[key];
+    return note ? { file: join(this.#root, path), note: note as Note } : undefined;
   }
 
   /** A streamed body is in the scratch file by now, and may be too large to read whole. */
@@ -174,6 +187,7 @@ export class ExportFolder {
     this.close();
     renameSync(this.#scratch, join(this.#root, LEDGER));
     rmSync(dirname(this.#scratch), { recursive: true, force: true });
+    writeFileSync(join(this.#root, NOTES), JSON.stringify(this.#notes));
     writeFileSync(join(this.#root, STAMP), stamp);
     return { written: this.#written, unchanged: files - this.#written, removed };
   }

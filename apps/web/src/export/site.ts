@@ -28,7 +28,7 @@ async function indexStamp(site: Site): Promise<string> {
   const { db } = site;
   const index = [
     await readState(db, "checkpoint"),
-    await fingerprint(db, agesOf(site)),
+    await fingerprint(db.scans, agesOf(site)),
     await noticesOf(site),
   ];
   return sha256(JSON.stringify(index));
@@ -42,7 +42,11 @@ async function writeRoutes(
 ): Promise<void> {
   for (const [number, route] of ROUTES.entries()) {
     const whole = (stamp: string): string => `${common.slice(0, 24)} ${number} ${stamp}`;
-    const earlier: Earlier = { keep: (stamp) => folder.keep(whole(stamp)) };
+    const earlier: Earlier = {
+      keep: (stamp) => folder.keep(whole(stamp)),
+      note: (path, note) => folder.note(whole(path), note),
+      noted: (path) => folder.noted(whole(path), path),
+    };
     for await (const [path, { body }, stamp] of route.files?.(site, earlier) ?? []) {
       signal.throwIfAborted();
       await folder.write(path, body, stamp && whole(stamp));

@@ -1,4 +1,4 @@
-import { eventIds, eventsById, fitFields, jsonBytes, type StoredEvent, wholeEvent } from "@mcp-trust/store";
+import { eventsById, fitFields, jsonBytes, type StoredEvent, wholeEvent } from "@mcp-trust/store";
 import { eventFields } from "@mcp-trust/store/log";
 import { eventStamps } from "@mcp-trust/store/site";
 import { diffPages, eventPage } from "../pages/event.ts";
@@ -10,7 +10,6 @@ import { type PublicEvent, SCHEMA_VERSION, SHAPES } from "./shapes.ts";
 export const FEED_EVENT_BYTES = 32_000;
 
 const ID = /[1-9]\d{0,14}/;
-const IDS_AT_ONCE = 1000;
 
 function sealOf({ seal, correctedFrom }: StoredEvent): Pick<PublicEvent, "seal" | "correctedFrom"> {
   return { seal, correctedFrom: correctedFrom?.toISOString() };
@@ -32,7 +31,7 @@ function isCutInFeeds(event: StoredEvent): boolean {
   return abridged || omitted !== undefined;
 }
 
-async function* wholeById(
+export async function* wholeEvents(
   { db }: Site,
   ids: number[],
   isWanted = (_event: StoredEvent) => true,
@@ -44,19 +43,12 @@ async function* wholeById(
   }
 }
 
-export async function* wholeEvents(site: Site): AsyncGenerator<StoredEvent> {
-  for (let ids = [0]; ids.length > 0; ) {
-    ids = await eventIds(site.db, { after: ids.at(-1) }, "oldest", IDS_AT_ONCE);
-    yield* wholeById(site, ids);
-  }
-}
-
 const eventSource: Source<StoredEvent> = {
   key: ID,
   nameOf: ({ id }) => String(id),
   find: ({ db }, id) => wholeEvent(db, Number(id)),
   stamps: ({ db }) => eventStamps(db),
-  named: (site, ids) => wholeById(site, ids.map(Number), (event) => !site.isSlim || isCutInFeeds(event)),
+  named: (site, ids) => wholeEvents(site, ids.map(Number), (event) => !site.isSlim || isCutInFeeds(event)),
 };
 
 const laterPages: Route = {

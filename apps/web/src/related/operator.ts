@@ -57,7 +57,7 @@ function content(here: Here, { name, all, shown }: PagedList<OperatorHost>): Con
 export const operatorRoute: Route = pagedRoute<OperatorHost>({
   folder: "operators",
   fewestRows: 2,
-  stamps: ({ db, now }) => operatorStamps(db, now),
+  stamps: ({ db, now }) => operatorStamps(db.scans, now),
   namesFor: ({ db }, key) => namesFor(db, "operators", key),
   rows: ({ db, now }, operator) => hostsOfOperator(db, operator, now),
   title: (operator) => `The hosts of ${operator}`,

@@ -14,7 +14,7 @@ It does not say who runs them, which came first, or that they behave alike.`;
 export const sameToolsRoute: Route = pagedRoute<string>({
   folder: "tools",
   fewestRows: 2,
-  stamps: (site) => sameToolsStamps(site.db, agesOf(site)),
+  stamps: (site) => sameToolsStamps(site.db.scans, agesOf(site)),
   namesFor: async (_site, key) => [key],
   rows: ({ db }, hash) => endpointsWithTools(db, hash),
   title: () => "Endpoints with the same tools",

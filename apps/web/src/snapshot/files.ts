@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { pipeline } from "node:stream";
-import { createGzip } from "node:zlib";
+import { eventRanges, type StampedRange, toolRanges } from "@mcp-trust/store/site";
 import { z } from "zod";
 import { mirrorHead } from "../feeds/index-feed.ts";
 import { indexRowShape, mirrorHeadShape, SCHEMA_VERSION } from "../feeds/shapes.ts";
-import { PIECE_LENGTH, type Site } from "../site.ts";
+import { type Earlier, PIECE_LENGTH, type Site } from "../site.ts";
 import { csvLine } from "./csv.ts";
-import { endpointRows, eventRows, toolRows } from "./rows.ts";
+import { buffersOf, gzipOf, type Layout, type Piece } from "./gzip-pieces.ts";
+import { capabilityCache, endpointRows, eventRows, toolRows } from "./rows.ts";
 
 const GZIP_TYPE = "application/gzip";
 const COLUMNS = indexRowShape.keyof().options;
@@ -30,7 +30,8 @@ export interface DataFile {
   type: string;
   summary: string;
   header?: string;
-  lines(site: Site): AsyncIterable<string>;
+  /** A file that is not compressed has one. */
+  pieces(site: Site): Promise<Piece[]>;
 }
 
 /** A server can send half a surrogate pair, for which many JSON readers refuse the whole file. */
@@ -38,29 +39,46 @@ function wellFormed(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.toWellFormed() : value;
 }
 
-function jsonLines(table: string, summary: string, rows: (site: Site) => AsyncIterable<object>): DataFile {
-  return {
-    name: `${table}.jsonl.gz`,
-    type: GZIP_TYPE,
-    summary,
-    async *lines(site) {
-      for await (const row of rows(site)) yield `${JSON.stringify(row, wellFormed)}\n`;
-    },
-  };
+async function* jsonLines(rows: AsyncIterable<object>): AsyncGenerator<string> {
+  for await (const row of rows) yield `${JSON.stringify(row, wellFormed)}\n`;
+}
+
+function inRanges(ranges: StampedRange[], rows: (range: StampedRange) => AsyncIterable<object>): Piece[] {
+  return ranges.map((range) => ({ stamp: range.stamp, lines: () => jsonLines(rows(range)) }));
+}
+
+async function* csvLines(site: Site): AsyncGenerator<string> {
+  for await (const row of endpointRows(site)) yield csvLine(COLUMNS.map((column) => row[column]));
 }
 
 export const DATA_FILES: DataFile[] = [
-  jsonLines("endpoints", "Every listed endpoint, as gzipped JSON Lines", endpointRows),
-  jsonLines("tools", "Each tool of those endpoints, as gzipped JSON Lines", toolRows),
-  jsonLines("events", "Every event, as gzipped JSON Lines", eventRows),
+  {
+    name: "endpoints.jsonl.gz",
+    type: GZIP_TYPE,
+    summary: "Every listed endpoint, as gzipped JSON Lines",
+    pieces: async (site) => [{ lines: () => jsonLines(endpointRows(site)) }],
+  },
+  {
+    name: "tools.jsonl.gz",
+    type: GZIP_TYPE,
+    summary: "Each tool of those endpoints, as gzipped JSON Lines",
+    async pieces(site) {
+      const capabilities = capabilityCache();
+      return inRanges(await toolRanges(site.db.scans), (range) => toolRows(site, range, capabilities));
+    },
+  },
+  {
+    name: "events.jsonl.gz",
+    type: GZIP_TYPE,
+    summary: "Every event, as gzipped JSON Lines",
+    pieces: async (site) => inRanges(await eventRanges(site.db.scans), (range) => eventRows(site, range)),
+  },
   {
     name: "endpoints.csv",
     type: "text/csv; charset=utf-8",
     summary: "Every listed endpoint, for a spreadsheet",
     header: csvLine(COLUMNS),
-    async *lines(site) {
-      for await (const row of endpointRows(site)) yield csvLine(COLUMNS.map((column) => row[column]));
-    },
+    pieces: async (site) => [{ lines: () => csvLines(site) }],
   },
 ];
 
@@ -76,28 +94,42 @@ export async function beginManifest(site: Site): Promise<Manifest> {
   };
 }
 
-/** Streams a file, and enters it in the manifest once it has been read to its end. */
-export async function* contentOf(file: DataFile, site: Site, manifest: Manifest): AsyncGenerator<Buffer> {
-  let [rows, bytes] = [0, 0];
-  async function* pieces(): AsyncGenerator<Buffer> {
-    let piece = file.header ?? "";
-    for await (const line of file.lines(site)) {
-      rows++;
-      piece += line;
-      if (piece.length < PIECE_LENGTH) continue;
-      yield Buffer.from(piece);
-      piece = "";
-    }
-    yield Buffer.from(piece);
-  }
-  // An error in the pieces destroys the gzip stream, and so reaches the loop below.
-  const chunks: AsyncIterable<Buffer> =
-    file.type === GZIP_TYPE ? pipeline(pieces, createGzip({ chunkSize: PIECE_LENGTH }), () => {}) : pieces();
-  const hash = createHash("sha256");
+/** Each chunk costs a write, to a file or the database. */
+async function* joined(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let [held, length]: [Buffer[], number] = [[], 0];
   for await (const chunk of chunks) {
+    held.push(chunk);
+    length += chunk.length;
+    if (length < PIECE_LENGTH) continue;
+    yield Buffer.concat(held);
+    [held, length] = [[], 0];
+  }
+  if (length > 0) yield Buffer.concat(held);
+}
+
+/** Streams a file, and enters it in the manifest once it has been read to its end. */
+export async function* contentOf(
+  file: DataFile,
+  site: Site,
+  manifest: Manifest,
+  earlier?: Earlier,
+): AsyncGenerator<Buffer> {
+  const path = `data/${file.name}`;
+  const pieces = await file.pieces(site);
+  const made = { rows: 0, pieces: {} };
+  async function* plain(): AsyncGenerator<Buffer> {
+    for (const { lines } of pieces) yield* buffersOf(lines(), made, file.header);
+  }
+  const hash = createHash("sha256");
+  let bytes = 0;
+  for await (const chunk of file.type === GZIP_TYPE
+    ? joined(gzipOf(pieces, made, earlier?.noted<Layout>(path)))
+    : plain()) {
     hash.update(chunk);
     bytes += chunk.length;
     yield chunk;
   }
-  manifest.files.push({ name: file.name, rows, bytes, sha256: hash.digest("hex") });
+  const sha256 = hash.digest("hex");
+  manifest.files.push({ name: file.name, rows: made.rows, bytes, sha256 });
+  earlier?.note(path, { sha256, pieces: made.pieces } satisfies Layout);
 }

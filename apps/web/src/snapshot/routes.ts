@@ -22,10 +22,10 @@ export const snapshotRoute: Route = {
       ? { ...entry, type: file.type, body: readSnapshotFile(site.db, id, file.name, entry.bytes) }
       : null;
   },
-  async *files(site) {
+  async *files(site, earlier) {
     const manifest = await beginManifest(site);
     for (const file of DATA_FILES)
-      yield [`data/${file.name}`, { type: file.type, body: contentOf(file, site, manifest) }];
+      yield [`data/${file.name}`, { type: file.type, body: contentOf(file, site, manifest, earlier) }];
     yield [MANIFEST, json(manifest)];
   },
   api: [

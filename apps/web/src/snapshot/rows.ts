@@ -2,8 +2,9 @@
 import { asObject, asString, type JsonObject } from "@mcp-trust/core";
 import { shortHash } from "@mcp-trust/drift";
 import { type Capability, capabilitiesOf } from "@mcp-trust/judge";
-import { listedEndpoints } from "@mcp-trust/store";
+import { eventIds, listedEndpoints } from "@mcp-trust/store";
 import { eventFields } from "@mcp-trust/store/log";
+import type { IdRange } from "@mcp-trust/store/site";
 import { currentTools } from "@mcp-trust/store/snapshot";
 import { LRUCache } from "lru-cache";
 import { indexRow } from "../feeds/endpoints.ts";
@@ -15,13 +16,22 @@ export async function* endpointRows({ db, now }: Site): AsyncGenerator<IndexRow>
   for await (const row of listedEndpoints(db)) yield indexRow(row, now);
 }
 
-export async function* toolRows({ db }: Site): AsyncGenerator<object> {
-  // Reading them is most of a row's cost, and the endpoints of a gateway share their tools.
-  const capabilities = new LRUCache<string, Capability[], JsonObject>({
+type CapabilityCache = LRUCache<string, Capability[], JsonObject>;
+
+/** Reading them is most of a row's cost, and the endpoints of a gateway share their tools. */
+export function capabilityCache(): CapabilityCache {
+  return new LRUCache({
     max: 10_000,
     memoMethod: (_digest, _stale, { context: tool }) => capabilitiesOf(tool).capabilities,
   });
-  for await (const { id, url, toolsHash, tools } of currentTools(db)) {
+}
+
+export async function* toolRows(
+  { db }: Site,
+  range: IdRange,
+  capabilities: CapabilityCache,
+): AsyncGenerator<object> {
+  for await (const { id, url, toolsHash, tools } of currentTools(db, range)) {
     for (const { digest, text } of tools) {
       const tool = asObject(JSON.parse(text));
       yield {
@@ -39,8 +49,10 @@ export async function* toolRows({ db }: Site): AsyncGenerator<object> {
   }
 }
 
-export async function* eventRows(site: Site): AsyncGenerator<object> {
-  for await (const event of wholeEvents(site)) {
+export async function* eventRows(site: Site, { after, upTo }: IdRange): AsyncGenerator<object> {
+  const range = { after: Number(after), upTo: Number(upTo) };
+  const ids = await eventIds(site.db, range, "oldest", range.upTo - range.after);
+  for await (const event of wholeEvents(site, ids)) {
     const {
       oldHash = null,
       newHash = null,

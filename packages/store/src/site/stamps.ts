@@ -130,15 +130,12 @@ export function agentStamps(db: Queries, fewestEvents = 0): AsyncGenerator<Stamp
   );
 }
 
-/** By hash. A list is published while its own text and those of all its tools are kept. */
+/** By hash. A list that is kept is whole, since it goes before its tools do. */
 export function toolListStamps(db: Queries): AsyncGenerator<Stamp[]> {
   return inOrder(
     db,
     (after) => sql`
-      select name, (
-        select key from texts list where key = ${LIST_PREFIX} || digest and not exists (
-          select from json_array_elements_text(list.body::json) member
-          where (select true from texts where key = member) is null)) as stamp
+      select name, (select '' from texts where key = ${LIST_PREFIX} || digest) as stamp
       from (select hash as name, min(digest) as digest from tool_versions where hash > ${after} group by 1) shown
       order by name`,
   );
@@ -173,4 +170,30 @@ export function stampOfEvents(db: Queries, filter: EventFilter): Promise<string>
 export function stampOfSights(db: Queries, page: number): Promise<string> {
   const isOnPage = sql`entry >= ${(page - 1) * SIGHTS_PAGE} and entry < ${page * SIGHTS_PAGE}`;
   return stampOf(db, sql`select ${summed(sql`entry`, sql`xmin`)} from first_sights where ${isOnPage}`);
+}
+
+export type IdRange = { after: string; upTo: string };
+export type StampedRange = IdRange & { stamp: string };
+
+/** `pieces` selects the `last` id and the `sum` of each. Together the ranges leave no gap. */
+async function rangesOf({ orm }: Queries, pieces: SQL): Promise<StampedRange[]> {
+  const { rows } = await orm.execute<StampedRange>(sql`
+    select after, last::text as "upTo", md5(after || ' ' || sum) as stamp
+    from (select coalesce(lag(last::text) over (order by last), '') as after, * from (${pieces}) pieces) ranges
+    order by last`);
+  return rows;
+}
+
+/** The listed endpoints with tools, some 64 at a time. An id itself says whether it begins a range, so the others stay. */
+export function toolRanges(db: Queries): Promise<StampedRange[]> {
+  return rangesOf(
+    db,
+    sql`select max(id) as last, ${summed(sql`id`, sql`tools_hash`)} from (
+      select id, tools_hash, count(*) filter (where right(id, 2) in ('00', '01', '02', '03')) over (order by id) as piece
+      from endpoints where left_at is null and tools_hash is not null) numbered group by piece`,
+  );
+}
+
+export function eventRanges(db: Queries): Promise<StampedRange[]> {
+  return rangesOf(db, sql`select max(id) as last, ${EVENT_ROWS} from events group by id / 250`);
 }
