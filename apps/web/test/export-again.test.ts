@@ -86,16 +86,16 @@ test.each(SEEDS)("after any change an export gives what a first one would, seed 
 
 test("after a quiet probe, no other endpoint's report is made", async () => {
   await startAfresh();
-  await round(db, "alone.example", live([tool("find"), tool("send")]));
+  await round(db, "n13.example", live([tool("find"), tool("send")]));
   const write = vi.spyOn(ExportFolder.prototype, "write");
   await exportTo(site);
-  const [{ id }] = await rows(db, "select id from endpoints where host = 'alone.example'");
+  const [{ id }] = await rows(db, "select id from endpoints where host = 'n13.example'");
   const made = write.mock.calls.map(([path]) => path);
   expect(made.filter((path) => /^(?:endpoints|hosts|names|events|operators)\//.test(path))).toEqual([
     `endpoints/${id}.html`,
-    "hosts/alone.example.html",
-    "names/x~alone.example.html",
+    "hosts/n13.example.html",
     "names/x~both.html",
+    "names/x~n13.example.html",
   ]);
 });
 
@@ -152,8 +152,9 @@ test("the next export mends what one that was cut short had replaced", async () 
   expect(await differences()).toEqual([]);
 });
 
-test("a deleted file comes back, and an added one stays", async () => {
+test("a deleted file comes back, an added one stays, and nothing is copied from an edited one", async () => {
   rmSync(join(site, "badges"), { recursive: true });
+  writeFileSync(join(site, "data", "tools.jsonl.gz"), "x".repeat(5000));
   writeFileSync(join(site, "hosts", "mine.html"), "");
   expect(await differences()).toEqual([join("hosts", "mine.html")]);
   rmSync(join(site, "hosts", "mine.html"));
@@ -164,7 +165,7 @@ test("a folder from the first release, whose ledger has only paths, is brought u
   writeFileSync(ledger, `${readFileSync(ledger, "utf8").replace(/^#.*\n/gm, "")}gone/file.html\n`);
   writeFileSync(join(site, ".mcp-trust-stamp"), sha256("another program"));
   mkdirSync(join(site, "gone"));
-  for (const path of ["gone/file.html", "hosts/alone.example.html"]) writeFileSync(join(site, path), "old");
+  for (const path of ["gone/file.html", "hosts/n13.example.html"]) writeFileSync(join(site, path), "old");
   expect(await differences()).toEqual([]);
 });
 
@@ -179,7 +180,7 @@ test.each([
 test("after a restore nothing is taken on trust, and a host that opted out is in no file", async () => {
   const file = join(index.folder, "backup");
   await backup(db, file);
-  await round(db, "alone.example", live([tool("later")]));
+  await round(db, "n13.example", live([tool("later")]));
   await exportTo(site);
   await emptyTables(db);
   await restore(db, await verifyBackup(file), [], { logSettings: { publicUrl: null, logKey: null } });
