@@ -1,4 +1,4 @@
-import { asString, isObject, type Json } from "@mcp-trust/core";
+import { asString, isObject, type Json, type JsonObject } from "@mcp-trust/core";
 import { type Hashed, hashValue, sha256 } from "./canonical.ts";
 
 /** Raise this whenever `definitionOf` or `hashTools` would hash the same tools differently. */
@@ -23,14 +23,20 @@ function withRequiredSorted(value: Json, key?: string): Json {
     return isNameList ? value.toSorted() : value.map((item) => withRequiredSorted(item));
   }
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, withRequiredSorted(item, k)]));
+  const copy = { ...value };
+  for (const name of Object.keys(copy)) copy[name] = withRequiredSorted(copy[name] ?? null, name);
+  return copy;
 }
 
 /** An entry that is no object has no fields to choose from, so all of it counts. */
 function definitionOf(tool: Json): Json {
   if (!isObject(tool)) return tool;
-  const present = HASHED_FIELDS.filter((field) => (tool[field] ?? null) !== null);
-  return Object.fromEntries(present.map((field) => [field, withRequiredSorted(tool[field] ?? null)]));
+  const definition: JsonObject = {};
+  for (const field of HASHED_FIELDS) {
+    const value = tool[field] ?? null;
+    if (value !== null) definition[field] = withRequiredSorted(value);
+  }
+  return definition;
 }
 
 export function hashTool(tool: Json): HashedTool {

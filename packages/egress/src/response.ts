@@ -1,4 +1,3 @@
-import { deadline } from "@mcp-trust/core";
 import { ByteBudget, compressionOf, decodedChunks } from "./body.ts";
 import type { RawResponse } from "./sender.ts";
 
@@ -44,7 +43,8 @@ export class EgressResponse {
   }
 
   header(name: string): string | null {
-    return this.headers(name)[0] ?? null;
+    const values = this.#raw.headers[name];
+    return (typeof values === "string" ? values : values?.[0])?.trim() ?? null;
   }
 
   get mediaType(): string | null {
@@ -78,11 +78,10 @@ export class EgressResponse {
     if (this.#closed) return this.#ended;
     this.#closed = true;
     if (!this.#ended) {
-      const linger = deadline(LINGER_MS);
       const hangUp = (): void => void this.#raw.body.destroy();
-      linger.signal.addEventListener("abort", hangUp);
-      await this.text(64 * 1024).catch(hangUp);
-      linger.clear();
+      const linger = setTimeout(hangUp, LINGER_MS);
+      await this.bytes(64 * 1024).catch(hangUp);
+      clearTimeout(linger);
     }
     this.#release(this.#ended);
     return this.#ended;

@@ -27,6 +27,8 @@ export interface RawResponse {
 const MAX_HEADER_BYTES = 64 * 1024;
 /** More than a probe reads: undici can lose the end of a body that it was told to pause. */
 const MAX_UNREAD_BYTES = 9 * 1024 * 1024;
+/** Every probe ends by hanging up, and a new error each time would cost it two stack traces. */
+const HUNG_UP = closedEarly();
 const INTERIM_RESPONSES = /^(?:HTTP\/1\.[01] 1\d\d.*\r\n(?:.+\r\n)*\r\n)*(?:HTTP\/1\.[01] 100)?/;
 
 /** Some servers send `100 Continue` unasked. undici hangs up on that, but passes over a 102. */
@@ -135,7 +137,7 @@ export class Sender {
   }
 
   close(): void {
-    void this.#client.destroy();
+    void this.#client.destroy(HUNG_UP);
     this.#socket.destroy();
   }
 }

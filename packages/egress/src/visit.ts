@@ -106,15 +106,11 @@ export class Visit {
     const connection = kept ?? this.#connect();
     // A cookie that a credential earned is as good as the credential, so it has a jar of its own.
     const jarName = credential ? "signed in" : url.origin;
-    const earned = [...(this.#cookies.get(jarName) ?? [])].map((pair) => pair.join("="));
-    const cookie = [credential?.headers.cookie ?? [], earned].flat().join("; ");
     const headers = {
       "user-agent": this.#options.userAgent,
       "accept-encoding": "identity",
-      ...credential?.headers,
-      ...(cookie && { cookie }),
-      ...request.headers,
     };
+    Object.assign(headers, credential?.headers, this.#cookieHeader(jarName, credential), request.headers);
     const raw = await connection.send(url, { ...request, headers }).catch((error: unknown) => {
       // A server may close a kept connection just as we reuse it, which is no fault.
       if (kept && error instanceof EgressError && error.kind === "connection") return null;
@@ -135,6 +131,13 @@ export class Visit {
     });
     this.#remember(response, jarName);
     return response;
+  }
+
+  #cookieHeader(jarName: string, credential?: Credential): { cookie: string } | null {
+    const jar = this.#cookies.get(jarName);
+    if (!jar?.size) return null;
+    const earned = [...jar].map((pair) => pair.join("="));
+    return { cookie: [credential?.headers.cookie ?? [], earned].flat().join("; ") };
   }
 
   #connect(): Connection {

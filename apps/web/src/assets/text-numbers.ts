@@ -3,11 +3,7 @@
 
 const numbers = new Map<string, number>();
 
-function numberOf(text: string): string {
+export function hash(_algorithm: string, text: string): string {
   if (!numbers.has(text)) numbers.set(text, numbers.size);
   return String(numbers.get(text)).padStart(16, "0");
-}
-
-export function createHash(): { update(text: string): { digest(): string } } {
-  return { update: (text) => ({ digest: () => numberOf(text) }) };
 }

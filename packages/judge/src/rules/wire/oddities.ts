@@ -1,6 +1,6 @@
 import { failIf, type OddityId, pass, unknown } from "@mcp-trust/core";
 import type { FindingRule, RuleInfo, Seen } from "../rule.ts";
-import { resultOddities } from "./result-shapes.ts";
+import { resultOddity } from "./result-shapes.ts";
 
 const HTTP = "MCP 2026-07-28, basic/transports/streamable-http";
 const LEGACY_HTTP = "MCP 2025-11-25, basic/transports";
@@ -153,7 +153,7 @@ export const wireOddities: FindingRule<Seen>[] = Object.entries(ODDITIES).map(
     owasp: [],
     judge: ({ observation, state, reason }) =>
       failIf(
-        [...observation.oddities, ...resultOddities(observation)].find((oddity) => oddity.id === id)?.detail,
+        observation.oddities.find((oddity) => oddity.id === id)?.detail ?? resultOddity(id, observation),
         state === "live" ? pass() : unknown(reason),
       ),
   }),

@@ -1,4 +1,4 @@
-import type { Observation, Oddity, ResultShape } from "@mcp-trust/core";
+import type { Observation, ResultShape } from "@mcp-trust/core";
 
 type Requirement = [holds: boolean, wanted: string];
 
@@ -32,19 +32,21 @@ function ofPages(pages: ResultShape[], isModern: boolean): Requirement[][] {
   ]);
 }
 
-function unmet(id: Oddity["id"], method: string, requirements: Requirement[]): Oddity[] {
+function unmet(method: string, requirements: Requirement[]): string | undefined {
   const wanted = requirements.flatMap(([holds, what]) => (holds ? [] : what)).join(", ");
-  return wanted ? [{ id, detail: `The ${method} result needs ${wanted}.` }] : [];
+  return wanted ? `The ${method} result needs ${wanted}.` : undefined;
 }
 
 /** What the results lacked. An observation from 0.1.0 has no shapes, and holds these among its oddities. */
-export function resultOddities({ handshake, list, confirmingList }: Observation): Oddity[] {
-  if (!handshake?.shape) return [];
+export function resultOddity(
+  id: string,
+  { handshake, list, confirmingList }: Observation,
+): string | undefined {
+  if (!handshake?.shape) return undefined;
   const isModern = handshake.dialect === "modern";
-  const method = isModern ? "server/discover" : "initialize";
+  if (id === "invalid_handshake_result")
+    return unmet(isModern ? "server/discover" : "initialize", ofHandshake(handshake.shape, isModern));
+  if (id !== "invalid_list_result") return undefined;
   const pages = [list, confirmingList].flatMap((read) => ofPages(read?.shapes ?? [], isModern));
-  return [
-    ...unmet("invalid_handshake_result", method, ofHandshake(handshake.shape, isModern)),
-    ...pages.flatMap((page) => unmet("invalid_list_result", "tools/list", page)),
-  ];
+  return pages.map((page) => unmet("tools/list", page)).find(Boolean);
 }
