@@ -11,12 +11,15 @@ const MAX_LENGTH = 180;
 const CUT = "__z";
 /** Windows keeps the device names, and a folder's own page is index.html. */
 const RESERVED = /^(?:(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|index\.html$)/;
+/** As most names are. */
+const PLAIN = /^[a-z0-9][a-z0-9./-]*[a-z0-9]$/;
 
 function asBytes(char: string): string {
   return Buffer.from(char).toString("hex").replace(/../g, "__$&");
 }
 
 export function keyOf(name: string): string {
+  if (name.length <= MAX_LENGTH && PLAIN.test(name) && !RESERVED.test(name)) return name.replaceAll("/", "~");
   const chars = [...name];
   const pieces = chars.map((char, at) => {
     if (at === 0 && RESERVED.test(name)) return asBytes(char);

@@ -1,7 +1,7 @@
 export * from "./backup/backup.ts";
 export { believedTime } from "./clock/believed-time.ts";
 export { checkClock } from "./clock/check-clock.ts";
-export { inSlices } from "./db/batches.ts";
+export { inSlices, readAhead, readInSlices } from "./db/batches.ts";
 export type { Database, Queries } from "./db/database.ts";
 export { withCopy } from "./db/embedded/copy.ts";
 export * from "./db/open.ts";

@@ -1,7 +1,8 @@
 import { DAY } from "@mcp-trust/core";
 import type { Grade } from "@mcp-trust/judge";
 import type { Ages } from "@mcp-trust/store/site";
-import { makeBadge } from "badge-maker";
+import { type Format, makeBadge } from "badge-maker";
+import { LRUCache } from "lru-cache";
 import { STATE_WORDS } from "../html/vocabulary.ts";
 import type { Document, Site } from "../site.ts";
 import type { IndexRow } from "./shapes.ts";
@@ -19,6 +20,12 @@ const COLOURS: Record<Grade, string> = {
   F: "#b3261e",
 };
 const GREY = "#6b7075";
+
+/** Drawing is slow, and all endpoints with one score and date have the same badge. */
+const drawn = new LRUCache<string, string, Format>({
+  max: 2000,
+  memoMethod: (_key, _stale, { context }) => makeBadge(context),
+});
 
 export function isFresh({ grade, gradedAt }: IndexRow, graceDays: number, now: Date): boolean {
   return grade !== null && now.getTime() - Date.parse(gradedAt ?? "") <= FRESH_MS + graceDays * DAY;
@@ -43,5 +50,8 @@ export function badge(rows: (IndexRow & { graceDays: number })[], now: Date): Do
   const isPartial = row?.grade && !areFresh && rows.length > 1;
   const color = row?.grade && areFresh ? COLOURS[row.grade] : GREY;
   const message = row ? messageOf(row) + (isPartial ? " · partly measured" : "") : "not listed";
-  return { type: `${BADGE_TYPE}; charset=utf-8`, body: makeBadge({ label: "MCP Trust", message, color }) };
+  return {
+    type: `${BADGE_TYPE}; charset=utf-8`,
+    body: drawn.memo(`${color} ${message}`, { context: { label: "MCP Trust", message, color } }),
+  };
 }

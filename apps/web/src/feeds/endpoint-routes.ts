@@ -1,6 +1,6 @@
 import { differenceOf } from "@mcp-trust/core";
 import { addressesIn } from "@mcp-trust/sources/pasted";
-import { type Dossier, dossierBatches, dossiers } from "@mcp-trust/store";
+import { type Dossier, dossierBatches, dossiers, readAhead } from "@mcp-trust/store";
 import {
   endpointsSpelt,
   latestEvents,
@@ -36,15 +36,17 @@ async function subjectsOf({ db, now }: Site, batch: Dossier[]): Promise<ReportVi
   }));
 }
 
+async function* subjectBatches(site: Site, ids: string[]): AsyncGenerator<ReportView[]> {
+  for await (const batch of dossierBatches(site.db, ids)) yield await subjectsOf(site, batch);
+}
+
 const reports = family<ReportView>(
   {
     key: /[0-9a-f]{20}/,
     nameOf: ({ row }) => row.id,
     find: async (site, id) => (await subjectsOf(site, await dossiers(site.db, [id])))[0],
     stamps: (site) => reportStamps(site.db, agesOf(site)),
-    async *named(site, ids) {
-      for await (const batch of dossierBatches(site.db, ids)) yield* await subjectsOf(site, batch);
-    },
+    named: (site, ids) => readAhead(subjectBatches(site, ids)),
   },
   [
     {

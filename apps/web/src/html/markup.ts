@@ -61,7 +61,10 @@ export function when({ now, isExport }: Pick<Site, "now" | "isExport">, time: Da
 }
 
 export function count(number: number): string {
-  return number.toLocaleString("en-US");
+  // toLocaleString is slow, and has nothing to do for most numbers on a page.
+  return Number.isInteger(number) && Math.abs(number) < 1000
+    ? String(number)
+    : number.toLocaleString("en-US");
 }
 
 export function percent(part: number, whole: number): string {

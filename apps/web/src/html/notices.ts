@@ -2,8 +2,7 @@ import { ongoingOutages, readState, SAMPLE_SIZE } from "@mcp-trust/store";
 import type { Site } from "../site.ts";
 import { utc } from "./markup.ts";
 
-/** What a reader should know about the index itself. */
-export async function noticesOf({ db, settings }: Site): Promise<string[]> {
+async function readNotices({ db, settings }: Site): Promise<string[]> {
   const [outage] = await ongoingOutages(db);
   const failure = (await readState(db, "import"))?.failure;
   return [
@@ -12,4 +11,9 @@ export async function noticesOf({ db, settings }: Site): Promise<string[]> {
     settings.sampleOnly &&
       `With no contact address, only ${SAMPLE_SIZE} endpoints are probed. Set MCP_TRUST_CONTACT to probe them all.`,
   ].filter((notice) => typeof notice === "string");
+}
+
+/** What a reader should know about the index itself. An export shows it on thousands of pages. */
+export function noticesOf(site: Site): Promise<string[]> {
+  return site.isExport ? site.remember("notices", () => readNotices(site)) : readNotices(site);
 }

@@ -3,6 +3,8 @@ import { LRUCache } from "lru-cache";
 import type { Site } from "../site.ts";
 
 const KEPT_READS = 200;
+/** In all lists together, such as the hosts of an operator. A longer list is kept alone. */
+const KEPT_ROWS = 200_000;
 /** A read that takes this long is renewed behind the requests, which get the last one meanwhile. */
 const SLOW_MS = 50;
 /** A slow read is renewed after this many times its own length, so that it costs the database little. */
@@ -18,7 +20,11 @@ interface Kept {
 
 /** Callers that come together share one read. A failure is not kept. */
 function keptReads(clock: () => number): Site["remember"] {
-  const kept = new LRUCache<string, Kept>({ max: KEPT_READS });
+  const kept = new LRUCache<string, Kept>({
+    max: KEPT_READS,
+    maxSize: KEPT_ROWS,
+    sizeCalculation: ({ value }) => Math.min(KEPT_ROWS, 1 + (Array.isArray(value) ? value.length : 0)),
+  });
   const underWay = new Map<string, Promise<unknown>>();
 
   async function renew(key: string, read: () => Promise<unknown>): Promise<unknown> {

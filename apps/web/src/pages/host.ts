@@ -1,5 +1,5 @@
 import { plural } from "@mcp-trust/core";
-import { inSlices } from "@mcp-trust/store";
+import { readInSlices } from "@mcp-trust/store";
 import { type HostSummary, hostStamps, hostSummaries, NAMES_AT_ONCE } from "@mcp-trust/store/site";
 import { agesOf } from "../feeds/badge.ts";
 import { page } from "../html/layout.ts";
@@ -32,10 +32,8 @@ export const hostRoute: Route = family<HostSummary>(
     find: async ({ db, now }, key) =>
       (await hostSummaries(db, await namesFor(db, "hosts", key), now, PAGE_ROWS))[0],
     stamps: (site) => hostStamps(site.db, agesOf(site)),
-    async *named({ db, now }, names) {
-      for (const hosts of inSlices(names, NAMES_AT_ONCE))
-        yield* await hostSummaries(db, hosts, now, PAGE_ROWS);
-    },
+    named: ({ db, now }, names) =>
+      readInSlices(names, NAMES_AT_ONCE, (hosts) => hostSummaries(db, hosts, now, PAGE_ROWS)),
   },
   [
     {

@@ -1,5 +1,5 @@
 import { namespaceMatches } from "@mcp-trust/sources";
-import { inSlices } from "@mcp-trust/store";
+import { readInSlices } from "@mcp-trust/store";
 import { findListings, type ListingWithRows, NAMES_AT_ONCE, nameStamps } from "@mcp-trust/store/site";
 import { agesOf, BADGE_TYPE, badge } from "../feeds/badge.ts";
 import { indexRow } from "../feeds/endpoints.ts";
@@ -45,9 +45,7 @@ export const nameRoute: Route = family<ListingWithRows>(
     keyOf,
     find: async (site, key) => (await named(site, await namesFor(site.db, "listings", key)))[0],
     stamps: (site) => nameStamps(site.db, agesOf(site)),
-    async *named(site, names) {
-      for (const some of inSlices(names, NAMES_AT_ONCE)) yield* await named(site, some);
-    },
+    named: (site, names) => readInSlices(names, NAMES_AT_ONCE, (some) => named(site, some)),
   },
   [
     {

@@ -10,12 +10,20 @@ import { tableRow } from "./table-row.ts";
 /** All that a list shows, filters and sorts by. The title is only its listing's claim, so it is quoted. */
 export function listedRow(titled: TitledRow, now: Date): Omit<SearchRow, keyof Searchable> {
   const row = indexRow(titled, now);
-  const { url, host, names, state, score, grade, flags, toolCount, transport, protocolVersion, checkedAt } =
-    row;
+  const { url, names, flags } = row;
   const others = names.length > 1 && `${count(names.length - 1)} more`;
   const claims = [titled.title && `“${line(titled.title, 60)}”`, names[0] && line(names[0], 70), others];
   return {
-    ...{ url, host, state, score, grade, flags, toolCount, transport, protocolVersion, checkedAt },
+    url,
+    host: row.host,
+    state: row.state,
+    score: row.score,
+    grade: row.grade,
+    flags,
+    toolCount: row.toolCount,
+    transport: row.transport,
+    protocolVersion: row.protocolVersion,
+    checkedAt: row.checkedAt,
     capabilities: row.capabilities,
     path: paths.endpoint(row.id),
     address: line(url.replace(/^https:\/\//, ""), 100),

@@ -1,5 +1,5 @@
 import { shortHash } from "@mcp-trust/drift";
-import { type KeptList, keptList, keptLists } from "@mcp-trust/store";
+import { type KeptList, keptList, keptLists, readAhead } from "@mcp-trust/store";
 import { toolListStamps } from "@mcp-trust/store/site";
 import { SCHEMA_VERSION, SHAPES } from "../feeds/shapes.ts";
 import { page } from "../html/layout.ts";
@@ -15,7 +15,7 @@ const toolLists = family<KeptList>(
     nameOf: ({ digest }) => shortHash(digest),
     find: ({ db }, hash) => keptList(db, hash),
     stamps: ({ db }) => toolListStamps(db),
-    named: ({ db }, hashes) => keptLists(db, hashes),
+    named: ({ db }, hashes) => readAhead(keptLists(db, hashes)),
   },
   [
     {

@@ -1,12 +1,12 @@
 import type { Transport } from "@mcp-trust/core";
 import type { Capability, FlagKind, Grade, State } from "@mcp-trust/judge";
-import { and, eq, getTableColumns, gt, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { inPages } from "../db/batches.ts";
+import { inPages, readAhead } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
 import { hasChangedSince, whileGraded } from "../rounds/grade-expiry.ts";
-import type { EndpointRow } from "./reading.ts";
+import { SHOWN, type ShownRow } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 import { type Match, matchingEntries, QUOTED, SEARCH_SETTINGS } from "./search-match.ts";
 import {
@@ -21,7 +21,7 @@ import {
 } from "./search-terms.ts";
 import { isUnder } from "./spellings.ts";
 
-export type TitledRow = EndpointRow & { title: string | null };
+export type TitledRow = ShownRow & { title: string | null };
 
 export interface Selection {
   /** Not empty. */
@@ -163,7 +163,7 @@ export function closestMatches(
   );
 }
 
-const TITLED = { ...getTableColumns(endpoints), title: searchEntries.title };
+const TITLED = { ...SHOWN, title: searchEntries.title };
 const OF_ENDPOINT = eq(searchEntries.endpointId, endpoints.id);
 
 /** In the order of `ids`, less those that are gone. */
@@ -181,7 +181,7 @@ export async function titledRows({ orm }: Queries, ids: string[]): Promise<Title
 export type Searchable = Pick<Match, keyof typeof QUOTED> & { words: Record<TextField, string> };
 
 /** Every listed endpoint with the words that find it, for a search that runs in the browser. */
-export async function* searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & Searchable> {
+export function searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & Searchable> {
   const pairs = Object.entries(TEXT_FIELDS).map(
     ([field, [column, weight]]) =>
       `'${field}', array_to_string(tsvector_to_array(ts_filter(${column}, '{${weight}}')), ' ')`,
@@ -195,5 +195,5 @@ export async function* searchableRows({ orm }: Queries): AsyncGenerator<TitledRo
       .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
       .orderBy(endpoints.id)
       .limit(500);
-  for await (const rows of inPages(read, (row) => row.id)) yield* rows;
+  return readAhead(inPages(read, (row) => row.id));
 }

@@ -1,7 +1,7 @@
 import type { Measured } from "@mcp-trust/judge";
 import { keysOf, measuredOf } from "@mcp-trust/judge/record";
 import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
-import { inPages, inSlices, withinBytes } from "../db/batches.ts";
+import { inPages, inSlices, readAhead, withinBytes } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
 import { historyErasedAt } from "../optout/archive.ts";
@@ -14,16 +14,41 @@ export type AgentRow = typeof agents.$inferSelect;
 export type ListingRow = typeof listings.$inferSelect;
 export type DailyTotal = typeof dailyTotals.$inferSelect;
 
-export async function* listedEndpoints({ orm }: Queries): AsyncGenerator<EndpointRow> {
-  const read = (after: string): Promise<EndpointRow[]> =>
+/** All that a list or a feed shows of an endpoint. Each column costs time in every row. */
+export const SHOWN = {
+  id: endpoints.id,
+  url: endpoints.url,
+  host: endpoints.host,
+  names: endpoints.names,
+  listedTransport: endpoints.listedTransport,
+  leftAt: endpoints.leftAt,
+  state: endpoints.state,
+  score: endpoints.score,
+  grade: endpoints.grade,
+  flags: endpoints.flags,
+  capabilities: endpoints.capabilities,
+  toolsHash: endpoints.toolsHash,
+  toolCount: endpoints.toolCount,
+  transport: endpoints.transport,
+  protocolVersion: endpoints.protocolVersion,
+  checkedAt: endpoints.checkedAt,
+  gradedAt: endpoints.gradedAt,
+  graceDays: endpoints.graceDays,
+  serverCard: endpoints.serverCard,
+  changedAt: endpoints.changedAt,
+};
+export type ShownRow = Pick<EndpointRow, keyof typeof SHOWN>;
+
+export function listedEndpoints({ orm }: Queries): AsyncGenerator<ShownRow> {
+  const read = (after: string): Promise<ShownRow[]> =>
     orm
-      .select()
+      .select(SHOWN)
       .from(endpoints)
       .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
       .orderBy(endpoints.id)
       // Small, since reading a page holds up the probes that this process is timing.
       .limit(250);
-  for await (const rows of inPages(read, (row) => row.id)) yield* rows;
+  return readAhead(inPages(read, (row) => row.id));
 }
 
 /** Hosts that have a card, and still have an endpoint in the index. */
@@ -123,7 +148,7 @@ async function readDossiers(tx: Queries, ids: string[]): Promise<Dossier[]> {
 }
 
 const DOSSIERS_AT_ONCE = 100;
-const TEXT_BYTES_AT_ONCE = 16_000_000;
+const TEXT_BYTES_AT_ONCE = 8_000_000;
 
 /** These endpoints, in batches of bounded size. */
 export async function* dossierBatches(db: Database, ids: string[]): AsyncGenerator<Dossier[]> {

@@ -16,7 +16,7 @@ export interface KeptList {
 const IS_KEPT = sql<boolean>`coalesce(
   (select true from texts where key = ${LIST_PREFIX} || tool_versions.digest), false)`;
 const LISTS_AT_ONCE = 100;
-const BYTES_AT_ONCE = 16_000_000;
+const BYTES_AT_ONCE = 8_000_000;
 
 /** The newest first. */
 export function versionsOf({ orm }: Queries, endpointIds: string[]): Promise<ToolVersion[]> {
@@ -53,9 +53,9 @@ export async function keptList(db: Queries, hash: string): Promise<KeptList | un
 }
 
 /** Those with these hashes that are kept, each once, however many endpoints have shown it. */
-export async function* keptLists(db: Queries, hashes: string[]): AsyncGenerator<KeptList> {
+export async function* keptLists(db: Queries, hashes: string[]): AsyncGenerator<KeptList[]> {
   for (const some of inSlices(hashes, LISTS_AT_ONCE)) {
     const versions = await firstKept(db, inArray(toolVersions.hash, some), LISTS_AT_ONCE);
-    for (const batch of withinBytes(versions, BYTES_AT_ONCE)) yield* await wholeLists(db, batch);
+    for (const batch of withinBytes(versions, BYTES_AT_ONCE)) yield await wholeLists(db, batch);
   }
 }
