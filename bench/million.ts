@@ -7,9 +7,12 @@ import { atMost, COMMAND, used } from "./lib/measure.ts";
 import { seed } from "./lib/site-seed.ts";
 import { launch, timed, timeVisits } from "./lib/site-server.ts";
 import { GROWING, visitsAt } from "./lib/site-visits.ts";
+import { exportMemory, indexJsonMemory } from "./lib/whole-index.ts";
 import { startWorld } from "./lib/world.ts";
 
 const ENDPOINTS = Number(process.env.ENDPOINTS ?? 1_000_000);
+/** `slim`, `whole` or `none`. A million endpoints take about 20 GB of disk slim, and 50 GB whole. */
+const EXPORT = process.env.EXPORT ?? "slim";
 const CRAWLED = 8;
 
 async function pages(env: Record<string, string>): Promise<void> {
@@ -40,6 +43,8 @@ try {
     `     ${ENDPOINTS} endpoints made in ${((performance.now() - startedAt) / SECOND).toFixed(0)} s`,
   );
   await pages(env);
+  await indexJsonMemory(env);
+  if (EXPORT !== "none") await exportMemory(env, EXPORT === "whole" ? [] : ["--slim"]);
   console.log(`     load average: ${loadavg()[0]?.toFixed(1)}`);
 } finally {
   world.close();

@@ -34,7 +34,7 @@ function spreads(hosts: OperatorHost[]): Content {
 ${section("states", "States", splitBar(byState, states.length))}</div>`;
 }
 
-function content(here: Here, { name, all, shown }: PagedList<OperatorHost>): Content {
+function overview(name: string, all: OperatorHost[]): Content {
   const total = (pick: (host: OperatorHost) => number): number =>
     all.reduce((sum, one) => sum + pick(one), 0);
   const endpoints = plural(
@@ -43,10 +43,17 @@ function content(here: Here, { name, all, shown }: PagedList<OperatorHost>): Con
   );
   const flagged = total((host) => host.flagged);
   const lead = `${plural(all.length, "host")} with ${endpoints}, ${flagged > 0 ? count(flagged) : "none"} of them flagged.`;
+  return [intro(line(name), lead, "Operator"), spreads(all)];
+}
+
+/** The pages of one list share its overview, which takes as long as the list is. */
+const overviews = new WeakMap<OperatorHost[], Content>();
+
+function content(here: Here, { name, all, shown }: PagedList<OperatorHost>): Content {
+  if (!overviews.has(all)) overviews.set(all, overview(name, all));
   const rows = shown.map((host) => hostRow(here, host));
   return [
-    intro(line(name), lead, "Operator"),
-    spreads(all),
+    overviews.get(all),
     section("hosts", "Hosts", [
       quiet("Hosts are grouped by their domain alone. Those of a hosting service can have different owners."),
       table(["Host", "Endpoints", "Lowest grade"], rows),
