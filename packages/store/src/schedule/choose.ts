@@ -1,29 +1,23 @@
-// The order of work is decided here and nowhere else. The limits are enforced by claims.ts.
+// Finds the work at the head of each lane of order.ts. The limits are enforced by claims.ts.
 import { PROBES_PER_OPERATOR } from "@mcp-trust/core/operator";
 import type { Queries } from "../db/database.ts";
 import { LARGE_HOST } from "../db/schema.ts";
+import { type Lane, Lanes } from "./order.ts";
 import {
   BACK_OFF_SHIFT,
   BACKED_OFF_DUE_BEFORE,
+  CHANGED_LATE_BEFORE,
   DUE_BEFORE,
   hasDueWork,
+  INTERVAL,
   IS_DUE,
   NOW,
   type Pace,
   paceValues,
   READY_AT,
   SPACING,
+  weighted,
 } from "./schedule.ts";
-
-/**
- * Operators wait in lanes, and the lanes share the slots evenly, so that a flood in one delays no other.
- * - `large`: it has a host whose spacing decides how long a round takes, so a missed turn is lost for good.
- * - `due`: an endpoint that we know has fallen due.
- * - `new`: it has an endpoint that was never probed.
- * - `backlog`: it had more due at its last turn, and went to the back of this lane.
- */
-const LANES = ["large", "due", "new", "backlog"] as const;
-type Lane = (typeof LANES)[number];
 
 interface Candidate {
   host: string;
@@ -31,6 +25,10 @@ interface Candidate {
   lane: Lane;
   /** The probes that its operator has in flight or on their way. */
   running: number;
+  /** Whether it has been due for a whole interval. */
+  isLate: boolean;
+  /** Whether it has its place in this lane only while something is late. */
+  onlyIfBehind: boolean;
 }
 
 /** The rows that are read of each lane. The scheduler asks again if they do not fill its slots. */
@@ -48,8 +46,18 @@ const IS_UNTAKEN = "h.name not in (select name from taken)";
 const IS_READY = `${READY_AT} <= ${NOW} and ${IS_UNTAKEN}`;
 const IS_IDLE = `o.paused_until <= ${NOW} and o.name not in (select operator from busy)`;
 
-/** The due work of hosts or of operators. Each kind is read in the order of an index. */
-function kindsOfWork(row: "h" | "o") {
+/** A kind of work, which is read in the order of an index. */
+interface Work {
+  isNew: boolean;
+  isDue: string;
+  order: string;
+  /** Sets the kinds in order among each other. */
+  since: string;
+}
+
+/** The due work of hosts or of operators. With `overdueBy`, only what has been due for that long. */
+function kindsOfWork(row: "h" | "o", overdueBy?: string): Work[] {
+  const less = overdueBy ? ` - ${overdueBy}` : "";
   const [untried, known, backedOff] = [
     `${row}.new_since`,
     `${row}.oldest_attempt`,
@@ -57,19 +65,28 @@ function kindsOfWork(row: "h" | "o") {
   ];
   return [
     { isNew: true, isDue: `${untried} is not null`, order: untried, since: untried },
-    { isNew: false, isDue: `${known} <= ${DUE_BEFORE}`, order: known, since: known },
+    { isNew: false, isDue: `${known} <= ${DUE_BEFORE}${less}`, order: known, since: known },
     {
       isNew: false,
-      isDue: `${backedOff} <= ${BACKED_OFF_DUE_BEFORE}`,
+      isDue: `${backedOff} <= ${BACKED_OFF_DUE_BEFORE}${less}`,
       order: backedOff,
       since: `${backedOff} + ${BACK_OFF_SHIFT}`,
     },
   ];
 }
 
+function lateWork(row: "h" | "o"): Work[] {
+  return kindsOfWork(row, `(select ${INTERVAL})`).filter(({ isNew }) => !isNew);
+}
+
+function changedWork(row: "h" | "o"): Work {
+  const order = `${row}.oldest_changed`;
+  return { isNew: false, isDue: `${order} <= ${CHANGED_LATE_BEFORE}`, order, since: weighted(order) };
+}
+
 /** The due hosts of the operator `o` that meet `condition`: up to `limit` for each kind of work. */
-function dueHostsOfOperator(condition: string, limit: number): string {
-  const read = kindsOfWork("h").map(
+function dueHostsOfOperator(condition: string, limit: number, kinds = kindsOfWork("h")): string {
+  const read = kinds.map(
     ({ isNew, isDue, order, since }) =>
       `(select h.name, ${isNew} as is_new, ${since} as since, ${READY_AT} as ready_at from hosts h
         where h.operator = o.name and ${isDue} and ${condition} order by ${order} limit ${limit})`,
@@ -78,8 +95,12 @@ function dueHostsOfOperator(condition: string, limit: number): string {
 }
 
 /** An operator's new and known endpoints take turns. Among either, the one that has waited longest goes. */
-const NEXT_HOST = `lateral (
-  select name from ${dueHostsOfOperator(IS_READY, 1)} firsts order by is_new = o.last_was_new, since limit 1) h`;
+function nextHost(kinds: Work[]): string {
+  return `lateral (select name, since from ${dueHostsOfOperator(IS_READY, 1, kinds)} firsts
+    order by is_new = o.last_was_new, since limit 1) h`;
+}
+
+const NEXT_HOST = nextHost(kindsOfWork("h"));
 
 const SAMPLE = `endpoints e join hosts h on h.name = e.host join operators o on o.name = h.operator
   where e.sampled and ${IS_DUE}`;
@@ -91,6 +112,7 @@ interface Source {
   order: string;
   /** Sets the sources of one lane in order, where `order` cannot. */
   since?: string;
+  onlyIfBehind?: boolean;
 }
 
 /** Where the operators with no probe in flight wait. */
@@ -107,44 +129,98 @@ const IDLE_SOURCES: Source[] = [
     return { lane: isNew ? "new" : "due", from, order, since };
   }),
   { lane: "backlog", from: `operators o, ${NEXT_HOST} where o.queued_at is not null`, order: "o.queued_at" },
+  {
+    lane: "changed",
+    from: `operators o, ${nextHost([changedWork("h")])} where ${changedWork("o").isDue}`,
+    order: changedWork("o").order,
+    since: "h.since",
+  },
 ];
 
-function candidatesStatement(sampleOnly: boolean): string {
-  const read = ({ lane, from, order, since = order }: Source, running: string): string =>
-    `(select h.name as host, o.name as operator, '${lane}' as lane, ${running} as running, ${since} as since
+/** What lets an operator pass the rest of the backlog. One that is not in it is found late in `due`. */
+const PASSING_SOURCES: Source[] = [
+  ...lateWork("o").map(({ isDue, order }, kind): Source => {
+    const host = nextHost(lateWork("h").slice(kind, kind + 1));
+    return {
+      lane: "late",
+      from: `operators o, ${host} where o.queued_at is not null and ${isDue}`,
+      order,
+      since: "h.since",
+    };
+  }),
+  {
+    lane: "new",
+    from: `operators o, ${NEXT_HOST} where o.queued_at is not null and o.new_since is not null`,
+    order: "o.queued_at",
+    onlyIfBehind: true,
+  },
+];
+
+/** A crawl has no `late` lane: it probes each endpoint once in any order, and ends soonest without. */
+function candidatesStatement(scope: "sample" | "crawl" | "endless"): string {
+  const read = (
+    { lane, from, order, since = order, onlyIfBehind = false }: Source,
+    running: string,
+  ): string =>
+    `(select h.name as host, o.name as operator, '${lane}' as lane, ${running} as running, ${since} as since,
+        ${onlyIfBehind} as "onlyIfBehind"
       from ${from} order by ${order} limit ${LOOK_AHEAD})`;
   const hasRoom = (running: string): string =>
     `${running} < ${PROBES_PER_OPERATOR} and o.paused_until <= ${NOW}`;
   const ofSample = "coalesce((select running from busy where operator = o.name), 0)";
-  const busyOperators = `busy, lateral (select * from operators where name = busy.operator offset 0) o, ${NEXT_HOST}`;
-  const sources = sampleOnly
-    ? [
-        read(
-          {
-            lane: "due",
-            from: `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`,
-            order: "e.attempted_at",
-          },
-          ofSample,
-        ),
-      ]
-    : [
-        ...IDLE_SOURCES.map((source) => read({ ...source, from: `${source.from} and ${IS_IDLE}` }, "0")),
-        read(
-          {
-            lane: "backlog",
-            from: `${busyOperators} where ${hasRoom("running")}`,
-            order: "running, o.queued_at",
-            since: "o.queued_at",
-          },
-          "running",
-        ),
-      ];
+  const busyOperators = `busy, lateral (select * from operators where name = busy.operator offset 0) o,
+    ${nextHost([...kindsOfWork("h"), changedWork("h")])}`;
+  const idle = scope === "endless" ? [...IDLE_SOURCES, ...PASSING_SOURCES] : IDLE_SOURCES;
+  const sources =
+    scope === "sample"
+      ? [
+          read(
+            {
+              lane: "due",
+              from: `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`,
+              order: "e.attempted_at",
+            },
+            ofSample,
+          ),
+        ]
+      : [
+          ...idle.map((source) => read({ ...source, from: `${source.from} and ${IS_IDLE}` }, "0")),
+          read(
+            {
+              lane: "backlog",
+              from: `${busyOperators} where ${hasRoom("running")}`,
+              order: "running, o.queued_at",
+              since: "o.queued_at",
+            },
+            "running",
+          ),
+        ];
+  const isLate = scope === "endless" ? `since <= ${DUE_BEFORE} - ${INTERVAL}` : "false";
   return `with ${TAKEN}
-    select host, operator, lane, running from (${sources.join(" union all ")}) ready order by running, since`;
+    select host, operator, lane, running, ${isLate} as "isLate", "onlyIfBehind"
+    from (${sources.join(" union all ")}) ready order by running, since`;
 }
 
-const CANDIDATES = { all: candidatesStatement(false), sample: candidatesStatement(true) };
+const CANDIDATES = {
+  sample: candidatesStatement("sample"),
+  crawl: candidatesStatement("crawl"),
+  endless: candidatesStatement("endless"),
+};
+
+/**
+ * Completes the lanes of an index that is behind. An operator keeps only the earlier of its places in
+ * `changed` and `late`, or one of those lanes could take all its turns.
+ */
+function withLateWork(found: Candidate[]): Candidate[] {
+  const all = found.flatMap((one): Candidate[] =>
+    one.lane === "due" && one.isLate ? [one, { ...one, lane: "late" }] : [one],
+  );
+  if (!all.some(({ lane }) => lane === "late")) return all.filter(({ onlyIfBehind }) => !onlyIfBehind);
+  const overdue = all.filter(({ lane }) => lane === "changed" || lane === "late");
+  return all.filter(
+    (one) => !overdue.includes(one) || one === overdue.find(({ operator }) => operator === one.operator),
+  );
+}
 
 /** Chooses the hosts to probe next. It reads a few rows of each lane, whatever the size of the index. */
 export class WorkChooser {
@@ -152,8 +228,7 @@ export class WorkChooser {
   readonly #pace: Pace;
   /** The lane that each host in the runner's hands was taken from. */
   #handedOut = new Map<string, Lane>();
-  /** The lane that was served last is at the end, and so loses a tie. */
-  #lanes: Lane[] = [...LANES];
+  readonly #lanes = new Lanes();
 
   constructor(db: Queries, pace: Pace) {
     this.#db = db;
@@ -163,9 +238,10 @@ export class WorkChooser {
   /** Up to `limit` hosts that may be probed now, one to an operator. The runner still has those in `held`. */
   async next(limit: number, held: string[]): Promise<string[]> {
     this.#handedOut = new Map([...this.#handedOut].filter(([host]) => held.includes(host)));
-    let candidates = await this.#db.prepared<Candidate>(
-      this.#pace.sampleOnly ? CANDIDATES.sample : CANDIDATES.all,
-      [...paceValues(this.#pace), held],
+    const { sampleOnly, asOf } = this.#pace;
+    const statement = CANDIDATES[sampleOnly ? "sample" : asOf === null ? "endless" : "crawl"];
+    let candidates = withLateWork(
+      await this.#db.prepared<Candidate>(statement, [...paceValues(this.#pace), held]),
     );
     const chosen: string[] = [];
     while (chosen.length < limit) {
@@ -173,19 +249,19 @@ export class WorkChooser {
       if (!best) break;
       chosen.push(best.host);
       this.#handedOut.set(best.host, best.lane);
-      this.#lanes = [...this.#lanes.filter((lane) => lane !== best.lane), best.lane];
       candidates = candidates.filter(({ operator }) => operator !== best.operator);
     }
     return chosen;
   }
 
-  /** The operator with the fewest probes running, then the lane with the fewest, then the longest wait. */
+  /** The operator with the fewest probes running, then the lane whose turn it is, then the longest wait. */
   #best(candidates: Candidate[]): Candidate | undefined {
-    const load = (lane: Lane): number => [...this.#handedOut.values()].filter((one) => one === lane).length;
-    const lanes = this.#lanes.toSorted((a, b) => load(a) - load(b));
-    return candidates.toSorted(
-      (a, b) => a.running - b.running || lanes.indexOf(a.lane) - lanes.indexOf(b.lane),
-    )[0];
+    const leastBusy = candidates.filter(({ running }) => running === candidates[0]?.running);
+    const served = this.#lanes.serve(
+      leastBusy.map(({ lane }) => lane),
+      (lane) => [...this.#handedOut.values()].filter((one) => one === lane).length,
+    );
+    return leastBusy.find(({ lane }) => lane === served);
   }
 }
 
