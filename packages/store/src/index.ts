@@ -6,6 +6,7 @@ export type { Database, Queries } from "./db/database.ts";
 export { withCopy } from "./db/embedded/copy.ts";
 export * from "./db/open.ts";
 export { DatabaseUnreachable } from "./db/postgres.ts";
+export { LARGE_HOST, LATELY_DAYS } from "./db/schema.ts";
 export * from "./db/state.ts";
 export { Upkeep } from "./db/upkeep.ts";
 export * from "./events/events.ts";
@@ -27,6 +28,7 @@ export { listWaivers } from "./rounds/waivers.ts";
 export * from "./schedule/choose.ts";
 export * from "./schedule/claims.ts";
 export { groupHosts } from "./schedule/operators.ts";
+export { CHANGED_WEIGHT, LANES, type Lane, Lanes } from "./schedule/order.ts";
 export * from "./schedule/outages.ts";
 export {
   BACK_OFF_FACTOR,
