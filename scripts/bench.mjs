@@ -17,6 +17,7 @@ const LONG = [
   "renaming",
   "stalled",
   "snapshot",
+  "order",
   "walk",
 ];
 const scriptsIn = (folder) => readdirSync(join(root, folder)).filter((name) => name.endsWith(".ts"));

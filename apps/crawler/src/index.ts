@@ -5,3 +5,4 @@ export { crawlOnce, keepCrawling, type Roles } from "./roles.ts";
 export { describeJump, describeSetBack } from "./status/clock.ts";
 export { metricsOf } from "./status/metrics.ts";
 export { type Status, statusOf } from "./status/status.ts";
+export { describeWaits } from "./status/waits.ts";

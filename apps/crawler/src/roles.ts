@@ -1,6 +1,13 @@
 import { once } from "node:events";
 import { messageOf, pause, plural, SECOND } from "@mcp-trust/core";
-import { databaseNow, endAllClaims, groupHosts, outagesSince, readState } from "@mcp-trust/store";
+import {
+  databaseNow,
+  endAllClaims,
+  groupHosts,
+  measureWaits,
+  outagesSince,
+  readState,
+} from "@mcp-trust/store";
 import type { Crawler } from "./context.ts";
 import { importOnce, keepImporting } from "./import/registry.ts";
 import { applyScope, isRegistryUrl } from "./import/scope.ts";
@@ -10,6 +17,7 @@ import { dispatch, type OneRound } from "./schedule/dispatch.ts";
 import { type Handler, localRunner } from "./schedule/local-runner.ts";
 import { Wakeup } from "./schedule/wakeup.ts";
 import { keepNotingClock, noteClock } from "./status/clock.ts";
+import { keepMeasuringWaits } from "./status/waits.ts";
 
 /** Lets an import withdraw what has left the registry before we probe it once more. */
 const IMPORT_HEAD_START_MS = 3 * SECOND;
@@ -83,6 +91,7 @@ export async function keepCrawling(crawler: Crawler, roles: Roles): Promise<void
   await Promise.all([
     roles.scheduler && keepImporting(crawler, wakeup.wake),
     roles.scheduler && keepNotingClock(crawler),
+    roles.scheduler && keepMeasuringWaits(crawler, crawler.signal),
     work(crawler, wakeup, { handler, feedsQueue: roles.scheduler }),
     stopped.then(() => prober?.finish()),
   ]);
@@ -123,6 +132,8 @@ export async function crawlOnce(
     });
   if (hadImported)
     await (isRegistryUrl(settings.registry) ? pause(IMPORT_HEAD_START_MS, imported.signal) : importing);
+  const worked = new AbortController();
+  const measuring = keepMeasuringWaits(crawler, worked.signal);
   try {
     await work(crawler, wakeup, {
       handler: { handle: prober.handle, resting: () => null },
@@ -130,8 +141,10 @@ export async function crawlOnce(
       round,
     });
   } finally {
-    await Promise.all([prober.finish(), importing]);
+    worked.abort();
+    await Promise.all([prober.finish(), importing, measuring]);
   }
+  await measureWaits(db, settings);
   await announceMoves(db);
   await crawler.upkeep.tidy();
 

@@ -19,6 +19,12 @@ export class Queue {
     return this.#keyAt(0);
   }
 
+  /** Whether it is in the heap's top three rows, which stand for the few that the product reads of a lane. */
+  isNearFront(item: number): boolean {
+    const place = this.#places[item] ?? -1;
+    return place >= 0 && place < 7;
+  }
+
   add(item: number, key: number): void {
     this.#settle(this.#size++, item, key);
   }
@@ -43,13 +49,15 @@ export class Queue {
 
   /** A binary heap: the gap at `start` moves up or down until the key fits there. */
   #settle(start: number, item: number, key: number): void {
-    for (let gap = start; ; ) {
+    let gap = start;
+    for (;;) {
       const parent = (gap - 1) >> 1;
       const child = 2 * gap + (this.#keyAt(2 * gap + 2) < this.#keyAt(2 * gap + 1) ? 2 : 1);
       const from = gap > 0 && this.#keyAt(parent) > key ? parent : this.#keyAt(child) < key ? child : -1;
-      if (from < 0) return this.#put(gap, item, key);
+      if (from < 0) break;
       this.#put(gap, this.#items[from] ?? -1, this.#keyAt(from));
       gap = from;
     }
+    this.#put(gap, item, key);
   }
 }

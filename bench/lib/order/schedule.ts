@@ -1,6 +1,6 @@
 // The scheduler with queues in place of the database's indexes. The lanes' shares and the weights are the product's.
 import { HOUR, SECOND } from "@mcp-trust/core";
-import { CHANGED_WEIGHT, LANES, LARGE_HOST, type Lane, Lanes } from "@mcp-trust/store";
+import { CHANGED_WEIGHT, HEAD_START_ROUNDS, LANES, LARGE_HOST, type Lane, Lanes } from "@mcp-trust/store";
 import { Queue } from "./queue.ts";
 import type { Operator } from "./registry.ts";
 
@@ -23,6 +23,7 @@ export class Schedule {
   readonly #operators: Operator[];
   readonly #attempts: Float64Array;
   readonly #order: Order;
+  readonly #roundMs: number;
   readonly #lanes = new Lanes();
   readonly #queues: Record<Lane | "largeNotDue", Queue>;
   readonly #largeKeys = new Map<number, number>();
@@ -31,7 +32,8 @@ export class Schedule {
   readonly #tails: Int32Array;
   readonly #following: Int32Array;
 
-  constructor(operators: Operator[], attempts: Float64Array, order: Order) {
+  constructor(operators: Operator[], attempts: Float64Array, order: Order, roundMs: number) {
+    this.#roundMs = roundMs;
     this.#operators = operators;
     this.#attempts = attempts;
     this.#order = order;
@@ -64,15 +66,14 @@ export class Schedule {
     const { changed, late, due, backlog, largeNotDue } = this.#queues;
     const oldestChanged = this.#oldest(2 * operator + 1);
     const oldest = Math.min(this.#oldest(2 * operator), oldestChanged);
-    if (this.#order === "oldest") return due.add(operator, oldest);
-    if (oldest > lastTurn - INTERVAL_MS) due.add(operator, oldest);
+    if (this.#order === "oldest" || oldest > lastTurn - INTERVAL_MS) due.add(operator, oldest);
     else {
       backlog.add(operator, lastTurn);
       if (this.#order === "product") late.add(operator, oldest);
     }
     if (Number.isFinite(oldestChanged)) changed.add(operator, oldestChanged);
     const { hasOneHost = false, size = 0 } = this.#operators[operator] ?? {};
-    if (hasOneHost && size >= LARGE_HOST) {
+    if (this.#order !== "oldest" && hasOneHost && size >= LARGE_HOST) {
       largeNotDue.add(operator, oldest);
       this.#largeKeys.set(operator, lastTurn - Math.min(size, 1000) * SPACING_MS);
     }
@@ -101,8 +102,8 @@ export class Schedule {
     );
     if (!lane) return null;
     const operator = firsts[lane];
+    const isInBoth = changed.isNearFront(operator) && late.isNearFront(operator);
     for (const queue of [changed, late, due, backlog, large]) queue.remove(operator);
-    const isInBoth = operator === firsts.changed && operator === firsts.late;
     const isWeighed = isInBoth || this.#operators[operator]?.hasOneHost;
     const list = 2 * operator + Number(this.#takesChanged(operator, dueBefore, isWeighed ? null : lane));
     const endpoint = this.#heads[list] ?? NONE;
@@ -115,7 +116,8 @@ export class Schedule {
     if (lane === "changed") return true;
     const lateness = dueBefore - this.#oldest(2 * operator + 1);
     const weight = lane === null && CHANGED_WEIGHT * lateness >= INTERVAL_MS ? CHANGED_WEIGHT : 1;
-    return weight * lateness > dueBefore - this.#oldest(2 * operator);
+    const most = HEAD_START_ROUNDS * this.#roundMs - INTERVAL_MS;
+    return Math.max(lateness, Math.min(most, weight * lateness)) > dueBefore - this.#oldest(2 * operator);
   }
 
   #oldest(list: number): number {

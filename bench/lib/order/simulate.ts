@@ -7,26 +7,28 @@ const CONCURRENCY = 10;
 /** 72,000 endpoints fit into an interval, so a probe takes 3 s. The slots start theirs one after another. */
 const STEP_MS = INTERVAL_MS / 72_000;
 const SPACING_STEPS = Math.ceil(SPACING_MS / STEP_MS);
-export const DAYS = 16;
 /** The changes of these days are followed. The days before let the order settle. */
 const FOLLOWED = { from: 7 * DAY, to: 10 * DAY };
 
 export interface Outcome {
-  /** From each change to its event, sorted. Infinite where the simulation ended first. */
+  /** From each change to its event, sorted. Infinite where the simulation ended too soon to tell. */
   delaysMs: Float64Array;
+  /** The longest delay that it could tell. */
+  horizonMs: number;
   /** The mean time between two probes of an endpoint. */
   meanWaitMs: number;
   /** The longest such time, or the longest that was still running at the end. */
   longestWaitMs: number;
 }
 
-export function simulate({ operators, chances }: Registry, order: Order): Outcome {
+export function simulate({ operators, chances }: Registry, order: Order, days: number): Outcome {
+  const end = days * DAY;
   const random = seeded(44_497);
   const firstRoundMs = Math.max(INTERVAL_MS, chances.length * STEP_MS);
   const attempts = chances.map(() => -random() * firstRoundMs);
   const unseenChanges = chances.map((chance) => nextChange(-2 * LATELY_DAYS * DAY, chance, random));
   const drifts = chances.map(() => Number.NEGATIVE_INFINITY);
-  const schedule = new Schedule(operators, attempts, order);
+  const schedule = new Schedule(operators, attempts, order, firstRoundMs);
   const delays: number[] = [];
 
   /** Finds the changes up to `now`, and says whether the endpoint has changed lately. */
@@ -54,7 +56,7 @@ export function simulate({ operators, chances }: Registry, order: Order): Outcom
   const slots: Record<Lane, number> = { changed: 0, late: 0, due: 0, backlog: 0, large: 0, new: 0 };
   const slotsOf = (lane: Lane): number => slots[lane];
   let [probes, longestWaitMs] = [0, 0];
-  for (let step = 0; step * STEP_MS < DAYS * DAY; step++) {
+  for (let step = 0; step * STEP_MS < end; step++) {
     const now = step * STEP_MS;
     const [ended, spaced] = [turnOf(step - CONCURRENCY), turnOf(step - SPACING_STEPS)];
     if (ended) slots[ended.lane]--;
@@ -73,9 +75,16 @@ export function simulate({ operators, chances }: Registry, order: Order): Outcom
   }
 
   for (const [endpoint, attempt] of attempts.entries()) {
-    longestWaitMs = Math.max(longestWaitMs, DAYS * DAY - attempt);
+    longestWaitMs = Math.max(longestWaitMs, end - attempt);
     probe(endpoint, FOLLOWED.to, Number.POSITIVE_INFINITY);
   }
-  const meanWaitMs = (chances.length * DAYS * DAY) / probes;
-  return { delaysMs: Float64Array.from(delays).sort(), meanWaitMs, longestWaitMs };
+  const meanWaitMs = (chances.length * end) / probes;
+  return {
+    delaysMs: Float64Array.from(delays, (ms) =>
+      ms > end - FOLLOWED.to ? Number.POSITIVE_INFINITY : ms,
+    ).sort(),
+    horizonMs: end - FOLLOWED.to,
+    meanWaitMs,
+    longestWaitMs,
+  };
 }

@@ -19,7 +19,7 @@ export * from "./listings/out-of-scope.ts";
 export * from "./listings/saved-walk.ts";
 export * from "./optout/exclusions.ts";
 export * from "./rounds/documents.ts";
-export { GRADE_LIFETIME_MS, hasCurrentGrade, lastChange } from "./rounds/grade-expiry.ts";
+export { FRESH_MS, GRADE_LIFETIME_MS, hasCurrentGrade, lastChange } from "./rounds/grade-expiry.ts";
 export * from "./rounds/record-round.ts";
 export type { RoundResult } from "./rounds/save-round.ts";
 export { knownServerCard, listedServer } from "./rounds/server-cards.ts";
@@ -28,7 +28,7 @@ export { listWaivers } from "./rounds/waivers.ts";
 export * from "./schedule/choose.ts";
 export * from "./schedule/claims.ts";
 export { groupHosts } from "./schedule/operators.ts";
-export { CHANGED_WEIGHT, LANES, type Lane, Lanes } from "./schedule/order.ts";
+export { CHANGED_WEIGHT, HEAD_START_ROUNDS, LANES, type Lane, Lanes } from "./schedule/order.ts";
 export * from "./schedule/outages.ts";
 export {
   BACK_OFF_FACTOR,
@@ -39,6 +39,7 @@ export {
   topUpSample,
 } from "./schedule/schedule.ts";
 export * from "./schedule/status.ts";
+export * from "./schedule/waits.ts";
 export * from "./site/reading.ts";
 export * from "./versions/read.ts";
 export * from "./waiving/waive.ts";

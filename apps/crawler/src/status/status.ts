@@ -18,6 +18,7 @@ import {
   roundCost,
   type Tally,
   tally,
+  type Waits,
   WorkChooser,
 } from "@mcp-trust/store";
 import { type OptOutStanding, optOutStanding } from "@mcp-trust/store/optout";
@@ -25,7 +26,6 @@ import { optOutCount } from "@mcp-trust/store/site";
 
 /** The figures that take a pass over every endpoint. */
 interface Totals extends Tally, Omit<Backlog, "attempted">, RoundCost {
-  probesInLastHour: Tally["byState"];
   countedAt: string;
 }
 
@@ -37,6 +37,8 @@ export interface Status extends Totals {
   /** By how much a round outlasts the interval. Zero while every endpoint fits. */
   stretchMs: number;
   inFlight: number;
+  /** As a scheduler or crawl last measured them. */
+  waits: Waits | null;
   lastImport: Omit<ImportState, "scope" | "source"> | null;
   heldRemovals: HeldRemovals;
   /** Whether a probe could start now. An endpoint on a paused host is due, but not ready. */
@@ -75,6 +77,7 @@ export async function statusOf(
     intervalMs: operation.intervalMs,
     sampleOnly: operation.sampleOnly,
     stretchMs: Math.max(0, (totals.projectedMs ?? 0) - operation.intervalMs),
+    waits: await readState(db, "waits"),
     lastImport: imported && {
       startedAt: imported.startedAt,
       wholeStartedAt: imported.wholeStartedAt,

@@ -50,7 +50,21 @@ export interface ClockState {
   setBack: { at: string; byMs: number; madeDue: number } | null;
 }
 
+/** How long endpoints wait from one probe to the next. Rounded, and null where none has had two probes. */
+export interface Waits {
+  meanMs: number | null;
+  /** The means of those that changed lately, and of the others. */
+  changedMs: number | null;
+  unchangedMs: number | null;
+  longestMs: number | null;
+  /** What the concurrency needs for one probe of each. Null while that fits into the interval. */
+  roundMs: number | null;
+  /** How much longer than usual a grade lasts that is given now. */
+  graceDays: number;
+}
+
 interface Values {
+  waits: Waits;
   clock: ClockState;
   operation: Operation;
   /** The `shared-suffix` setting that the hosts are grouped by. */

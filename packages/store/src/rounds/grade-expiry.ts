@@ -1,7 +1,9 @@
 import { DAY } from "@mcp-trust/core";
 import { type SQL, sql } from "drizzle-orm";
 
-/** A grade that no round has renewed for this long is withdrawn. */
+/** A grade that no round has renewed for this long is shown in grey. */
+export const FRESH_MS = 3 * DAY;
+/** After this long it is withdrawn. */
 export const GRADE_LIFETIME_MS = 7 * DAY;
 
 export interface Graded {

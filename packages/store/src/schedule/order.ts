@@ -20,6 +20,9 @@ export type Lane = (typeof LANES)[number];
  */
 export const CHANGED_WEIGHT = 3;
 
+/** The weight takes it past no endpoint that has waited this many rounds. */
+export const HEAD_START_ROUNDS = 3;
+
 /**
  * The shares while anything is late; otherwise they are even. `late` has over a quarter of those
  * of known endpoints, which is why none waits four times the mean.

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "../db/database.ts";
-import { CHANGED_WEIGHT } from "./order.ts";
+import { CHANGED_WEIGHT, HEAD_START_ROUNDS } from "./order.ts";
 
 /** The limits of politeness, as they are set now. Nothing stored depends on them. */
 export interface Pace {
@@ -31,9 +31,12 @@ export const READY_AT = `greatest(h.started_at + ${SPACING}, h.paused_until)`;
 export const IS_DUE = `e.probeable and e.attempted_at <=
   case when e.backed_off then ${BACKED_OFF_DUE_BEFORE} else ${DUE_BEFORE} end`;
 
+const ROUND = `(select (value::json ->> 'roundMs')::float8 * interval '1ms' from index_state where key = 'waits')`;
+
 /** For an endpoint that changed lately: the attempt at which any other would be as late as it counts. */
 export function weighted(attempt: string): string {
-  return `${DUE_BEFORE} - ${CHANGED_WEIGHT} * (${DUE_BEFORE} - ${attempt})`;
+  return `least(${attempt}, greatest(${NOW} - ${HEAD_START_ROUNDS} * ${ROUND},
+    ${DUE_BEFORE} - ${CHANGED_WEIGHT} * (${DUE_BEFORE} - ${attempt})))`;
 }
 
 export function paceValues({ asOf, intervalMs, hostSpacingMs }: Pace): unknown[] {

@@ -1,6 +1,13 @@
 import { resolve } from "node:path";
 import { DAY, formatDuration, plural, visible } from "@mcp-trust/core";
-import { describeJump, describeSetBack, HOLD_MS, type Status, statusOf } from "@mcp-trust/crawler";
+import {
+  describeJump,
+  describeSetBack,
+  describeWaits,
+  HOLD_MS,
+  type Status,
+  statusOf,
+} from "@mcp-trust/crawler";
 import { type MailHealth, SAMPLE_SIZE } from "@mcp-trust/store";
 import type { Settings } from "../../command-line/settings.ts";
 import { count, type Line, printLines, tallyLines } from "../../formats/report-lines.ts";
@@ -22,7 +29,7 @@ function roundText({ projectedMs, stretchMs, intervalMs, scheduled }: Status): s
   const interval = formatDuration(intervalMs);
   const fit =
     stretchMs > 0
-      ? `${formatDuration(stretchMs)} over the interval of ${interval}: rounds stretch, oldest first`
+      ? `${formatDuration(stretchMs)} over the interval of ${interval}: rounds stretch, and what is new or changed lately goes first`
       : `within the interval of ${interval}`;
   return `${plural(scheduled, "endpoint")} take about ${formatDuration(projectedMs)}, ${fit}`;
 }
@@ -92,6 +99,7 @@ export async function status(settings: Settings, { json }: { json?: boolean }): 
     ...tallyLines(now),
     ["Due", dueText(now)],
     ["Full round", roundText(now)],
+    ["Probed", describeWaits(now.waits)],
     ["Last import", importText(now)],
     ...heldLines(now),
     ...clockLines(now),
