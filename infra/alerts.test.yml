@@ -43,3 +43,17 @@ tests:
             exp_annotations:
               summary: The registry left out many names. They leave the index after 3 days, or on crawl --accept-removals.
       - { eval_time: 100m, alertname: McpTrustRemovalsHeld }
+
+  - name: rounds take three days, and the oldest endpoint is five days late, or thirteen
+    interval: 1m
+    input_series:
+      - { series: 'mcp_trust_round_projected_seconds{instance="a"}', values: 259200x180 }
+      - { series: 'mcp_trust_oldest_due_lag_seconds{instance="a"}', values: 432000x90 1123200x90 }
+    alert_rule_test:
+      - { eval_time: 80m, alertname: McpTrustLagging }
+      - eval_time: 170m
+        alertname: McpTrustLagging
+        exp_alerts:
+          - exp_labels: { instance: a, severity: ticket }
+            exp_annotations:
+              summary: An endpoint has been due for longer than a Retry-After or four rounds explain.

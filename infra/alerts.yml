@@ -44,8 +44,10 @@ groups:
         annotations:
           summary: A full round no longer fits into the interval.
       - alert: McpTrustLagging
-        expr: mcp_trust_oldest_due_lag_seconds > 30 * 3600
+        expr: >-
+          mcp_trust_oldest_due_lag_seconds > 30 * 3600
+          unless mcp_trust_oldest_due_lag_seconds < 4 * mcp_trust_round_projected_seconds
         for: 1h
         labels: { severity: ticket }
         annotations:
-          summary: An endpoint has been due for longer than any Retry-After explains.
+          summary: An endpoint has been due for longer than a Retry-After or four rounds explain.

@@ -1,6 +1,6 @@
-import { pause } from "@mcp-trust/core";
+import { DAY, pause } from "@mcp-trust/core";
 import { gradeOf } from "@mcp-trust/judge";
-import { excludeHost, insertEvents } from "@mcp-trust/store";
+import { excludeHost, insertEvents, measureWaits } from "@mcp-trust/store";
 import { emptyIndex } from "@mcp-trust/testkit/empty-index";
 import { tool } from "@mcp-trust/testkit/mcp";
 import { hasPostgres, startPostgres } from "@mcp-trust/testkit/services";
@@ -174,6 +174,21 @@ describe("the feeds of a small index", () => {
       score: null,
       grade: null,
     });
+  });
+
+  test("a grade lasts longer when rounds take days, and the method page says what to expect", async () => {
+    const { db } = index;
+    await rows(db, `update endpoints set probe_ms = ${DAY}, waited_ms = ${5 * DAY}`);
+    await measureWaits(db, { ...POLITE, concurrency: 1 });
+    await round(db, "limited.org");
+    await rows(db, "update endpoints set graded_at = now() - interval '9 days' where host = 'limited.org'");
+    const { get, json } = reader(db);
+    const { id, grade } = (await json("api/index.json")).endpoints.find(({ host }) => host === "limited.org");
+    expect(grade).not.toBeNull();
+    expect(await (await get(`badges/endpoints/${id}.svg`)).text()).not.toContain("#6b7075");
+    const method = await (await get("method/")).text();
+    expect(method).toContain("has not changed lately is probed about every 5d.");
+    expect(method).toContain("grey after 10 days");
   });
 
   test("an opt-out changes the tag at once", async () => {

@@ -26,6 +26,7 @@ import { optOutCount } from "@mcp-trust/store/site";
 
 /** The figures that take a pass over every endpoint. */
 interface Totals extends Tally, Omit<Backlog, "attempted">, RoundCost {
+  probesInLastHour: Tally["byState"];
   countedAt: string;
 }
 
@@ -36,9 +37,9 @@ export interface Status extends Totals {
   sampleOnly: boolean;
   /** By how much a round outlasts the interval. Zero while every endpoint fits. */
   stretchMs: number;
-  inFlight: number;
   /** As a scheduler or crawl last measured them. */
   waits: Waits | null;
+  inFlight: number;
   lastImport: Omit<ImportState, "scope" | "source"> | null;
   heldRemovals: HeldRemovals;
   /** Whether a probe could start now. An endpoint on a paused host is due, but not ready. */

@@ -28,6 +28,7 @@ async function indexStamp(site: Site): Promise<string> {
   const { db } = site;
   const index = [
     await readState(db, "checkpoint"),
+    await readState(db, "waits"),
     await fingerprint(db.scans, agesOf(site)),
     await noticesOf(site),
   ];

@@ -1,5 +1,6 @@
 import { DAY } from "@mcp-trust/core";
 import type { Grade } from "@mcp-trust/judge";
+import { FRESH_MS } from "@mcp-trust/store";
 import type { Ages } from "@mcp-trust/store/site";
 import { type Format, makeBadge } from "badge-maker";
 import { LRUCache } from "lru-cache";
@@ -8,9 +9,6 @@ import type { Document, Site } from "../site.ts";
 import type { IndexRow } from "./shapes.ts";
 
 export const BADGE_TYPE = "image/svg+xml";
-
-/** An older grade is shown in grey, once its days of grace have passed too. */
-export const FRESH_MS = 3 * DAY;
 
 const COLOURS: Record<Grade, string> = {
   A: "#17753f",

@@ -1,4 +1,4 @@
-import { DAY } from "@mcp-trust/core";
+import { DAY, formatDuration } from "@mcp-trust/core";
 import {
   countsAs,
   FLAG_KINDS,
@@ -10,8 +10,7 @@ import {
   SEVERITIES,
   STATES,
 } from "@mcp-trust/judge";
-import { GRADE_LIFETIME_MS } from "@mcp-trust/store";
-import { FRESH_MS } from "../feeds/badge.ts";
+import { FRESH_MS, GRADE_LIFETIME_MS, LATELY_DAYS, readState, type Waits } from "@mcp-trust/store";
 import { page } from "../html/layout.ts";
 import { type Content, type Here, html } from "../html/markup.ts";
 import { bullets, gradeMark, intro, section, stateMark, table, tag } from "../html/parts.ts";
@@ -40,18 +39,36 @@ ${table(["Points", "For", "Fix"], lines)}
 Otherwise it is a B, and the report says why. Latency is connection set-up plus the handshake request.</p>`;
 }
 
-function states(): Content {
+function howOften({ settings }: Here, waits: Waits | null): Content {
+  const floor = `An endpoint is probed at most once every ${formatDuration(settings.intervalMs)}.`;
+  const isBehind = waits?.roundMs
+    ? `That is more often than we can politely manage: one probe of each takes about ${formatDuration(waits.roundMs)}. So endpoints that are new or changed lately go first.`
+    : "When we cannot keep up with that, endpoints that are new or changed lately go first.";
+  const measured = [
+    waits?.changedMs &&
+      `One that changed in the last ${LATELY_DAYS} days is probed about every ${formatDuration(waits.changedMs)}.`,
+    waits?.unchangedMs &&
+      `One that has not changed lately is probed about every ${formatDuration(waits.unchangedMs)}.`,
+    waits?.longestMs &&
+      `The longest wait is about ${formatDuration(waits.longestMs)}, apart from endpoints that keep failing.`,
+  ].filter(Boolean);
+  return html`<p>${floor} ${isBehind} A change shows here only after the next probe.</p>
+${measured.length > 0 ? bullets(measured) : html`<p>The real waits are shown once endpoints have been probed twice.</p>`}`;
+}
+
+function states(graceDays: number): Content {
   const rows = STATES.map((state) => [
     stateMark(state),
     STATE_WORDS[state].meaning,
     countsAs(state) ?? "nothing",
   ]);
   return html`${table(["State", "When", "A round counts as"], rows)}
-<p>A round that measures nothing changes no grade. A grade turns grey after ${FRESH_MS / DAY} days, and is withdrawn
-after ${GRADE_LIFETIME_MS / DAY}.</p>`;
+<p>A round that measures nothing changes no grade. A grade turns grey after ${FRESH_MS / DAY + graceDays} days, and is withdrawn
+after ${GRADE_LIFETIME_MS / DAY + graceDays}.${graceDays > 0 && " These times follow how long a round took when the grade was given."}</p>`;
 }
 
-function content({ root }: Here): Content {
+function content(here: Here, waits: Waits | null): Content {
+  const { root } = here;
   const flags = FLAG_KINDS.map((kind) => [
     html`<b>${FLAG_MEANINGS[kind].title}</b>`,
     FLAG_MEANINGS[kind].meaning,
@@ -63,11 +80,13 @@ Other <a href="${root}rules/">findings</a> cost no points.`;
   return html`<div class="reading">${intro("Method", lead)}
 ${section("limits", "What a grade does not mean", bullets(LIMITS))}
 ${section("rubric", `The rubric, version ${RUBRIC_VERSION}`, rubric())}
-${section("states", "States", states())}
+${section("how-often", "How often we look", howOften(here, waits))}
+${section("states", "States", states(waits?.graceDays ?? 0))}
 ${section("flags", "Flags", table(["Kind, counted once each", "What a pattern suggests"], flags))}
 ${section("severity", "How changes are ranked", table(["Severity", "When"], severities))}</div>`;
 }
 
-export const methodRoute: Route = single("method/", async (site) =>
-  page(site, "method/", { title: "Method", section: "method/" }, content),
-);
+export const methodRoute: Route = single("method/", async (site) => {
+  const waits = await readState(site.db, "waits");
+  return page(site, "method/", { title: "Method", section: "method/" }, (here) => content(here, waits));
+});

@@ -1,7 +1,7 @@
 import { DAY, MINUTE, plural } from "@mcp-trust/core";
 import { countsAs, type Round, SEVERITIES, wholePoints } from "@mcp-trust/judge";
-import { nextProbeAt, type StoredEvent } from "@mcp-trust/store";
-import { FRESH_MS, isFresh } from "../feeds/badge.ts";
+import { FRESH_MS, nextProbeAt, type StoredEvent } from "@mcp-trust/store";
+import { isFresh } from "../feeds/badge.ts";
 import type { Report } from "../feeds/shapes.ts";
 import { capabilityTags } from "../html/capabilities.ts";
 import { eventTag, feedLink } from "../html/changes.ts";

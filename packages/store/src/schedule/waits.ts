@@ -6,7 +6,7 @@ import { FRESH_MS } from "../rounds/grade-expiry.ts";
 import { NOW, type Pace } from "./schedule.ts";
 
 /** A grade stays fresh for this many rounds, so that it outlasts one that measures nothing. */
-export const FRESH_ROUNDS = 2;
+const FRESH_ROUNDS = 2;
 const MOST_GRACE_DAYS = 60;
 /** The order of work keeps waits under this many rounds. A longer one means that the index was not running. */
 const MOST_ROUNDS = 4;
