@@ -19,13 +19,15 @@ const AT_ITS_LIMIT = ["a.farm.test", "b.farm.test", "c.farm.test"];
 /**
  * The hard case. The oldest three fifths of the endpoints are on a paused host, on the hosts of a paused
  * operator, and on those of an operator with three probes running. A tenth is newly listed.
+ * Of each part, the later half has changed lately.
  */
 async function seed(db: Database, size: number): Promise<void> {
   await db.orm.execute(
     sql.raw(`
-    insert into endpoints (id, url, host, probeable, attempted_at)
+    insert into endpoints (id, url, host, probeable, drifted_at, attempted_at)
     select n, 'https://example.test/' || n, case 5 * n / ${size} when 0 then 'gateway.test' when 1 then 'h' || n || '.paused.test'
         when 2 then 'h' || n || '.farm.test' else 'h' || n || '.test' end, true,
+      case when 10 * n / ${size} % 2 = 1 and n <= 0.9 * ${size} then now() end,
       case when n > 0.9 * ${size} then 'epoch' else now() - interval '15h' + n * interval '12h' / ${size} end
     from generate_series(1, ${size}) n;
     insert into hosts (name) select host from endpoints union select unnest('{${AT_ITS_LIMIT}}'::text[]);
@@ -43,6 +45,12 @@ async function seed(db: Database, size: number): Promise<void> {
 async function whileMuchIsDue(db: Database): Promise<void> {
   const hosts = await new WorkChooser(db, pace).next(10, AT_ITS_LIMIT);
   if (hosts.length !== 10) throw new Error("ten hosts should be due");
+}
+
+/** With this interval all known endpoints are late, and most operators are in the backlog. */
+async function whileFarBehind(db: Database): Promise<void> {
+  const hosts = await new WorkChooser(db, { ...pace, intervalMs: HOUR }).next(10, AT_ITS_LIMIT);
+  if (hosts.length !== 10) throw new Error("ten hosts should be late");
 }
 
 /** With this interval only the three large operators have work, and none of it may start. */
@@ -95,6 +103,11 @@ async function measure(backend: string, newUrl: () => Promise<string | null>): P
   }
   await compare(`${backend}, all wait`, indexes, whileAllWait);
   await compare(`${backend}, a claim on the largest operator`, indexes, claimOnFarm);
+  for (const { orm } of indexes) {
+    await orm.execute(sql`update operators set queued_at = now() where hashtext(name) % 4 <> 0`);
+    await orm.execute(sql`vacuum analyze operators`);
+  }
+  await compare(`${backend}, far behind`, indexes, whileFarBehind);
   for (const db of indexes) await db.close();
 }
 
