@@ -72,6 +72,13 @@ async function claimOnFarm(db: Database): Promise<void> {
   await db.write((tx) => endClaim(tx, claim));
 }
 
+/** Each claim sums up its host's endpoints again, those that changed lately too. */
+async function claimOnGateway(db: Database): Promise<void> {
+  const claim = await claimHost(db, "gateway.test", { ...pace, hostSpacingMs: 0 }, HOUR);
+  if (!claim) throw new Error("the gateway should have an endpoint that is due");
+  await db.write((tx) => endClaim(tx, claim));
+}
+
 async function compare(
   label: string,
   indexes: Database[],
@@ -108,6 +115,9 @@ async function measure(backend: string, newUrl: () => Promise<string | null>): P
     await orm.execute(sql`vacuum analyze operators`);
   }
   await compare(`${backend}, far behind`, indexes, whileFarBehind);
+  for (const { orm } of indexes)
+    await orm.execute(sql`update hosts set paused_until = 'epoch' where name = 'gateway.test'`);
+  await compare(`${backend}, a claim on the largest host`, indexes, claimOnGateway);
   for (const db of indexes) await db.close();
 }
 

@@ -25,7 +25,7 @@ function graceDays(roundMs: number, unchangedMs: number | null): number {
 
 /** Reads every endpoint once. Those that keep failing are left out, since they wait longer on purpose. */
 export async function measureWaits(db: Database, pace: Omit<Pace, "asOf">): Promise<void> {
-  const [row] = await db.prepared<
+  const [row] = await db.scans.prepared<
     Record<"mean" | "changed" | "unchanged" | "longest" | "busy", number | null>
   >(
     `select avg(waited_ms) as mean,
