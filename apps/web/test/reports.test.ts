@@ -138,6 +138,7 @@ test("a card that cannot be read says since when, until it is read again", async
   await cardRound(host, { outcome: "unknown" });
   expect(await words(`a2a/${host}/`)).toMatch(/read this card since 2026-01-02 03:04 UTC.*Bearer, ApiKey/);
   expect(await words("a2a/")).toContain("Cannot be read");
+  expect(await words(`hosts/${host}.html`)).toContain("It also publishes an A2A agent card");
   expect((await (await get("api/a2a.json")).json()).agents[0].unreadableSince).toBe(
     "2026-01-02T03:04:00.000Z",
   );

@@ -22,7 +22,7 @@ export async function hostSummaries(
   limit: number,
 ): Promise<HostSummary[]> {
   const { rows } = await db.orm.execute<{ [Key in keyof Counted]: Counted[Key] }>(sql`
-    select name as host, counted.*, (select count(*) > 0 from agents where agents.host = name) as "hasAgent"
+    select name as host, counted.*, (select count(*) > 0 from agents where agents.host = given.name) as "hasAgent"
     from unnest(${sql.param(hosts)}::text[]) as given (name), lateral (
       select count(*) filter (where left_at is null)::int as listed, count(left_at)::int as "left",
         (array_agg(id order by left_at is not null, ${orderOf("best", now)}))[1:${limit}] as ids

@@ -72,7 +72,7 @@ export function hostStamps(db: Queries, ages: Ages): AsyncGenerator<Stamp[]> {
     db,
     (after) => sql`
       select name, (select ${summed(...tableRow(ages))} from endpoints where host = name)
-        || concat((select ' agent' from agents where host = name)) as stamp
+        || concat((select ' agent' from agents where host = hosts.name)) as stamp
       from hosts where name > ${after} order by name`,
   );
 }
@@ -122,7 +122,7 @@ export function agentStamps(db: Queries, fewestEvents = 0): AsyncGenerator<Stamp
     (after) => sql`
       select name, (
         select case when count(*) >= ${fewestEvents} then
-          concat((select xmin from agents where host = name), ' ', ${EVENT_ROWS}) end
+          concat((select xmin from agents where host = known.name), ' ', ${EVENT_ROWS}) end
         from events where owner = ${agentOwner("")} || name) as stamp
       from (select host as name from agents where host > ${after}
         union select host from events where kind = 'a2a' and host > ${after}) known
