@@ -1,5 +1,5 @@
 // A first export from the embedded database, whole and slim, against the first release's export of the same index.
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { buildRelease, RELEASES } from "../release/releases.ts";
 import { atMost, COMMAND, median, scratchFolder, used } from "./lib/measure.ts";
@@ -21,7 +21,7 @@ const released = join(buildRelease(RELEASES[0]?.commit ?? ""), COMMAND);
 
 /** The same servers as each program stores them, so that neither export has to migrate. */
 async function crawled(endpoints: number): Promise<Map<string, Record<string, string>>> {
-  const world = await startWorld({ endpoints, toolsEach: 10 });
+  const world = await startWorld({ endpoints, toolsEach: 5 });
   const indexes = new Map<string, Record<string, string>>();
   for (const program of [released, COMMAND]) {
     const env = { ...world.env, MCP_TRUST_DATA_DIR: join(scratch, `data-${endpoints}-${indexes.size}`) };
@@ -32,11 +32,11 @@ async function crawled(endpoints: number): Promise<Map<string, Record<string, st
   return indexes;
 }
 
-let exports = 0;
 async function exportOnce(program: string, flags: string[], env: Record<string, string> = {}): Promise<Cost> {
-  const folder = join(scratch, `site-${exports++}`);
+  const folder = join(scratch, "site");
   const usage = await used([program, "export", folder, ...flags], env);
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  rmSync(folder, { recursive: true });
   return { ...usage, files: entries.filter((entry) => entry.isFile()).length };
 }
 

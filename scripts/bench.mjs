@@ -17,6 +17,7 @@ const LONG = [
   "renaming",
   "stalled",
   "snapshot",
+  "first-export",
   "order",
   "walk",
 ];
