@@ -56,6 +56,8 @@ describe.for(["embedded", "Postgres"])("%s", (name) => {
         tables[one] = await rows(db, `select to_jsonb(t) as row from ${one} t order by 1`);
       // An operator that comes back has lost its place in the queue.
       for (const { row } of tables.operators) row.queued_at = null;
+      // An endpoint that comes back has its audit asked for anew.
+      tables.audits_due = tables.audits_due.map(({ row }) => row.endpoint_id).sort();
       tables.listings = tables.listings.map(({ row }) => {
         const { server, endpointIds } = JSON.parse(row.entry);
         const remotes = Object.fromEntries(endpointIds.map((id, at) => [id, server.remotes[at]]));
