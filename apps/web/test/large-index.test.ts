@@ -10,6 +10,7 @@ import { POLITE, rows } from "../../../packages/store/test/rig.ts";
 import { remembering } from "../src/http/kept-reads.ts";
 import { takingTurns } from "../src/http/turns.ts";
 import { createApp, rememberingOf } from "../src/index.ts";
+import { listedWhen } from "../src/search/selecting.ts";
 
 describe("an index of 2,100 endpoints", () => {
   let [index, app] = [null, null];
@@ -92,6 +93,15 @@ describe("an index of 2,100 endpoints", () => {
   });
 });
 
+test.each([
+  { passing: 5000, among: 100_000, is: 1000 },
+  { passing: 5001, among: 100_000, is: 200 },
+  { passing: 30_000, among: 100_000, is: 600 },
+  { passing: 90_000, among: 100_000, is: 1000 },
+])("a search whose filters pass $passing of $among lists $is matches", ({ passing, among, is }) => {
+  expect(listedWhen(passing, among)).toBe(is);
+});
+
 describe("a kept read", () => {
   /** Its value is how often it has been read. */
   function keptRead(takesMs) {
@@ -139,7 +149,7 @@ describe("a kept read", () => {
 });
 
 test("answers are built two at a time, and neither a failed nor an endless one keeps its turn", async () => {
-  const [inTurn, begun] = [takingTurns(), []];
+  const [inTurn, begun] = [takingTurns(2), []];
   await expect(inTurn(() => Promise.reject(new Error("down")))).rejects.toThrow("down");
   for (const name of ["a", "b"]) void inTurn(() => new Promise(() => begun.push(name)));
   const third = inTurn(async () => begun.push("c"));

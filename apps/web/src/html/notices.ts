@@ -3,11 +3,10 @@ import type { Site } from "../site.ts";
 import { utc } from "./markup.ts";
 
 async function readNotices({ db, settings }: Site): Promise<string[]> {
-  const [outage] = await ongoingOutages(db);
-  const failure = (await readState(db, "import"))?.failure;
+  const [[outage], imported] = await Promise.all([ongoingOutages(db), readState(db, "import")]);
   return [
     outage && `Our own network has been failing since ${utc(outage.since)}. No grade falls because of it.`,
-    failure && "The registry could not be read at the last try, so the list may be behind.",
+    imported?.failure && "The registry could not be read at the last try, so the list may be behind.",
     settings.sampleOnly &&
       `With no contact address, only ${SAMPLE_SIZE} endpoints are probed. Set MCP_TRUST_CONTACT to probe them all.`,
   ].filter((notice) => typeof notice === "string");

@@ -44,7 +44,7 @@ function problem(c: Context, status: 400 | 404 | 503, error: string): Response {
 
 export function createApp({ db, log, operation, preflightService }: WebOptions): Hono {
   const cachesSince = cachesOf(db);
-  const inTurn = takingTurns();
+  const inTurn = takingTurns(db.hasOneSession ? 1 : 2);
 
   async function answer(c: Context, route: Route, captured: string[], url: URL): Promise<Response> {
     const erasure = await readState(db, "erasure");

@@ -76,13 +76,22 @@ turn, and this page shows how far it has come. Reload it in a moment.</p>
 <p>If it stays empty, <code>mcp-trust status</code> says when the registry was last read.
 To look around with no network, run <code>mcp-trust demo</code>.</p>`;
 
-async function indexPage(site: Site, path: string, search: Search, found: Found): Promise<Document> {
-  const cohorts = await cohortsOf(site);
-  const spreads = spreadsOf(cohorts);
+async function indexPage(
+  site: Site,
+  path: string,
+  search: Search,
+  finding: Found | Promise<Found>,
+): Promise<Document> {
   const isFront = Object.keys(search).length === 0;
-  const notices = await noticesOf(site);
   const worthALook = () => newestGroups(site.db, { severities: ["review", "breaking"] }, 3);
-  const recent = isFront ? await site.remember("worth a look", worthALook) : [];
+  // Together, so that on a busy database they wait once.
+  const [found, cohorts, notices, recent] = await Promise.all([
+    finding,
+    cohortsOf(site),
+    noticesOf(site),
+    isFront ? site.remember("worth a look", worthALook) : [],
+  ]);
+  const spreads = spreadsOf(cohorts);
   const body = (here: Here): Content =>
     spreads.endpoints + found.total === 0
       ? section("empty", "The index is empty", EMPTY)
@@ -135,6 +144,6 @@ export const homeRoutes: Route[] = [
   { ...single("search.json", searchData), render: async () => null },
   single("", async (site, query) => {
     const search = readQuery(searchQuery, new URLSearchParams(queryOf(query)));
-    return indexPage(site, "", search, await find(site, search));
+    return indexPage(site, "", search, find(site, search));
   }),
 ];

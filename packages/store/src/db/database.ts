@@ -106,6 +106,10 @@ export class Database implements Queries {
     return this.#backing.isOwner;
   }
 
+  get hasOneSession(): boolean {
+    return this.#backing.hasOneSession ?? false;
+  }
+
   /** For work that would go on retrying: rejects as soon as the database has stopped for good. */
   unlessFailed<Result>(work: Promise<Result>): Promise<Result> {
     const { failure } = this.#backing;

@@ -138,11 +138,13 @@ function idsFrom(
 }
 
 export function lowestIds(db: Database, selection: Selection, now: Date, limit: number): Promise<string[]> {
+  // The planner takes a change for common, and would walk every id in order to find a few.
+  const fence = selection.changedSince && sql`offset 0`;
   return idsFrom(
     db,
     selection,
     now,
-    (rows) => sql`select id from (${rows}) selected order by id limit ${limit}`,
+    (rows) => sql`select id from (${rows} ${fence}) selected order by id limit ${limit}`,
   );
 }
 

@@ -54,7 +54,7 @@ export async function hostsOfOperator(
   const { rows } = await orm.execute<OperatorHost>(sql`
     select host, json_agg(${whileGraded("grade", now)}) as grades, json_agg(state) as states,
       count(*) filter (where flags <> '{}')::int as flagged
-    from endpoints where left_at is null and host in (select name from hosts where operator = ${operator})
+    from endpoints where left_at is null and host = any(array(select name from hosts where operator = ${operator}))
     group by host order by host collate "C"`);
   return rows;
 }
