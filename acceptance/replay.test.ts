@@ -6,6 +6,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 const SCORE = "../shared/replay/score.mjs";
 /** Less than the default, which keeps the gate within its 30 minutes on a slow machine. */
 const SMALL = ["--size", "120"];
+/** A quiet round against the least time that politeness allows. */
+const TARGET_PACE = 1.15;
 
 function score(args, env = {}) {
   return new Promise((resolve) => {
@@ -14,7 +16,8 @@ function score(args, env = {}) {
       [SCORE, ...args],
       { env: { PATH: process.env.PATH, ...env } },
       (error, stdout) => {
-        console.log(stdout.trim().split("\n").at(-2));
+        // The pace depends on the machine, so it is printed and not tested.
+        console.log(`${stdout.trim().split("\n").at(-2)} (target ${TARGET_PACE})`);
         resolve(error ? stdout : "passed");
       },
     );

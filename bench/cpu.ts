@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { atMost, COMMAND, child, median, scratchFolder, used } from "./lib/measure.ts";
 import { startWorld } from "./lib/world.ts";
 
-const ENDPOINTS = 2000;
+const ENDPOINTS = Number(process.env.ENDPOINTS ?? 2000);
 const folder = scratchFolder();
 const world = await startWorld({ endpoints: ENDPOINTS, toolsEach: 20, tlsIn: folder });
 const env = { ...world.env, MCP_TRUST_DATA_DIR: join(folder, "data") };
@@ -32,4 +32,4 @@ const ms = (value: number): string => `${value.toFixed(1)} ms`;
 console.log(
   `per probe: bare ${ms(median(floor))}, quiet round ${ms(median(ours))}, first sight ${ms((first - ourStart) / ENDPOINTS)}`,
 );
-atMost("CPU against bare undici", median(ours) / median(floor), 3);
+atMost("CPU against bare undici", median(ours) / median(floor), 1.8);

@@ -59,7 +59,8 @@ function claimStatement(sampleOnly: boolean): string {
   return `
     with live as (select slot, host from slots where expires_at > ${NOW}),
     permitted as (
-      select o.name as operator, o.last_was_new from hosts h join operators o on o.name = h.operator
+      select o.name as operator, o.last_was_new, h.card_checked_at <= ${DUE_BEFORE} as card_is_due
+      from hosts h join operators o on o.name = h.operator
       where h.name = $4 and greatest(${READY_AT}, o.paused_until) <= ${NOW}
         and ${crawlerProbesOf("o.name")} + ${preflightProbesOf("o.name")} < ${PROBES_PER_OPERATOR}
     ),
@@ -68,7 +69,7 @@ function claimStatement(sampleOnly: boolean): string {
         waited_ms = 1000 * extract(epoch from ${NOW} - nullif(attempted_at, 'epoch'))
       where id = (${nextEndpoint(sampleOnly)}) and exists (select from permitted)
         and (select count(*) < $5::int and count(*) filter (where host = $4) = 0 from live)
-      returning id, url, listed_transport
+      returning id, url, listed_transport, waited_ms is null as is_new
     ),
     taken as (
       insert into slots (slot, token, host, claimed_at, expires_at)
@@ -79,10 +80,8 @@ function claimStatement(sampleOnly: boolean): string {
     )
     select id, url, listed_transport, (select record from records where endpoint_id = claimed.id),
       (select findings from listing_findings where endpoint_id = claimed.id),
-      (select card_checked_at <= ${DUE_BEFORE} from hosts where name = $4) as card_is_due,
-      (select attempted_at = 'epoch' from endpoints where id = claimed.id) as is_new,
-      (select operator from permitted), ${ALL_WAIVERS} as waivers
-    from claimed`;
+      is_new, card_is_due, operator, ${ALL_WAIVERS} as waivers
+    from claimed, permitted`;
 }
 
 const STATEMENTS = { all: claimStatement(false), sample: claimStatement(true) };
