@@ -161,10 +161,15 @@ function candidatesStatement(scope: "sample" | "crawl" | "endless"): string {
   const read = (
     { lane, from, order, since = order, onlyIfBehind = false }: Source,
     running: string,
-  ): string =>
-    `(select h.name as host, o.name as operator, '${lane}' as lane, ${running} as running, ${since} as since,
-        ${onlyIfBehind} as "onlyIfBehind"
+  ): string => {
+    const rows = `(select h.name as host, o.name as operator, '${lane}' as lane, ${running} as running,
+        ${since} as since, ${onlyIfBehind} as "onlyIfBehind"
       from ${from} order by ${order} limit ${LOOK_AHEAD})`;
+    // A lane with one row to an operator need give no more than there are free slots ($5). The plan is
+    // made for the inner limit, which Postgres can see.
+    const isCut = lane === "new" || lane === "backlog" || (lane === "due" && scope === "crawl");
+    return isCut ? `(select * from ${rows} lane limit (select $5::int))` : rows;
+  };
   const hasRoom = (running: string): string =>
     `${running} < ${PROBES_PER_OPERATOR} and o.paused_until <= ${NOW}`;
   const ofSample = "coalesce((select running from busy where operator = o.name), 0)";
@@ -240,8 +245,9 @@ export class WorkChooser {
     this.#handedOut = new Map([...this.#handedOut].filter(([host]) => held.includes(host)));
     const { sampleOnly, asOf } = this.#pace;
     const statement = CANDIDATES[sampleOnly ? "sample" : asOf === null ? "endless" : "crawl"];
+    const values = [...paceValues(this.#pace), held, ...(sampleOnly ? [] : [limit])];
     let candidates = withLateWork(
-      await this.#db.prepared<Candidate>(statement, [...paceValues(this.#pace), held]),
+      await this.#db.prepared<Candidate>(statement, values),
     );
     const chosen: string[] = [];
     while (chosen.length < limit) {
