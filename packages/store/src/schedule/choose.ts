@@ -175,35 +175,30 @@ function candidatesStatement(scope: "sample" | "crawl" | "endless"): string {
   const ofSample = "coalesce((select running from busy where operator = o.name), 0)";
   const busyOperators = `busy, lateral (select * from operators where name = busy.operator offset 0) o,
     ${nextHost([...kindsOfWork("h"), changedWork("h")])}`;
-  const idle = scope === "endless" ? [...IDLE_SOURCES, ...PASSING_SOURCES] : IDLE_SOURCES;
-  const sources =
-    scope === "sample"
-      ? [
-          read(
-            {
-              lane: "due",
-              from: `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`,
-              order: "e.attempted_at",
-            },
-            ofSample,
-          ),
-        ]
-      : [
-          ...idle.map((source) => read({ ...source, from: `${source.from} and ${IS_IDLE}` }, "0")),
-          read(
-            {
-              lane: "backlog",
-              from: `${busyOperators} where ${hasRoom("running")}`,
-              order: "running, o.queued_at",
-              since: "o.queued_at",
-            },
-            "running",
-          ),
-        ];
   const isLate = scope === "endless" ? `since <= ${DUE_BEFORE} - ${INTERVAL}` : "false";
-  return `with ${TAKEN}
-    select host, operator, lane, running, ${isLate} as "isLate", "onlyIfBehind"
-    from (${sources.join(" union all ")}) ready order by running, since`;
+  const inOrder = (rows: string): string =>
+    `select host, operator, lane, running, ${isLate} as "isLate", "onlyIfBehind"
+     from (${rows}) ready order by running, since`;
+  if (scope === "sample") {
+    const from = `${SAMPLE} and ${IS_READY} and ${hasRoom(ofSample)}`;
+    return `with ${TAKEN} ${inOrder(read({ lane: "due", from, order: "e.attempted_at" }, ofSample))}`;
+  }
+  const idle = (scope === "endless" ? [...IDLE_SOURCES, ...PASSING_SOURCES] : IDLE_SOURCES).map((source) =>
+    read({ ...source, from: `${source.from} and ${IS_IDLE}` }, "0"),
+  );
+  const busy = read(
+    {
+      lane: "backlog",
+      from: `${busyOperators} where ${hasRoom("running")}`,
+      order: "running, o.queued_at",
+      since: "o.queued_at",
+    },
+    "running",
+  );
+  // Busy operators get only the slots that idle ones leave, so mostly they need not be read.
+  const hasSlotsLeft = `(select count(distinct operator) < $5::int from idle where not "onlyIfBehind")`;
+  return `with ${TAKEN}, idle as materialized (${idle.join(" union all ")})
+    ${inOrder(`select * from idle union all select * from ${busy} more where ${hasSlotsLeft}`)}`;
 }
 
 const CANDIDATES = {
@@ -246,9 +241,7 @@ export class WorkChooser {
     const { sampleOnly, asOf } = this.#pace;
     const statement = CANDIDATES[sampleOnly ? "sample" : asOf === null ? "endless" : "crawl"];
     const values = [...paceValues(this.#pace), held, ...(sampleOnly ? [] : [limit])];
-    let candidates = withLateWork(
-      await this.#db.prepared<Candidate>(statement, values),
-    );
+    let candidates = withLateWork(await this.#db.prepared<Candidate>(statement, values));
     const chosen: string[] = [];
     while (chosen.length < limit) {
       const best = this.#best(candidates);
