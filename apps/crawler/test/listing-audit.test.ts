@@ -138,6 +138,18 @@ test("packages that were listed while OSV was off are asked about once it is on"
   expect([askedOfOsv(), await findings()]).toEqual([["p"], []]);
 });
 
+test("an advisory that came while a host was suspended reaches it when it returns", async () => {
+  for (const name of ["a", "b"]) publish(`test.${name}/x`, [`${name}.test`], ["p"]);
+  await run();
+  await db.write((tx) => suspendHost(tx, "a.test"));
+  advisories.p = ["GHSA-1"];
+  await agePackages(1);
+  await run();
+  await db.write((tx) => readmit(tx, "a.test"));
+  await auditListings(crawler());
+  expect(await findings()).toHaveLength(2);
+});
+
 test("an import audits no endpoint but those of the listing that changed", async () => {
   for (const host of ["a.test", "b.test"]) publish(`io.other/${host}`, [host]);
   await run();
