@@ -72,6 +72,21 @@ describe.for(["PGlite", "Postgres"])("%s", (backend) => {
       expect(await claim(db, (await ready())[0], POLITE)).not.toBeNull();
     });
 
+    test("a pipelined write keeps nothing when a statement sent along with its commit fails", async () => {
+      const write = (last) =>
+        db.writePipelined((tx, commit) =>
+          Promise.all([
+            tx.prepared("insert into hosts (name) values ('a.test')"),
+            tx.prepared(last),
+            commit(),
+          ]),
+        );
+      await expect(write("select 1 / 0")).rejects.toThrow("division by zero");
+      expect(await rows(db, "select name from hosts")).toEqual([]);
+      await write("select 1");
+      expect(await rows(db, "select name from hosts")).toEqual([{ name: "a.test" }]);
+    });
+
     test("an attempt stands though its result never comes, and a late result is dropped", async () => {
       await listHosts(db, ["a.test"]);
       const expired = await claim(db, "a.test", POLITE, 1);
