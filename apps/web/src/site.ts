@@ -54,15 +54,11 @@ export type File = [path: string, document: Document, stamp?: string];
 export interface Earlier {
   /** Whether the files that this route gave under this stamp are all there. If so they stay: skip them. */
   keep(stamp: string): boolean;
-  /** Leaves the next export a note about a file, from which it can tell what parts of the file to copy. */
-  note(path: string, note: object): void;
-  noted<Note>(path: string): Noted<Note> | undefined;
-}
-
-export interface Noted<Note> {
-  /** Where the file is on disk, until it is replaced. */
-  file: string;
-  note: Note;
+  /** Leaves the next export a note, as JSON, from which it can tell what parts of a file to copy. */
+  note(name: string, note: unknown): void;
+  noted<Note>(name: string): Note | undefined;
+  /** Where a file is on disk. It is the last export's until this one has replaced it. */
+  fileAt(path: string): string;
 }
 
 /** Of each batch, the stamps whose files must be made, by name. */
@@ -106,6 +102,13 @@ export function json(value: unknown): Document {
   return { type: JSON_TYPE, body: `${JSON.stringify(value)}\n` };
 }
 
+export async function* jsonOfEach<Item>(
+  items: AsyncIterable<Item> | Item[],
+  present: (item: Item) => unknown,
+): AsyncGenerator<string> {
+  for await (const item of items) yield JSON.stringify(present(item));
+}
+
 /** An object whose last member is a list of any length, one item to a line. */
 export function jsonList<Item>(
   head: object,
@@ -113,11 +116,16 @@ export function jsonList<Item>(
   items: AsyncIterable<Item> | Item[],
   present: (item: Item) => unknown,
 ): Document {
+  return listOfLines(head, key, jsonOfEach(items, present));
+}
+
+/** The same, of items that are JSON already. */
+export function listOfLines(head: object, key: string, lines: AsyncIterable<string>): Document {
   async function* body(): AsyncGenerator<string> {
     let piece = JSON.stringify({ ...head, [key]: [] }).slice(0, -"]}".length);
     let separator = "\n";
-    for await (const item of items) {
-      piece += separator + JSON.stringify(present(item));
+    for await (const line of lines) {
+      piece += separator + line;
       separator = ",\n";
       if (piece.length < PIECE_LENGTH) continue;
       yield piece;
@@ -135,15 +143,15 @@ function literal(path: string): string {
 /** A route with one path. A folder's path is exported as its index.html. */
 export function single(
   path: string,
-  render: (site: Site, query: URLSearchParams) => Promise<Document>,
+  render: (site: Site, query: URLSearchParams, earlier?: Earlier) => Promise<Document>,
   api?: Omit<ApiPath, "path">,
 ): Route {
   const isFolder = path === "" || path.endsWith("/");
   return {
     pattern: new RegExp(`^${literal(path)}${isFolder ? "(?:index\\.html)?" : ""}$`),
     render: (site, _captured, query) => render(site, query),
-    async *files(site) {
-      yield [isFolder ? `${path}index.html` : path, await render(site, new URLSearchParams())];
+    async *files(site, earlier) {
+      yield [isFolder ? `${path}index.html` : path, await render(site, new URLSearchParams(), earlier)];
     },
     api: api && [{ path, ...api }],
   };

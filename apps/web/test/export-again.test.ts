@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "@mcp-trust/drift";
 import { backup, excludeHost, restore, verifyBackup } from "@mcp-trust/store";
@@ -84,11 +93,18 @@ test.each(SEEDS)("after any change an export gives what a first one would, seed 
   }
 });
 
-test("after a quiet probe, no other endpoint's report is made", async () => {
+test("after a quiet probe, no other endpoint's report or line is made", async () => {
   await startAfresh();
   await round(db, "n13.example", live([tool("find"), tool("send")]));
   const write = vi.spyOn(ExportFolder.prototype, "write");
+  const search = join(site, "search.json");
+  // Only a line that is copied keeps this.
+  writeFileSync(search, readFileSync(search, "utf8").replaceAll('"description":""', '"description":"old"'));
   await exportTo(site);
+  const { rows: found } = JSON.parse(readFileSync(search, "utf8"));
+  expect(found.filter(({ description }) => description !== "old").map(({ host }) => host)).toEqual([
+    "n13.example",
+  ]);
   const [{ id }] = await rows(db, "select id from endpoints where host = 'n13.example'");
   const made = write.mock.calls.map(([path]) => path);
   expect(made.filter((path) => /^(?:endpoints|hosts|names|events|operators)\//.test(path))).toEqual([
@@ -152,9 +168,12 @@ test("the next export mends what one that was cut short had replaced", async () 
   expect(await differences()).toEqual([]);
 });
 
-test("a deleted file comes back, an added one stays, and nothing is copied from an edited one", async () => {
+test("a deleted file comes back, an added one stays, and a damaged list is mended", async () => {
   rmSync(join(site, "badges"), { recursive: true });
-  writeFileSync(join(site, "data", "tools.jsonl.gz"), "x".repeat(5000));
+  rmSync(join(site, "search.json"));
+  truncateSync(join(site, "api", "index.json"), 1000);
+  for (const name of ["tools", "endpoints"])
+    writeFileSync(join(site, "data", `${name}.jsonl.gz`), "x".repeat(5000));
   writeFileSync(join(site, "hosts", "mine.html"), "");
   expect(await differences()).toEqual([join("hosts", "mine.html")]);
   rmSync(join(site, "hosts", "mine.html"));

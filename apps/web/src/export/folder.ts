@@ -15,7 +15,7 @@ import {
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asObject, codeOf, type JsonObject, tryParseJson } from "@mcp-trust/core";
-import type { Document, Noted } from "../site.ts";
+import type { Document } from "../site.ts";
 import { Digests, shortDigest } from "./digests.ts";
 import { LEDGER, ledgerEntries, ledgerWriter, PLAIN_PATH } from "./ledger.ts";
 import { digestOf, saysTheSame } from "./same-content.ts";
@@ -46,10 +46,13 @@ export interface LastExport {
   notes: JsonObject;
 }
 
-/** Null unless it finished: one that was cut short may have replaced any file. */
-export async function lastExport(root: string): Promise<LastExport | null> {
+/**
+ * Null unless it finished, since one that was cut short may have replaced any file, and unless its stamp
+ * begins with `common`, since otherwise none of its files can be kept.
+ */
+export async function lastExport(root: string, common: string): Promise<LastExport | null> {
   const stamp = readIfThere(root, STAMP)?.toString();
-  if (!stamp) return null;
+  if (!stamp?.startsWith(common)) return null;
   const [made, damaged] = [new Digests(), new Digests()];
   let [files, missing, last] = [0, 0, ""];
   for await (const entries of ledgerEntries(root)) {
@@ -82,7 +85,7 @@ export class ExportFolder {
   readonly #entryText = ledgerWriter();
   readonly #keptStamps = new Digests();
   readonly #givenPaths = new Digests();
-  readonly #notes: Record<string, object> = {};
+  readonly #notes: Record<string, unknown> = {};
   #written = 0;
 
   constructor(root: string, last: LastExport | null = null) {
@@ -107,13 +110,16 @@ export class ExportFolder {
     return isHeld;
   }
 
-  note(key: string, note: object): void {
+  note(key: string, note: unknown): void {
     this.#notes[key] = note;
   }
 
-  noted<Note>(key: string, path: string): Noted<Note> | undefined {
-    const note = this.#last?.notes[key];
-    return note ? { file: join(this.#root, path), note: note as Note } : undefined;
+  noted<Note>(key: string): Note | undefined {
+    return this.#last?.notes[key] as Note | undefined;
+  }
+
+  fileAt(path: string): string {
+    return join(this.#root, path);
   }
 
   /** A streamed body is in the scratch file by now, and may be too large to read whole. */

@@ -35,18 +35,14 @@ async function indexStamp(site: Site): Promise<string> {
   return sha256(JSON.stringify(index));
 }
 
-async function writeRoutes(
-  site: Site,
-  folder: ExportFolder,
-  common: string,
-  signal: AbortSignal,
-): Promise<void> {
+async function writeRoutes(site: Site, folder: ExportFolder, signal: AbortSignal): Promise<void> {
   for (const [number, route] of ROUTES.entries()) {
-    const whole = (stamp: string): string => `${common.slice(0, 24)} ${number} ${stamp}`;
+    const whole = (stamp: string): string => `${number} ${stamp}`;
     const earlier: Earlier = {
       keep: (stamp) => folder.keep(whole(stamp)),
-      note: (path, note) => folder.note(whole(path), note),
-      noted: (path) => folder.noted(whole(path), path),
+      note: (name, note) => folder.note(name, note),
+      noted: (name) => folder.noted(name),
+      fileAt: (path) => folder.fileAt(path),
     };
     for await (const [path, { body }, stamp] of route.files?.(site, earlier) ?? []) {
       signal.throwIfAborted();
@@ -68,11 +64,11 @@ async function writeSite(
     const site = { db, settings, now: new Date(), isExport: true, isSlim, remember: remembering(() => 0) };
     const common = await commonStamp(site, erasure);
     const stamp = common + (await indexStamp(site));
-    const last = await lastExport(root);
+    const last = await lastExport(root, common);
     if (last?.stamp === stamp) return { written, removed, unchanged: last.files };
     const folder = new ExportFolder(root, last);
     try {
-      await writeRoutes(site, folder, common, signal);
+      await writeRoutes(site, folder, signal);
     } catch (error) {
       folder.close();
       throw error;

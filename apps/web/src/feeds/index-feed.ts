@@ -3,10 +3,20 @@ import { CAPABILITIES, FLAG_KINDS, GRADES, STATES } from "@mcp-trust/judge";
 import { listedEndpoints, readState } from "@mcp-trust/store";
 import { changedUntil, leftSince, lowestIds, titledRows } from "@mcp-trust/store/site";
 import { z } from "zod";
+import { endpointLines, type LinedFile } from "../export/endpoint-lines.ts";
 import { tidying } from "../http/parameters.ts";
 import { queryOf } from "../search/filters.ts";
 import { readSearchBox, searchQuery } from "../search/in-database.ts";
-import { type Document, jsonList, readQuery, type Site, single } from "../site.ts";
+import {
+  type Document,
+  type Earlier,
+  jsonList,
+  jsonOfEach,
+  listOfLines,
+  readQuery,
+  type Site,
+  single,
+} from "../site.ts";
 import { indexRow, listHead } from "./endpoints.ts";
 import { type MirrorHead, SHAPES } from "./shapes.ts";
 import { timeParameter } from "./time-parameter.ts";
@@ -45,14 +55,22 @@ export async function mirrorHead({ db, now, remember }: Site): Promise<MirrorHea
   };
 }
 
-async function indexDocument(site: Site, query: URLSearchParams): Promise<Document> {
+export const ID_OF_ROW = /^\{"id":"(\w+)"/;
+
+const WHOLE_INDEX: LinedFile = {
+  path: "api/index.json",
+  id: ID_OF_ROW,
+  lines: ({ db, now }, ids) => jsonOfEach(listedEndpoints(db, ids), (row) => indexRow(row, now)),
+};
+
+async function indexDocument(site: Site, query: URLSearchParams, earlier?: Earlier): Promise<Document> {
   const { db, now } = site;
   const given = Object.fromEntries(query);
   const { q, ...filters } = readQuery(indexQuery, query);
   const changedSince = timeParameter(query, "changed_since", "start");
   const head = { ...listHead(site), ...(await mirrorHead(site)) };
   if (query.size === 0)
-    return jsonList({ ...head, next: null }, "endpoints", listedEndpoints(db), (row) => indexRow(row, now));
+    return listOfLines({ ...head, next: null }, "endpoints", endpointLines(site, WHOLE_INDEX, earlier));
 
   const selection = { ...filters, ...(await readSearchBox(site, q)), changedSince };
   const found = await lowestIds(db, selection, now, PAGE_SIZE + 1);
@@ -67,7 +85,7 @@ async function indexDocument(site: Site, query: URLSearchParams): Promise<Docume
 
 export const indexFeed = tidying(
   (query) => new URLSearchParams(queryOf(query)),
-  single("api/index.json", indexDocument, {
+  single(WHOLE_INDEX.path, indexDocument, {
     summary: "Every listed endpoint, with its state and grade",
     answer: SHAPES.index,
     query: PARAMETERS,

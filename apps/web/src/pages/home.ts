@@ -1,5 +1,6 @@
 import { plural } from "@mcp-trust/core";
 import { type Cohort, idsAt, searchableRows, titledRows } from "@mcp-trust/store/site";
+import { endpointLines, type LinedFile } from "../export/endpoint-lines.ts";
 import { groupList } from "../html/changes.ts";
 import { splitBar } from "../html/charts.ts";
 import { page } from "../html/layout.ts";
@@ -22,7 +23,16 @@ import {
 import { orderingOf } from "../search/selecting.ts";
 import { endpointTable, listedRow } from "../search/table.ts";
 import { NO_MATCH } from "../search/table-row.ts";
-import { type Document, jsonList, type Route, readQuery, type Site, single } from "../site.ts";
+import {
+  type Document,
+  type Earlier,
+  jsonOfEach,
+  listOfLines,
+  type Route,
+  readQuery,
+  type Site,
+  single,
+} from "../site.ts";
 
 const TITLE = "Remote MCP servers, measured";
 const LEAD = "We probe the registry's remote servers read-only, grade what we see and publish what changes.";
@@ -127,21 +137,27 @@ const laterPages: Route = {
   },
 };
 
+const SEARCH_ROWS: LinedFile = {
+  path: "search.json",
+  id: /"path":"endpoints\/(\w+)/,
+  lines: ({ db, now }, ids) =>
+    jsonOfEach(searchableRows(db, ids), (row) => ({
+      ...listedRow(row, now),
+      description: row.description,
+      toolNames: row.toolNames,
+      words: row.words,
+    })),
+};
+
 /** What an export's search script reads. It is no feed, and its fields may change. */
-async function searchData(site: Site): Promise<Document> {
-  const { db, now } = site;
-  return jsonList({ agents: await agentLinks(site) }, "rows", searchableRows(db), (row) => ({
-    ...listedRow(row, now),
-    description: row.description,
-    toolNames: row.toolNames,
-    words: row.words,
-  }));
+async function searchData(site: Site, _query: URLSearchParams, earlier?: Earlier): Promise<Document> {
+  return listOfLines({ agents: await agentLinks(site) }, "rows", endpointLines(site, SEARCH_ROWS, earlier));
 }
 
 export const homeRoutes: Route[] = [
   laterPages,
   // The server searches its database, so this large file is only exported.
-  { ...single("search.json", searchData), render: async () => null },
+  { ...single(SEARCH_ROWS.path, searchData), render: async () => null },
   single("", async (site, query) => {
     const search = readQuery(searchQuery, new URLSearchParams(queryOf(query)));
     return indexPage(site, "", search, find(site, search));

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { eventRanges, type StampedRange, toolRanges } from "@mcp-trust/store/site";
 import { z } from "zod";
-import { mirrorHead } from "../feeds/index-feed.ts";
+import { endpointLines, type LinedFile } from "../export/endpoint-lines.ts";
+import { ID_OF_ROW, mirrorHead } from "../feeds/index-feed.ts";
 import { indexRowShape, mirrorHeadShape, SCHEMA_VERSION } from "../feeds/shapes.ts";
 import { type Earlier, PIECE_LENGTH, type Site } from "../site.ts";
 import { csvLine } from "./csv.ts";
@@ -31,7 +32,7 @@ export interface DataFile {
   summary: string;
   header?: string;
   /** A file that is not compressed has one. */
-  pieces(site: Site): Promise<Piece[]>;
+  pieces(site: Site, earlier?: Earlier): Promise<Piece[]>;
 }
 
 /** A server can send half a surrogate pair, for which many JSON readers refuse the whole file. */
@@ -40,23 +41,34 @@ function wellFormed(_key: string, value: unknown): unknown {
 }
 
 async function* jsonLines(rows: AsyncIterable<object>): AsyncGenerator<string> {
-  for await (const row of rows) yield `${JSON.stringify(row, wellFormed)}\n`;
+  for await (const row of rows) yield JSON.stringify(row, wellFormed);
 }
 
 function inRanges(ranges: StampedRange[], rows: (range: StampedRange) => AsyncIterable<object>): Piece[] {
   return ranges.map((range) => ({ stamp: range.stamp, lines: () => jsonLines(rows(range)) }));
 }
 
-async function* csvLines(site: Site): AsyncGenerator<string> {
-  for await (const row of endpointRows(site)) yield csvLine(COLUMNS.map((column) => row[column]));
-}
+const ENDPOINTS_AS_JSON: LinedFile = {
+  path: "data/endpoints.jsonl.gz",
+  id: ID_OF_ROW,
+  lines: (site, ids) => jsonLines(endpointRows(site, ids)),
+};
+
+const ENDPOINTS_AS_CSV: LinedFile = {
+  path: "data/endpoints.csv",
+  id: /^"([\da-f]{20})"/,
+  async *lines(site, ids) {
+    for await (const row of endpointRows(site, ids))
+      yield csvLine(COLUMNS.map((column) => row[column])).trimEnd();
+  },
+};
 
 export const DATA_FILES: DataFile[] = [
   {
     name: "endpoints.jsonl.gz",
     type: GZIP_TYPE,
     summary: "Every listed endpoint, as gzipped JSON Lines",
-    pieces: async (site) => [{ lines: () => jsonLines(endpointRows(site)) }],
+    pieces: async (site, earlier) => [{ lines: () => endpointLines(site, ENDPOINTS_AS_JSON, earlier) }],
   },
   {
     name: "tools.jsonl.gz",
@@ -78,7 +90,7 @@ export const DATA_FILES: DataFile[] = [
     type: "text/csv; charset=utf-8",
     summary: "Every listed endpoint, for a spreadsheet",
     header: csvLine(COLUMNS),
-    pieces: async (site) => [{ lines: () => csvLines(site) }],
+    pieces: async (site, earlier) => [{ lines: () => endpointLines(site, ENDPOINTS_AS_CSV, earlier) }],
   },
 ];
 
@@ -115,16 +127,16 @@ export async function* contentOf(
   earlier?: Earlier,
 ): AsyncGenerator<Buffer> {
   const path = `data/${file.name}`;
-  const pieces = await file.pieces(site);
+  const pieces = await file.pieces(site, earlier);
   const made = { rows: 0, pieces: {} };
   async function* plain(): AsyncGenerator<Buffer> {
-    for (const { lines } of pieces) yield* buffersOf(lines(), made, file.header);
+    for (const { lines } of pieces) yield* buffersOf(lines(), made, "\r\n", file.header);
   }
   const hash = createHash("sha256");
   let bytes = 0;
-  for await (const chunk of file.type === GZIP_TYPE
-    ? joined(gzipOf(pieces, made, earlier?.noted<Layout>(path)))
-    : plain()) {
+  const note = earlier?.noted<Layout>(path);
+  const last = earlier && note && { file: earlier.fileAt(path), note };
+  for await (const chunk of file.type === GZIP_TYPE ? joined(gzipOf(pieces, made, last)) : plain()) {
     hash.update(chunk);
     bytes += chunk.length;
     yield chunk;

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { constants, crc32, createDeflateRaw } from "node:zlib";
-import { type Noted, PIECE_LENGTH } from "../site.ts";
+import { PIECE_LENGTH } from "../site.ts";
 
 /** Deflate, with no name or time, from an unknown system. */
 const HEADER = Buffer.from("1f8b08000000000000ff", "hex");
@@ -27,11 +27,16 @@ export interface Layout {
 }
 
 /** Joins lines into buffers, since each costs a write. */
-export async function* buffersOf(lines: AsyncIterable<string>, count: { rows: number }, first = "") {
+export async function* buffersOf(
+  lines: AsyncIterable<string>,
+  count: { rows: number },
+  lineEnd = "\n",
+  first = "",
+): AsyncGenerator<Buffer> {
   let text = first;
   for await (const line of lines) {
     count.rows++;
-    text += line;
+    text += line + lineEnd;
     if (text.length < PIECE_LENGTH) continue;
     yield Buffer.from(text);
     text = "";
@@ -60,8 +65,13 @@ function crcOfBoth(first: number, { crc, length }: Placed): number {
   return (~carried ^ crc) >>> 0;
 }
 
+interface EarlierFile {
+  file: string;
+  note: Layout;
+}
+
 /** Somebody may have deleted or edited it. */
-async function isIntact({ file, note }: Noted<Layout>): Promise<boolean> {
+async function isIntact({ file, note }: EarlierFile): Promise<boolean> {
   if (!existsSync(file)) return false;
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(file, { highWaterMark: PIECE_LENGTH })) hash.update(chunk);
@@ -72,7 +82,7 @@ async function isIntact({ file, note }: Noted<Layout>): Promise<boolean> {
 export async function* gzipOf(
   pieces: Piece[],
   made: Pick<Layout, "pieces"> & { rows: number },
-  last?: Noted<Layout>,
+  last?: EarlierFile,
 ): AsyncGenerator<Buffer> {
   const earlier = last && pieces.some(({ stamp }) => stamp) && (await isIntact(last)) ? last : undefined;
   let [start, length, crc] = [HEADER.length, 0, 0];

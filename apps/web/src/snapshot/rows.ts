@@ -12,8 +12,8 @@ import { wholeEvents } from "../feeds/one-event.ts";
 import type { IndexRow } from "../feeds/shapes.ts";
 import type { Site } from "../site.ts";
 
-export async function* endpointRows({ db, now }: Site): AsyncGenerator<IndexRow> {
-  for await (const row of listedEndpoints(db)) yield indexRow(row, now);
+export async function* endpointRows({ db, now }: Site, ids?: string[]): AsyncGenerator<IndexRow> {
+  for await (const row of listedEndpoints(db, ids)) yield indexRow(row, now);
 }
 
 type CapabilityCache = LRUCache<string, Capability[], JsonObject>;

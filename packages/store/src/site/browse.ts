@@ -6,7 +6,7 @@ import { inPages, readAhead } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { endpoints } from "../db/schema.ts";
 import { hasChangedSince, whileGraded } from "../rounds/grade-expiry.ts";
-import { SHOWN, type ShownRow } from "./reading.ts";
+import { isAmong, SHOWN, type ShownRow } from "./reading.ts";
 import { searchEntries } from "./schema.ts";
 import { type Match, matchingEntries, QUOTED, SEARCH_SETTINGS } from "./search-match.ts";
 import {
@@ -183,7 +183,7 @@ export async function titledRows({ orm }: Queries, ids: string[]): Promise<Title
 export type Searchable = Pick<Match, keyof typeof QUOTED> & { words: Record<TextField, string> };
 
 /** Every listed endpoint with the words that find it, for a search that runs in the browser. */
-export function searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & Searchable> {
+export function searchableRows({ orm }: Queries, ids?: string[]): AsyncGenerator<TitledRow & Searchable> {
   const pairs = Object.entries(TEXT_FIELDS).map(
     ([field, [column, weight]]) =>
       `'${field}', array_to_string(tsvector_to_array(ts_filter(${column}, '{${weight}}')), ' ')`,
@@ -193,8 +193,11 @@ export function searchableRows({ orm }: Queries): AsyncGenerator<TitledRow & Sea
     orm
       .select({ ...TITLED, ...QUOTED, words })
       .from(endpoints)
-      .innerJoin(searchEntries, and(OF_ENDPOINT, gt(searchEntries.endpointId, after)))
-      .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
+      .innerJoin(
+        searchEntries,
+        and(OF_ENDPOINT, gt(searchEntries.endpointId, after), isAmong(ids, searchEntries.endpointId)),
+      )
+      .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt), isAmong(ids)))
       .orderBy(endpoints.id)
       .limit(500);
   return readAhead(inPages(read, (row) => row.id));

@@ -1,6 +1,7 @@
 import type { Measured } from "@mcp-trust/judge";
 import { keysOf, measuredOf } from "@mcp-trust/judge/record";
-import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
 import { inPages, inSlices, readAhead, withinBytes } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
 import { agents, dailyTotals, endpoints, listedUrls, listings, records, serverCards } from "../db/schema.ts";
@@ -39,12 +40,17 @@ export const SHOWN = {
 };
 export type ShownRow = Pick<EndpointRow, keyof typeof SHOWN>;
 
-export function listedEndpoints({ orm }: Queries): AsyncGenerator<ShownRow> {
+/** Holds for the endpoints with these ids, or without any for all. */
+export function isAmong(ids?: string[], column: PgColumn = endpoints.id): SQL | undefined {
+  return ids && sql`${column} = any(${sql.param(ids)})`;
+}
+
+export function listedEndpoints({ orm }: Queries, ids?: string[]): AsyncGenerator<ShownRow> {
   const read = (after: string): Promise<ShownRow[]> =>
     orm
       .select(SHOWN)
       .from(endpoints)
-      .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt)))
+      .where(and(gt(endpoints.id, after), isNull(endpoints.leftAt), isAmong(ids)))
       .orderBy(endpoints.id)
       // Small, since reading a page holds up the probes that this process is timing.
       .limit(250);

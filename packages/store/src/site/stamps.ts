@@ -67,6 +67,17 @@ export function reportStamps(db: Queries, ages: Ages): AsyncGenerator<Stamp[]> {
   );
 }
 
+/** By listed endpoint, for its row and its search entry alone. Each is 16 hex digits. */
+export function rowStamps(db: Queries, ages: Ages): AsyncGenerator<Stamp[]> {
+  return inOrder(
+    db,
+    (after) => sql`
+      select id as name, encode(int8send(hashtextextended(concat_ws(' ', id, xmin, ${gradeAge(ages)},
+        (select xmin from search_entries where endpoint_id = id)), 0)), 'hex') as stamp
+      from endpoints where id > ${after} and left_at is null order by id`,
+  );
+}
+
 export function hostStamps(db: Queries, ages: Ages): AsyncGenerator<Stamp[]> {
   return inOrder(
     db,
