@@ -134,6 +134,8 @@ export const CHANGES = {
     );
     const owners = await column(db, `select owner from text_uses where key = '${key}'`);
     await db.write((tx) => releaseTexts(tx, owners, [key ?? ""]));
+    // It is always some endpoint's round that drops it.
+    await probe(db, (await listedHosts(db)).at(-2), live(pick(LISTS)));
   },
   async "a probe after many events elsewhere"(db, pick) {
     await rows(db, "select setval('events_id_seq', nextval('events_id_seq') + 1000)");
