@@ -5,7 +5,7 @@ import { buildRelease, RELEASES } from "../release/releases.ts";
 import { atMost, COMMAND, median, scratchFolder, used } from "./lib/measure.ts";
 import { startWorld } from "./lib/world.ts";
 
-const ENDPOINTS = Number(process.env.ENDPOINTS ?? 2000);
+const ENDPOINTS = Number(process.env.ENDPOINTS ?? 5000);
 /** What an index this small costs is start-up and the fixed pages, and is taken off. */
 const FEW = 20;
 const RUNS = Number(process.env.RUNS ?? 3);

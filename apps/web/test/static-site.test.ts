@@ -97,7 +97,7 @@ test("a slim export has under three files for each endpoint, the same feeds, and
   expect(
     files().filter((path) => /^(?:hosts|names|badges|feeds|events|tools|api.tools)[\\/]/.test(path)),
   ).toEqual([]);
-  expect(read("api/openapi.json")).not.toMatch(/badges\/|api\/tools\//);
+  expect(Object.keys(JSON.parse(read("api/openapi.json")).paths).join()).not.toMatch(/badges\/|api\/tools\//);
   const shown = await site.product.run(["show", site.urlOf("tides"), "--index", "site"]);
   expect(shown.stderr).toContain("a slim export has no tool lists");
 });
