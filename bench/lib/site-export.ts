@@ -10,7 +10,7 @@ type Env = Record<string, string> & { DATABASE_URL: string };
  * Writes what a probe writes, to every hundredth endpoint by id, which spreads them over all hosts and lists.
  * Of those, one in fifty has changed, as when 8% change in a day: it has another score and other tools, and an event.
  */
-export const PROBE_ONE_PERCENT = `
+const PROBE_ONE_PERCENT = `
   create temporary table probed as
     select id, n % 5000 = 100 as has_changed
     from (select id, row_number() over (order by id) as n from endpoints) numbered where n % 100 = 0;

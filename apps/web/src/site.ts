@@ -61,19 +61,25 @@ export interface Earlier {
   fileAt(path: string): string;
 }
 
-/** Of each batch, the stamps whose files must be made, by name. */
+/** Reading a few things takes as many queries as reading many. */
+const DUE_AT_ONCE = 1000;
+
+/** The stamps whose files must be made, by name, some at a time. */
 export async function* outdated(
   stamps: AsyncIterable<Stamp[]>,
   earlier: Earlier,
 ): AsyncGenerator<Map<string, string>> {
+  let due = new Map<string, string>();
   for await (const batch of stamps) {
-    const due = new Map<string, string>();
     for (const { name, stamp } of batch) {
       const own = `${name} ${stamp}`;
       if (!earlier.keep(own)) due.set(name, own);
     }
-    if (due.size > 0) yield due;
+    if (due.size < DUE_AT_ONCE) continue;
+    yield due;
+    due = new Map();
   }
+  if (due.size > 0) yield due;
 }
 
 /** A part of the site, which the server and the export both draw on. Paths are relative to /trust/. */

@@ -18,6 +18,8 @@ export interface Ages {
 }
 
 const STAMPS_AT_ONCE = 2000;
+/** For more, Postgres would compile the query each time, which takes as long as running it. */
+const REPORTS_AT_ONCE = 400;
 
 /** Grows each time that a row of `endpoints` comes to be shown otherwise with no write. */
 export function gradeAge({ now, freshSince }: Ages): SQL {
@@ -38,11 +40,15 @@ function tableRow(ages: Ages): SQL[] {
 const EVENT_ROWS = summed(sql`events.id`, sql`events.xmin`);
 
 /** `page` selects `name` and `stamp` for the names after the one given. Null stamps are left out. */
-async function* inOrder({ orm }: Queries, page: (after: string) => SQL, first = ""): AsyncGenerator<Stamp[]> {
+async function* inOrder(
+  { orm }: Queries,
+  page: (after: string) => SQL,
+  { first = "", atOnce = STAMPS_AT_ONCE } = {},
+): AsyncGenerator<Stamp[]> {
   for (let after = first; ; ) {
-    const { rows } = await orm.execute<Stamp>(sql`${page(after)} limit ${STAMPS_AT_ONCE}`);
+    const { rows } = await orm.execute<Stamp>(sql`${page(after)} limit ${atOnce}`);
     yield rows.filter(({ stamp }) => stamp !== null);
-    const last = rows[STAMPS_AT_ONCE - 1];
+    const last = rows[atOnce - 1];
     if (!last) return;
     after = last.name;
   }
@@ -64,6 +70,7 @@ export function reportStamps(db: Queries, ages: Ages): AsyncGenerator<Stamp[]> {
         (select operator from hosts own where name = e.host
           and (select true from hosts where operator = own.operator and ${HAS_LISTED} offset 1 limit 1))
       ) as stamp from endpoints e where id > ${after} order by id`,
+    { atOnce: REPORTS_AT_ONCE },
   );
 }
 
@@ -166,7 +173,7 @@ export function eventStamps(db: Queries): AsyncGenerator<Stamp[]> {
         from page group by 1, 2
       )
       select id::text as name, stamp from page join edits using (group_key, day) order by id`,
-    "0",
+    { first: "0" },
   );
 }
 
