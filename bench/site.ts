@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { MINUTE, pause, SECOND } from "@mcp-trust/core";
 import { endpointIdOf } from "@mcp-trust/drift";
-import { query, startPostgres } from "@mcp-trust/testkit/services";
+import { type Postgres, query, startPostgres } from "@mcp-trust/testkit/services";
 import { atMost, COMMAND, median, p95, used } from "./lib/measure.ts";
 import { exportTwice, startUpMs } from "./lib/site-export.ts";
 import { poll } from "./lib/site-pollers.ts";
@@ -84,10 +84,17 @@ async function polling(index: Index): Promise<void> {
   atMost(`${polled.length} probes polled, ms added to the p95`, p95(polled) - p95(quiet), 25);
 }
 
-async function exports(small: Index, large: Index, emptyUrl: string): Promise<void> {
-  const startUp = await startUpMs({ DATABASE_URL: emptyUrl });
-  const before = await exportTwice(small.size, small.env, startUp);
-  const after = await exportTwice(large.size, large.env, startUp);
+/** Copies have no tool lists to export, so their first export is cheaper than that of crawled endpoints. */
+async function exports(small: Index, large: Index, postgres: Postgres): Promise<void> {
+  const startUp = await startUpMs({ DATABASE_URL: await postgres.newDatabase() });
+  const size = ENDPOINTS / 20;
+  const world = await startWorld({ endpoints: size, toolsEach: 10 });
+  const env = { ...world.env, DATABASE_URL: await postgres.newDatabase() };
+  await used([COMMAND, "crawl"], env).finally(world.close);
+  await query(env.DATABASE_URL, "vacuum analyze");
+  await exportTwice(`${size} crawled`, env, startUp);
+  const before = (await exportTwice(`${small.size} copies`, small.env, startUp)) / small.size;
+  const after = (await exportTwice(`${large.size} copies`, large.env, startUp)) / large.size;
   atMost("export, growth of CPU time per endpoint", after / before, 1.2);
 }
 
@@ -106,7 +113,7 @@ async function main(): Promise<void> {
       await pages(small, large);
       await polling(large);
     }
-    await exports(small, large, await postgres.newDatabase());
+    await exports(small, large, postgres);
   } finally {
     world.close();
     await postgres.close();

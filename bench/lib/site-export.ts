@@ -31,8 +31,8 @@ export async function startUpMs(empty: Env): Promise<number> {
   return Math.min(await once(), await once());
 }
 
-/** Gives the first export's CPU time for each endpoint. */
-export async function exportTwice(size: number, env: Env, startUp: number): Promise<number> {
+/** Gives the first export's CPU time. */
+export async function exportTwice(what: string, env: Env, startUp: number): Promise<number> {
   const folder = join(scratchFolder(), "site");
   const first = await used([COMMAND, "export", folder], env);
   await query(env.DATABASE_URL, PROBE_ONE_PERCENT);
@@ -40,9 +40,9 @@ export async function exportTwice(size: number, env: Env, startUp: number): Prom
   rmSync(folder, { recursive: true });
   const [whole, part, fixed] = [first.wallMs, again.wallMs, startUp].map((ms) => (ms / SECOND).toFixed(1));
   console.log(
-    `     export of ${size}: ${whole} s, then ${part} s with 1% probed, each with ${fixed} s of start-up`,
+    `     export of ${what}: ${whole} s, then ${part} s with 1% probed, each with ${fixed} s of start-up`,
   );
-  atMost(`export of ${size}, 1% probed over first`, (again.wallMs - startUp) / (first.wallMs - startUp), 0.1);
-  atMost(`export of ${size}, peak MB`, Math.max(first.peakMb, again.peakMb), 400);
-  return first.cpuMs / size;
+  atMost(`export of ${what}, 1% probed over first`, (again.wallMs - startUp) / (first.wallMs - startUp), 0.1);
+  atMost(`export of ${what}, peak MB`, Math.max(first.peakMb, again.peakMb), 400);
+  return first.cpuMs;
 }
