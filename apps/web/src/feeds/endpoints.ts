@@ -4,7 +4,7 @@ import { raisedKinds } from "@mcp-trust/judge";
 import { namespaceMatches } from "@mcp-trust/sources";
 import { type AgentRow, type Dossier, hasCurrentGrade, lastChange, type ShownRow } from "@mcp-trust/store";
 import type { Site } from "../site.ts";
-import { type Agent, type IndexRow, type Report, SCHEMA_VERSION } from "./shapes.ts";
+import { type Agent, type IndexRow, indexRowShape, type Report, SCHEMA_VERSION } from "./shapes.ts";
 
 const NEVER_ASKED: Record<string, string> = {
   template: "Not probed: the URL is a template with no default.",
@@ -12,27 +12,22 @@ const NEVER_ASKED: Record<string, string> = {
   invalid: "Not probed: this is not an http or https URL.",
 };
 
+const ROW_FIELDS = indexRowShape.keyof().options;
+
+/** Each field that the shape names is the column of that name, unless it is computed here. */
 export function indexRow(row: ShownRow, now: Date): IndexRow {
-  const isGraded = hasCurrentGrade(row, now);
-  return {
-    id: row.id,
-    url: row.url,
-    host: row.host,
-    names: row.names,
-    state: row.state,
-    score: isGraded ? row.score : null,
-    grade: isGraded ? row.grade : null,
-    flags: row.flags,
-    capabilities: row.capabilities,
-    toolsHash: row.toolsHash,
-    toolCount: row.toolCount,
+  const values: { [Field in keyof IndexRow]: IndexRow[Field] | Date } = {
+    ...row,
+    ...(!hasCurrentGrade(row, now) && { score: null, grade: null }),
     transport: row.transport ?? row.listedTransport,
-    protocolVersion: row.protocolVersion,
-    checkedAt: row.checkedAt?.toISOString() ?? null,
-    gradedAt: row.gradedAt?.toISOString() ?? null,
-    serverCard: row.serverCard,
-    changedAt: lastChange(row, now).toISOString(),
+    changedAt: lastChange(row, now),
   };
+  const published: Record<string, unknown> = {};
+  for (const field of ROW_FIELDS) {
+    const value = values[field];
+    published[field] = value instanceof Date ? value.toISOString() : value;
+  }
+  return published as IndexRow;
 }
 
 export function reportOf(

@@ -1,6 +1,6 @@
 import type { Measured } from "@mcp-trust/judge";
 import { keysOf, measuredOf } from "@mcp-trust/judge/record";
-import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { inPages, inSlices, readAhead, withinBytes } from "../db/batches.ts";
 import type { Database, Queries } from "../db/database.ts";
@@ -15,30 +15,28 @@ export type AgentRow = typeof agents.$inferSelect;
 export type ListingRow = typeof listings.$inferSelect;
 export type DailyTotal = typeof dailyTotals.$inferSelect;
 
-/** All that a list or a feed shows of an endpoint. Each column costs time in every row. */
-export const SHOWN = {
-  id: endpoints.id,
-  url: endpoints.url,
-  host: endpoints.host,
-  names: endpoints.names,
-  listedTransport: endpoints.listedTransport,
-  leftAt: endpoints.leftAt,
-  state: endpoints.state,
-  score: endpoints.score,
-  grade: endpoints.grade,
-  flags: endpoints.flags,
-  capabilities: endpoints.capabilities,
-  toolsHash: endpoints.toolsHash,
-  toolCount: endpoints.toolCount,
-  transport: endpoints.transport,
-  protocolVersion: endpoints.protocolVersion,
-  checkedAt: endpoints.checkedAt,
-  gradedAt: endpoints.gradedAt,
-  graceDays: endpoints.graceDays,
-  serverCard: endpoints.serverCard,
-  changedAt: endpoints.changedAt,
-};
-export type ShownRow = Pick<EndpointRow, keyof typeof SHOWN>;
+/** No list or feed shows these, and each column that is read costs time in every row. */
+const UNSHOWN = [
+  "problem",
+  "firstListedAt",
+  "probeable",
+  "sampled",
+  "attemptedAt",
+  "waitedMs",
+  "waitedAsChanged",
+  "driftedAt",
+  "failuresInARow",
+  "backedOff",
+  "probeMs",
+  "verdictDigest",
+] as const;
+type Shown<Row> = Omit<Row, (typeof UNSHOWN)[number]>;
+export type ShownRow = Shown<EndpointRow>;
+
+const COLUMNS = getTableColumns(endpoints);
+export const SHOWN = Object.fromEntries(
+  Object.entries(COLUMNS).filter(([name]) => !UNSHOWN.some((unshown) => unshown === name)),
+) as Shown<typeof COLUMNS>;
 
 /** Holds for the endpoints with these ids, or without any for all. */
 export function isAmong(ids?: string[], column: PgColumn = endpoints.id): SQL | undefined {
