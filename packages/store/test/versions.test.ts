@@ -38,7 +38,7 @@ async function keptHashes() {
   const shown = (await rows(db, "select distinct hash from tool_versions order by 1")).map(
     ({ hash }) => hash,
   );
-  for await (const { tools } of keptLists(db, shown)) hashes.push(hashOf(tools));
+  for await (const lists of keptLists(db, shown)) hashes.push(...lists.map(({ tools }) => hashOf(tools)));
   return hashes;
 }
 
