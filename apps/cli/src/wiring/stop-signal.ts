@@ -1,9 +1,11 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { SECOND, UserError } from "@mcp-trust/core";
 
 /** Aborts on Ctrl-C or SIGTERM. A second one ends the process at once. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
+  // Each of a scheduler's duties waits on it, and past ten Node would print a warning into the log.
+  setMaxListeners(0, controller.signal);
   let firstAt: number | null = null;
   for (const name of ["SIGINT", "SIGTERM"]) {
     process.on(name, () => {
