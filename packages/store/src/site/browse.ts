@@ -90,7 +90,7 @@ function conditionOf(selection: Selection, now: Date): SQL | undefined {
   return and(
     sql`left_at is null`,
     selection.domain ? isUnder(selection.domain) : undefined,
-    selection.ids && sql`id = any(${sql.param(selection.ids)})`,
+    isAmong(selection.ids),
     selection.after ? gt(endpoints.id, selection.after) : undefined,
     selection.changedSince && hasChangedSince(selection.changedSince, now),
     ...memberships,
